@@ -1,0 +1,11 @@
+cmake_minimum_required(VERSION 3.25)
+project(ringside VERSION 0.1.0 LANGUAGES C CXX)
+
+option(RINGSIDE_TESTS "Build the tests" OFF)
+option(RINGSIDE_WERROR "Treat compiler warnings as errors" OFF)
+
+include(cmake/Compiler.cmake)
+include(cmake/Dependencies.cmake)
+
+add_subdirectory(base)
+add_subdirectory(timeline)

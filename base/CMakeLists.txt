@@ -1,0 +1,3 @@
+ringside_library(base
+    SOURCES cpu_list.cpp error.cpp files.cpp messages.cpp output_file.cpp text.cpp time.cpp
+    PUBLIC fmt::fmt Threads::Threads)

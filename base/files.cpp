@@ -1,0 +1,99 @@
+#include "base/files.h"
+
+#include <dirent.h>
+#include <poll.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <climits>
+#include <cstdlib>
+
+#include "base/owned.h"
+#include "base/text.h"
+
+namespace ringside {
+
+Result<UniqueFd> open_file(const std::string& path, int flags, int directory) {
+    UniqueFd fd{openat(directory, path.c_str(), flags | O_CLOEXEC)};
+    if (!fd) {
+        const int code = errno;
+        return fail_system(code, "cannot open " + path);
+    }
+    return fd;
+}
+
+Result<std::string> read_file(const std::string& path, int directory) {
+    const UniqueFd fd = TRY(open_file(path, O_RDONLY, directory));
+    std::string contents;
+    std::array<char, 4096> buffer{};
+    while (true) {
+        const ssize_t size = read(fd.get(), buffer.data(), buffer.size());
+        if (size == 0) {
+            return contents;
+        }
+        if (size > 0) {
+            contents.append(buffer.data(), static_cast<std::size_t>(size));
+        } else if (const int code = errno; code != EINTR) {
+            return fail_system(code, "cannot read " + path);
+        }
+    }
+}
+
+std::optional<long> read_number(const std::string& path) {
+    const auto text = read_file(path);
+    return text ? parse_number<long>(trim(*text)) : std::nullopt;
+}
+
+std::optional<std::string> link_target_name(const std::string& path) {
+    std::array<char, PATH_MAX> buffer{};
+    const ssize_t size = readlink(path.c_str(), buffer.data(), buffer.size());
+    if (size <= 0) {
+        return std::nullopt;
+    }
+    const std::string_view target{buffer.data(), static_cast<std::size_t>(size)};
+    return std::string{target.substr(target.rfind('/') + 1)};
+}
+
+std::vector<int> numbered_entries(const std::string& path) {
+    std::vector<int> numbers;
+    const Owned<DIR, closedir> directory{opendir(path.c_str())};
+    if (!directory) {
+        return numbers;
+    }
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has this stream.
+    while (const dirent* entry = readdir(directory.get())) {
+        if (const auto value = parse_number<int>(entry->d_name)) {
+            numbers.push_back(*value);
+        }
+    }
+    std::ranges::sort(numbers);
+    return numbers;
+}
+
+Result<> write_all(int fd, Bytes bytes) {
+    while (!bytes.empty()) {
+        const ssize_t written = write(fd, bytes.data(), bytes.size());
+        if (written >= 0) {
+            bytes = bytes.subspan(static_cast<std::size_t>(written));
+        } else if (errno == EAGAIN) {
+            // A terminal or pipe is shared with the workload, which may make it non-blocking.
+            pollfd writable{fd, POLLOUT, 0};
+            poll(&writable, 1, -1);
+        } else if (const int code = errno; code != EINTR) {
+            return std::unexpected(Error{describe_errno(code), code});
+        }
+    }
+    return {};
+}
+
+std::optional<std::string> environment(const char* name) {
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): ringside never changes its environment.
+    const char* value = std::getenv(name);
+    if (value == nullptr || *value == '\0') {
+        return std::nullopt;
+    }
+    return value;
+}
+
+}  // namespace ringside

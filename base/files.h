@@ -1,0 +1,37 @@
+// Small reads and writes: /proc, /sys, tracefs and whole buffers.
+#pragma once
+
+#include <fcntl.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/bytes.h"
+#include "base/error.h"
+#include "base/unique_fd.h"
+
+namespace ringside {
+
+// Opens with close-on-exec. A relative path starts from `directory`.
+[[nodiscard]] Result<UniqueFd> open_file(const std::string& path, int flags,
+                                         int directory = AT_FDCWD);
+
+[[nodiscard]] Result<std::string> read_file(const std::string& path, int directory = AT_FDCWD);
+
+// The number in a one-line file such as a sysctl, if it can be read.
+[[nodiscard]] std::optional<long> read_number(const std::string& path);
+
+// The last part of the path that a symbolic link points to, if it can be read.
+[[nodiscard]] std::optional<std::string> link_target_name(const std::string& path);
+
+// The entries whose names are numbers, in ascending order. Empty if the folder is gone.
+[[nodiscard]] std::vector<int> numbered_entries(const std::string& path);
+
+// The error's message is the system's words alone: the caller knows what was being written.
+[[nodiscard]] Result<> write_all(int fd, Bytes bytes);
+
+// The value of an environment variable, unless it is unset or empty.
+[[nodiscard]] std::optional<std::string> environment(const char* name);
+
+}  // namespace ringside

@@ -1,0 +1,30 @@
+// The one door through which ringside opens what needs privileges.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/error.h"
+#include "base/ids.h"
+#include "base/unique_fd.h"
+
+struct perf_event_attr;
+
+namespace ringside {
+
+class Rights {
+public:
+    Rights() = default;
+    Rights(const Rights&) = delete;
+    Rights& operator=(const Rights&) = delete;
+    virtual ~Rights() = default;
+
+    // Opens an event on one CPU, for one thread or, with kNoTid, for all. Errors carry the errno.
+    virtual Result<UniqueFd> open_event(const perf_event_attr& attributes, Tid thread,
+                                        CpuId cpu) = 0;
+
+    // The text of a tracepoint's `format` file. ENOENT means that the kernel lacks the tracepoint.
+    virtual Result<std::string> read_format(std::string_view system, std::string_view name) = 0;
+};
+
+}  // namespace ringside

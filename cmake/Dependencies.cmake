@@ -1,0 +1,28 @@
+# The packaged libraries. scripts/lib/packages.sh names their packages.
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(PNG REQUIRED)
+find_package(glfw3 3.3 REQUIRED)
+
+pkg_check_modules(drm REQUIRED IMPORTED_TARGET libdrm)
+pkg_check_modules(egl REQUIRED IMPORTED_TARGET egl)
+pkg_check_modules(fontconfig REQUIRED IMPORTED_TARGET fontconfig)
+pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
+pkg_check_modules(traceevent REQUIRED IMPORTED_TARGET libtraceevent)
+pkg_check_modules(x11 REQUIRED IMPORTED_TARGET x11 xi xext)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+
+# The OpenGL loader. --reproducible makes glad use its packaged specification, not the network.
+find_program(GLAD glad REQUIRED)
+set(glad_folder ${PROJECT_BINARY_DIR}/glad)
+add_custom_command(
+    OUTPUT ${glad_folder}/src/gl.c ${glad_folder}/include/glad/gl.h
+    COMMAND ${GLAD} --quiet --reproducible --api gl:core=3.0 --extensions= --out-path ${glad_folder} c
+    COMMENT "Generating the OpenGL loader"
+    VERBATIM)
+add_library(glad STATIC ${glad_folder}/src/gl.c)
+target_include_directories(glad SYSTEM PUBLIC ${glad_folder}/include)

@@ -1,0 +1,17 @@
+// The groups of events that share one ring on each CPU, and so are lost together.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "base/enum_array.h"
+
+namespace ringside {
+
+// Recordings store these numbers: add new ones at the end.
+enum class ChannelKind : std::uint8_t { sched, irq, gpu, samples, count };
+
+inline constexpr EnumArray<ChannelKind, std::string_view> kChannelNames{
+    {"sched", "irq", "gpu", "samples"}};
+
+}  // namespace ringside

@@ -1,0 +1,121 @@
+#include "timeline/column_reader.h"
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+
+namespace ringside {
+namespace {
+
+float ratio(Duration part, Duration whole) {
+    return whole > 0ns ? static_cast<float>(seconds_of(std::max(part, 0ns)) / seconds_of(whole)) : 0;
+}
+
+}  // namespace
+
+void accumulate(Sums& sums, const Sums& other) {
+    std::ranges::transform(sums, other, sums.begin(), std::plus{});
+}
+
+Duration total_of(const Sums& sums) {
+    return std::reduce(sums.begin(), sums.end());
+}
+
+ColumnReader::ColumnReader(const Timeline& timeline, Grid grid, Duration figures_span)
+    : timeline_(timeline),
+      grid_(grid),
+      window_(timeline.settled().within(grid.interval())),
+      measured_(empty()),
+      open_spans_(timeline.open_spans()),
+      open_jobs_(timeline.engines().executing()) {
+    add_interval(measured_, window_);
+    if (window_.end - figures_span > grid.start) {
+        const Duration skipped = window_.end - figures_span - grid.start;
+        first_figure_column_ = std::min(static_cast<std::size_t>(skipped / grid.step), grid.columns);
+    }
+}
+
+void ColumnReader::add_interval(Sums& sums, Interval interval) const {
+    interval = interval.within(window_);
+    if (interval.empty()) {
+        return;
+    }
+    for (auto column = static_cast<std::size_t>((interval.start - grid_.start) / grid_.step);
+         column < grid_.columns && grid_.column(column).start < interval.end; ++column) {
+        sums[column] += interval.within(grid_.column(column)).length();
+    }
+}
+
+Sums ColumnReader::history(const History& history) const {
+    Sums sums = empty();
+    history.read(grid_, sums);
+    return sums;
+}
+
+Sums ColumnReader::cpu(const CpuTrack& track, Charge charge) const {
+    Sums sums = history(track.history[charge]);
+    for (const OpenSpan& span : open_spans_) {
+        if (span.cpu == track.id && span.charge == charge) {
+            add_interval(sums, {span.start, kNever});
+        }
+    }
+    return sums;
+}
+
+Sums ColumnReader::domain_time(DomainIndex domain, const History& past, bool waiting) const {
+    Sums sums = history(past);
+    for (const OpenSpan& span : open_spans_) {
+        if (span.thread != kNoThread && timeline_.threads()[span.thread].domain == domain &&
+            (span.charge == Charge::wait) == waiting) {
+            add_interval(sums, {span.start, kNever});
+        }
+    }
+    return sums;
+}
+
+Sums ColumnReader::domain_run(DomainIndex domain) const {
+    return domain_time(domain, timeline_.domains()[domain].run, false);
+}
+
+Sums ColumnReader::domain_wait(DomainIndex domain) const {
+    return domain_time(domain, timeline_.domains()[domain].wait, true);
+}
+
+Sums ColumnReader::engine(EngineIndex engine, std::optional<DomainIndex> domain) const {
+    Sums sums = empty();
+    if (!domain) {
+        timeline_.engines().all()[number(engine)].unowned_history.read(grid_, sums);
+    } else if (const auto& used = timeline_.domains()[*domain].engines; used.contains(engine)) {
+        used.at(engine).read(grid_, sums);
+    }
+    for (const OpenJob& job : open_jobs_) {
+        const bool matches = job.submitter == kNoThread
+                                 ? !domain
+                                 : timeline_.threads()[job.submitter].domain == domain;
+        if (job.engine == engine && matches) {
+            add_interval(sums, {job.start, kNever});
+        }
+    }
+    return sums;
+}
+
+Series ColumnReader::to_series(const Sums& sums) const {
+    Series series(sums.size());
+    std::ranges::transform(sums, measured_, series.begin(), ratio);
+    return series;
+}
+
+Figure ColumnReader::figure(const Sums& sums, const Sums& whole) const {
+    const auto skipped = static_cast<std::ptrdiff_t>(first_figure_column_);
+    const Duration known = std::reduce(whole.begin() + skipped, whole.end());
+    if (known <= 0ns) {
+        return std::nullopt;
+    }
+    return ratio(std::reduce(sums.begin() + skipped, sums.end()), known);
+}
+
+float ColumnReader::average(const Sums& sums) const {
+    return ratio(total_of(sums), window_.length());
+}
+
+}  // namespace ringside

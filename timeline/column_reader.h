@@ -1,0 +1,58 @@
+// Reads the timeline's histories on one grid, and adds what is still going on.
+#pragma once
+
+#include <vector>
+
+#include "timeline/timeline.h"
+#include "timeline/view.h"
+
+namespace ringside {
+
+using Sums = std::vector<Duration>;
+
+class ColumnReader {
+public:
+    // Figures average over the last `figures_span` of what was measured.
+    ColumnReader(const Timeline& timeline, Grid grid, Duration figures_span);
+
+    [[nodiscard]] Sums empty() const { return Sums(grid_.columns); }
+    [[nodiscard]] Sums history(const History& history) const;
+    [[nodiscard]] Sums cpu(const CpuTrack& track, Charge charge) const;
+    [[nodiscard]] Sums domain_run(DomainIndex domain) const;
+    [[nodiscard]] Sums domain_wait(DomainIndex domain) const;
+
+    // The engine's time for one domain's jobs or, with none, for jobs with no owner.
+    [[nodiscard]] Sums engine(EngineIndex engine, std::optional<DomainIndex> domain) const;
+
+    void add_interval(Sums& sums, Interval interval) const;
+
+    // How much of each column lies inside the window.
+    [[nodiscard]] const Sums& measured() const { return measured_; }
+
+    [[nodiscard]] Series to_series(const Sums& sums) const;
+
+    // `sums` over `whole` in the columns that figures cover; unknown if that is nothing.
+    [[nodiscard]] Figure figure(const Sums& sums, const Sums& whole) const;
+    [[nodiscard]] Figure figure(const Sums& sums) const { return figure(sums, measured_); }
+
+    // The average over all measured columns.
+    [[nodiscard]] float average(const Sums& sums) const;
+
+private:
+    [[nodiscard]] Sums domain_time(DomainIndex domain, const History& past, bool waiting) const;
+
+    const Timeline& timeline_;
+    Grid grid_;
+    Interval window_;
+    Sums measured_;
+    std::size_t first_figure_column_ = 0;
+    std::vector<OpenSpan> open_spans_;
+    std::vector<OpenJob> open_jobs_;
+};
+
+// Adds `other` to `sums`, column by column.
+void accumulate(Sums& sums, const Sums& other);
+
+[[nodiscard]] Duration total_of(const Sums& sums);
+
+}  // namespace ringside

@@ -1,0 +1,25 @@
+#include "timeline/cpus.h"
+
+namespace ringside {
+
+CpuTrack& CpuTable::add(CpuId cpu) {
+    const auto position = static_cast<std::size_t>(number(cpu));
+    tracks_.resize(std::max(tracks_.size(), position + 1));
+    tracks_[position] = std::make_unique<CpuTrack>(CpuTrack{cpu});
+    for (History& history : tracks_[position]->history.values) {
+        history = History{shape_};
+    }
+    return *tracks_[position];
+}
+
+std::vector<const CpuTrack*> CpuTable::all() const {
+    std::vector<const CpuTrack*> tracks;
+    for (const auto& track : tracks_) {
+        if (track) {
+            tracks.push_back(track.get());
+        }
+    }
+    return tracks;
+}
+
+}  // namespace ringside

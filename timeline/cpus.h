@@ -1,0 +1,49 @@
+// What each CPU has been charged. Time that is missing from its sums is the mode `unknown`.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "base/ids.h"
+#include "timeline/history.h"
+#include "timeline/time_window.h"
+
+namespace ringside {
+
+struct CpuTrack {
+    CpuId id;
+    Usage usage{};
+    EnumArray<Charge, History> history{};
+};
+
+class CpuTable {
+public:
+    CpuTable(const TimeWindow& window, HistoryShape shape) : window_(window), shape_(shape) {}
+
+    // `cpu` must satisfy is_valid().
+    CpuTrack& find_or_add(CpuId cpu) {
+        const auto position = static_cast<std::size_t>(number(cpu));
+        return position < tracks_.size() && tracks_[position] ? *tracks_[position] : add(cpu);
+    }
+
+    void charge(CpuId cpu, Charge charge, const Spread& spread) {
+        const Spread inside = spread.within(window_.bounds());
+        if (inside.amount != 0ns) {
+            CpuTrack& track = find_or_add(cpu);
+            track.usage[charge] += inside.amount;
+            track.history[charge].add(inside);
+        }
+    }
+
+    // In ascending order of id.
+    [[nodiscard]] std::vector<const CpuTrack*> all() const;
+
+private:
+    CpuTrack& add(CpuId cpu);
+
+    const TimeWindow& window_;
+    HistoryShape shape_;
+    std::vector<std::unique_ptr<CpuTrack>> tracks_;  // By id, with holes.
+};
+
+}  // namespace ringside

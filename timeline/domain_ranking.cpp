@@ -1,0 +1,78 @@
+#include "timeline/domain_ranking.h"
+
+#include <algorithm>
+#include <functional>
+#include <ranges>
+
+#include "base/ids.h"
+
+namespace ringside {
+namespace {
+
+// Two domains of about the same load would otherwise change places all the time.
+bool clearly_exceeds(float challenger, float holder) {
+    return challenger > holder * 1.2F + 0.002F;
+}
+
+std::vector<DomainIndex> busiest_first(std::span<const float> loads) {
+    std::vector<DomainIndex> domains;
+    for (std::size_t position = 0; position < loads.size(); ++position) {
+        if (loads[position] > 0) {
+            domains.push_back(static_cast<DomainIndex>(position));
+        }
+    }
+    std::ranges::stable_sort(domains, std::greater{},
+                             [loads](DomainIndex domain) { return loads[number(domain)]; });
+    return domains;
+}
+
+}  // namespace
+
+ColourSlot DomainRanking::slot_of(DomainIndex domain) const {
+    const auto* found = std::ranges::find(slots_, std::optional{domain});
+    return found == slots_.end() ? ColourSlot{} : static_cast<std::size_t>(found - slots_.begin());
+}
+
+void DomainRanking::admit(DomainIndex domain) {
+    rows_.push_back(domain);
+    *std::ranges::find(slots_, std::optional<DomainIndex>{}) = domain;
+}
+
+void DomainRanking::reorder(std::span<const float> loads) {
+    for (auto row = rows_.begin(); row != rows_.end(); ++row) {
+        const auto overtaken = std::find_if(rows_.begin(), row, [&](DomainIndex above) {
+            return clearly_exceeds(loads[number(*row)], loads[number(above)]);
+        });
+        std::rotate(overtaken, row, row + 1);
+    }
+}
+
+void DomainRanking::review(std::span<const float> loads, std::optional<DomainIndex> favourite,
+                           Timestamp now) {
+    const bool may_move = now - reviewed_ >= kReviewPeriod;
+    if (favourite && !slot_of(*favourite) && rows_.size() < kRows) {
+        admit(*favourite);
+    }
+    for (const DomainIndex challenger : busiest_first(loads)) {
+        if (slot_of(challenger)) {
+            continue;
+        }
+        if (rows_.size() == kRows) {
+            const auto weakest = std::ranges::min_element(rows_, {}, [&](DomainIndex domain) {
+                return std::pair{domain == favourite, loads[number(domain)]};
+            });
+            if (!may_move || !clearly_exceeds(loads[number(challenger)], loads[number(*weakest)])) {
+                break;
+            }
+            std::ranges::find(slots_, std::optional{*weakest})->reset();
+            rows_.erase(weakest);
+        }
+        admit(challenger);
+    }
+    if (may_move) {
+        reorder(loads);
+        reviewed_ = now;
+    }
+}
+
+}  // namespace ringside

@@ -1,0 +1,54 @@
+// The table of domains: the owners of work. Entries are never removed, and their number is capped.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "timeline/events.h"
+#include "timeline/history.h"
+#include "timeline/indices.h"
+#include "timeline/threads.h"
+
+namespace ringside {
+
+inline constexpr EnumArray<DomainKind, std::string_view> kDomainKindNames{
+    {"vm", "container", "cgroup", "workload", "kernel", "process", "other"}};
+
+struct Domain {
+    std::string id;
+    std::string name;
+    DomainKind kind;
+    Usage usage{};
+    History run;
+    History wait;
+    std::map<EngineIndex, History> engines{};
+    std::map<EngineIndex, EngineUse> folded_engine_use{};  // Of threads that are no longer listed.
+};
+
+class DomainTable {
+public:
+    // Past this many, new names go to the domain `other`.
+    static constexpr std::size_t kLimit = 4096;
+
+    explicit DomainTable(HistoryShape shape);
+
+    DomainIndex find_or_add(DomainKind kind, std::string_view name);
+    [[nodiscard]] std::optional<DomainIndex> workload() const { return workload_; }
+
+    Domain& operator[](DomainIndex index) { return domains_[number(index)]; }
+    const Domain& operator[](DomainIndex index) const { return domains_[number(index)]; }
+    [[nodiscard]] std::size_t size() const { return domains_.size(); }
+
+    History& engine_history(DomainIndex domain, EngineIndex engine);
+
+private:
+    HistoryShape shape_;
+    std::deque<Domain> domains_;
+    std::unordered_map<std::string, DomainIndex> by_id_;
+    std::optional<DomainIndex> workload_;
+};
+
+}  // namespace ringside

@@ -1,0 +1,239 @@
+// Everything that the timeline can be told. Decoders make these from records, in time order.
+// They speak of threads and never of domains, except for Membership, which joins the two.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/ids.h"
+#include "base/time.h"
+#include "timeline/channel_kind.h"
+#include "timeline/mode.h"
+
+namespace ringside {
+
+// ---- The capture itself
+
+// What the sources can tell. A figure that nothing covers is unknown, not zero.
+struct Coverage {
+    bool switches = false;      // Every switch on the CPUs.
+    bool waits = false;         // Wake-ups, or polled run queue delays.
+    bool own_switches = false;  // Switches of the workload's threads alone.
+    bool polled = false;        // Readings of /proc stand in for the switches.
+    Duration user_only_period{};  // The sampling period, if samples of the kernel are withheld.
+};
+
+struct WindowOpened {
+    Timestamp time;
+};
+
+struct WindowClosed {
+    Timestamp time;
+};
+
+struct CpuListed {
+    CpuId cpu = kNoCpu;
+};
+
+// Recordings store these numbers.
+enum class Availability : std::uint8_t { on, off, unavailable, count };
+
+struct SourceStatus {
+    std::string name;
+    Availability state = Availability::on;
+    std::string reason{};  // Why it is not on and what would enable it, or a limit to know of.
+};
+
+// ringside's own CPU time since the window opened.
+struct SelfUsage {
+    Timestamp time;
+    Duration cpu_time{};
+};
+
+// Recordings store these numbers.
+enum class GapReason : std::uint8_t { lost, paused, not_recorded, count };
+
+// From here on, a ring's records are missing. With no channel, all of the CPU's are.
+struct GapBegan {
+    Timestamp time;
+    CpuId cpu = kNoCpu;
+    std::optional<ChannelKind> channel{};
+    GapReason reason = GapReason::lost;
+};
+
+struct GapEnded {
+    Timestamp time;
+    CpuId cpu = kNoCpu;
+    std::optional<ChannelKind> channel{};
+    std::uint64_t lost = 0;  // Records that the kernel dropped.
+};
+
+// ---- Who is who
+
+// A thread that exists, as found in /proc. Telling of it twice does no harm.
+struct ThreadSeen {
+    Timestamp time;
+    Task task{};
+    Pid parent = kNoPid;
+    bool is_kernel = false;
+    std::string name{};
+};
+
+struct Fork {
+    Timestamp time;
+    Task child;
+    Task parent;
+};
+
+struct Rename {
+    Timestamp time;
+    Task task;
+    std::string_view name;
+    bool is_exec = false;
+};
+
+struct ThreadExit {
+    Timestamp time;
+    Task task{};
+};
+
+// This process and its descendants are the workload.
+struct WorkloadRoot {
+    Pid pid = kNoPid;
+    std::string name{};
+};
+
+enum class DomainKind : std::uint8_t {
+    vm,
+    container,
+    cgroup,
+    workload,
+    kernel,
+    process,
+    other,
+    count
+};
+
+// A process, and its future children, have belonged to a domain `since` a time that may have passed.
+struct Membership {
+    Timestamp since;
+    Pid pid;
+    DomainKind kind;
+    std::string name;
+};
+
+// ---- CPUs
+
+enum class Departure : std::uint8_t { runnable, asleep, dead };
+
+struct Switch {
+    Timestamp time;
+    CpuId cpu;
+    Task previous;
+    Departure departure;
+    Tid next;
+    std::string_view previous_name{};
+    std::string_view next_name{};
+};
+
+struct Wakeup {
+    Timestamp time;
+    Tid tid;
+    CpuId target;
+    std::string_view name{};
+};
+
+enum class InterruptEdge : std::uint8_t { irq_entry, irq_exit, softirq_entry, softirq_exit };
+
+struct Interrupt {
+    Timestamp time;
+    CpuId cpu;
+    Task interrupted;
+    InterruptEdge edge;
+};
+
+struct Sample {
+    Timestamp time;
+    CpuId cpu;
+    Task task;
+    Mode mode;
+    bool follows_time = true;     // False for events such as page faults, which cannot split time.
+};
+
+// ---- Without rights
+
+// One of the workload's threads came onto a CPU or, with a departure, left it.
+struct OwnSwitch {
+    Timestamp time;
+    CpuId cpu;
+    Task task;
+    std::optional<Departure> departure;
+};
+
+// A CPU's clock ticks since `start`, from /proc/stat.
+struct CpuReading {
+    Timestamp time;
+    Timestamp start{};
+    CpuId cpu = kNoCpu;
+    std::int64_t user = 0;
+    std::int64_t kernel = 0;
+    std::int64_t irq = 0;
+    std::int64_t softirq = 0;
+    std::int64_t idle = 0;
+};
+
+// What a thread has used since `start`, from /proc.
+struct ThreadReading {
+    Timestamp time;
+    Timestamp start{};
+    Task task{};
+    Duration run{};
+    Duration wait{};
+    Duration user{};  // Counted in ticks, so only good for a ratio.
+    Duration kernel{};
+    std::int64_t switches = 0;
+};
+
+// ---- GPUs
+
+struct GpuFound {
+    std::string device;  // The PCI address, or the kernel's name for the device.
+    std::string name{};
+    std::string driver{};
+    bool has_job_events = false;
+};
+
+// What joins the events of one job. It may be used again once the job has ended.
+struct JobKey {
+    std::uint64_t context = 0;
+    std::uint64_t sequence = 0;
+    auto operator<=>(const JobKey&) const = default;
+};
+
+struct EngineName {
+    std::string_view device;  // Empty where the event does not say.
+    std::string_view name;
+};
+
+struct JobQueued {
+    Timestamp time;
+    JobKey key;
+    EngineName engine;
+    Task submitter;
+};
+
+// The job was put on the ring, perhaps behind others.
+struct JobHandedOver {
+    Timestamp time;
+    JobKey key;
+    EngineName engine;
+};
+
+struct JobDone {
+    Timestamp time;
+    JobKey key;
+};
+
+}  // namespace ringside

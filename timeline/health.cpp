@@ -1,0 +1,70 @@
+#include "timeline/health.h"
+
+#include <algorithm>
+
+namespace ringside {
+namespace {
+
+constexpr std::size_t kSourceLimit = 256;
+
+auto on_ring(CpuId cpu, std::optional<ChannelKind> channel) {
+    return [=](const Gap& gap) { return gap.cpu == cpu && gap.channel == channel; };
+}
+
+}  // namespace
+
+void Health::apply(const SourceStatus& event) {
+    const auto known = std::ranges::find(sources_, event.name, &SourceStatus::name);
+    if (known != sources_.end()) {
+        *known = event;
+    } else if (sources_.size() < kSourceLimit) {
+        sources_.push_back(event);
+    }
+}
+
+void Health::apply(const SelfUsage& event) {
+    if (self_usage_) {
+        self_history_.add({{self_usage_->time, event.time}, event.cpu_time - self_usage_->cpu_time});
+    }
+    self_usage_ = event;
+}
+
+void Health::apply(const GapBegan& event) {
+    apply(GapEnded{event.time, event.cpu, event.channel});
+    open_gaps_.push_back({{event.time, kNever}, event.cpu, event.channel, event.reason});
+}
+
+void Health::apply(const GapEnded& event) {
+    count(Counter::lost, static_cast<std::int64_t>(std::min<std::uint64_t>(event.lost, INT32_MAX)));
+    const auto gap = std::ranges::find_if(open_gaps_, on_ring(event.cpu, event.channel));
+    if (gap == open_gaps_.end()) {
+        return;
+    }
+    gap->interval.end = event.time;
+    closed_gaps_.push_back(*gap);
+    open_gaps_.erase(gap);
+    if (closed_gaps_.size() > kGapLimit) {
+        closed_gaps_.pop_front();
+    }
+}
+
+bool Health::is_blind(CpuId cpu, ChannelKind kind) const {
+    return std::ranges::any_of(
+        open_gaps_, [=](const Gap& gap) { return gap.cpu == cpu && gap.affects(kind); });
+}
+
+std::vector<Gap> Health::gaps_within(Interval bounds) const {
+    std::vector<Gap> gaps;
+    const auto add_if_inside = [&](Gap gap) {
+        gap.interval = gap.interval.within(bounds);
+        if (!gap.interval.empty()) {
+            gaps.push_back(gap);
+        }
+    };
+    std::ranges::for_each(closed_gaps_, add_if_inside);
+    std::ranges::for_each(open_gaps_, add_if_inside);
+    std::ranges::stable_sort(gaps, {}, [](const Gap& gap) { return gap.interval.start; });
+    return gaps;
+}
+
+}  // namespace ringside

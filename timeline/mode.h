@@ -1,0 +1,32 @@
+// What a CPU can be running.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "base/enum_array.h"
+#include "base/time.h"
+
+namespace ringside {
+
+enum class Mode : std::uint8_t {
+    user,
+    kernel,
+    irq,
+    softirq,
+    guest_user,
+    guest_kernel,
+    hypervisor,
+    unsplit,  // A task ran, and no sample tells whether in user or in kernel mode.
+    idle,
+    unknown,
+    count
+};
+
+inline constexpr EnumArray<Mode, std::string_view> kModeNames{
+    {"user", "kernel", "irq", "softirq", "guest_user", "guest_kernel", "hypervisor", "unsplit",
+     "idle", "unknown"}};
+
+using ModeTimes = EnumArray<Mode, Duration>;
+
+}  // namespace ringside

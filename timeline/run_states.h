@@ -1,0 +1,70 @@
+// Moves threads between run states, and charges a wait, or a run that no CPU accounts for, when it
+// ends. It knows which of those are still open, so that a query can add them without changing any.
+#pragma once
+
+#include <vector>
+
+#include "timeline/ledger.h"
+
+namespace ringside {
+
+// Time that is passing now and has not been charged yet.
+struct OpenSpan {
+    Timestamp start;
+    Charge charge;
+    ThreadIndex thread = kNoThread;
+    CpuId cpu = kNoCpu;
+};
+
+class RunStates {
+public:
+    RunStates(ThreadTable& threads, Ledger& ledger) : threads_(threads), ledger_(ledger) {}
+
+    // Ends the thread's present state at `time`, and charges it.
+    void change(ThreadIndex index, RunState state, Timestamp time) {
+        const Thread& thread = threads_[index];
+        if (is_open(thread.state)) {
+            ledger_.charge(index, charge_for(thread.state),
+                           Spread::solid({thread.state_since, time}));
+        }
+        reset(index, state, time);
+    }
+
+    // The same, for when nobody knows when the present state ended: nothing is charged.
+    void reset(ThreadIndex index, RunState state, Timestamp time) {
+        Thread& thread = threads_[index];
+        if (is_open(thread.state) && !is_open(state)) {
+            threads_[open_.back()].open_position = thread.open_position;
+            open_[thread.open_position] = open_.back();
+            open_.pop_back();
+        } else if (!is_open(thread.state) && is_open(state)) {
+            thread.open_position = static_cast<std::uint32_t>(open_.size());
+            open_.push_back(index);
+        }
+        thread.state = state;
+        thread.state_since = time;
+    }
+
+    [[nodiscard]] const std::vector<ThreadIndex>& open() const { return open_; }
+
+    void append_open_spans(std::vector<OpenSpan>& spans) const {
+        for (const ThreadIndex index : open_) {
+            const Thread& thread = threads_[index];
+            spans.push_back({thread.state_since, charge_for(thread.state), index});
+        }
+    }
+
+private:
+    static bool is_open(RunState state) {
+        return state == RunState::waiting || state == RunState::running_own;
+    }
+    static Charge charge_for(RunState state) {
+        return state == RunState::waiting ? Charge::wait : Charge::task;
+    }
+
+    ThreadTable& threads_;
+    Ledger& ledger_;
+    std::vector<ThreadIndex> open_;
+};
+
+}  // namespace ringside

@@ -1,0 +1,206 @@
+#include "timeline/scheduler.h"
+
+namespace ringside {
+
+Charge Scheduler::Cpu::charge() const {
+    if (in_irq) {
+        return Charge::irq;
+    }
+    if (in_softirq) {
+        return Charge::softirq;
+    }
+    return tid == kIdleTid ? Charge::idle : Charge::task;
+}
+
+Scheduler::Cpu& Scheduler::cpu_of(CpuId id) {
+    const auto position = static_cast<std::size_t>(number(id));
+    while (cpus_.size() <= position) {
+        cpus_.push_back({.id = static_cast<CpuId>(cpus_.size())});
+    }
+    return cpus_[position];
+}
+
+// Charges the CPU's time up to an event that fired while `current` was running.
+void Scheduler::observe(Cpu& cpu, Task current, Timestamp time) {
+    if (current.tid == cpu.tid) {
+        cpu.doubted = cpu.doubted && cpu.confirmed;
+    } else if (current.tid != kNoTid) {
+        resynchronise(cpu, current, time);
+    }
+    if (cpu.tid == kNoTid) {
+        return;
+    }
+    cpu.confirmed = true;
+    const Spread spread = Spread::solid({cpu.since, time});
+    const Charge charge = cpu.charge();
+    parts_.cpus.charge(cpu.id, charge, spread);
+    if (cpu.thread != kNoThread) {
+        if (parts_.threads[cpu.thread].pid == kNoPid) {
+            parts_.census.identify(current);
+        }
+        parts_.ledger.charge(cpu.thread, charge, spread);
+    }
+    cpu.since = std::max(cpu.since, time);
+}
+
+void Scheduler::resynchronise(Cpu& cpu, Task current, Timestamp time) {
+    const Timestamp last_known = cpu.since;
+    if (cpu.tid != kNoTid || cpu.lost_track) {
+        parts_.health.count(Counter::missed_switches, parts_.window.contains(time) ? 1 : 0);
+        vacate(cpu, time);
+        cpu.doubted = true;
+    } else if (const ThreadIndex index = parts_.threads.find(current.tid); index != kNoThread) {
+        // It cannot have been here all along if it has been seen elsewhere since.
+        cpu.since = std::max(cpu.since, std::min(parts_.threads[index].state_since, time));
+    }
+    arrive(cpu, current, last_known);
+}
+
+// Gives up on the occupant, and on the time since it was last seen.
+void Scheduler::vacate(Cpu& cpu, Timestamp time) {
+    if (cpu.thread != kNoThread) {
+        parts_.states.reset(cpu.thread, RunState::unknown, cpu.since);
+    }
+    cpu = {.id = cpu.id, .since = std::max(cpu.since, time), .blind = cpu.blind};
+}
+
+void Scheduler::arrive(Cpu& cpu, Task task, Timestamp time) {
+    cpu.thread = parts_.census.identify(task);
+    cpu.tid = cpu.thread != kNoThread || task.tid == kIdleTid ? task.tid : kNoTid;
+    if (cpu.thread == kNoThread) {
+        return;
+    }
+    Thread& thread = parts_.threads[cpu.thread];
+    if (thread.state == RunState::on_cpu && thread.cpu != cpu.id) {
+        // Its switch-out on the other CPU went missing.
+        Cpu& other = cpus_[static_cast<std::size_t>(number(thread.cpu))];
+        vacate(other, time);
+        other.lost_track = true;
+    } else if (thread.state == RunState::asleep && thread.woken_on_cpu) {
+        // sched_waking fired just before it left the CPU, so it has been runnable ever since.
+        parts_.states.reset(cpu.thread, RunState::waiting, thread.state_since);
+    }
+    parts_.states.change(cpu.thread, RunState::on_cpu, time);
+    thread.cpu = cpu.id;
+    thread.woken_on_cpu = false;
+}
+
+void Scheduler::depart(const Cpu& cpu, const Switch& event) {
+    parts_.census.name(cpu.thread, event.previous_name, event.time);
+    parts_.threads[cpu.thread].switches += parts_.window.contains(event.time) ? 1 : 0;
+    const bool runnable = event.departure == Departure::runnable;
+    parts_.states.reset(cpu.thread, runnable ? RunState::waiting : RunState::asleep, event.time);
+    if (event.departure == Departure::dead) {
+        parts_.threads.release_tid(cpu.thread);
+        parts_.census.mark_exited(cpu.thread);
+    }
+}
+
+void Scheduler::apply(const Switch& event) {
+    Cpu& cpu = cpu_of(event.cpu);
+    if (cpu.blind) {
+        return;
+    }
+    // No switch happens inside an interrupt, so an exit that is still awaited went missing.
+    cpu.in_irq = false;
+    cpu.in_softirq = false;
+    observe(cpu, event.previous, event.time);
+    if (cpu.thread != kNoThread) {
+        depart(cpu, event);
+    }
+    cpu.since = std::max(cpu.since, event.time);
+    cpu.confirmed = false;
+    arrive(cpu, {kNoPid, event.next}, event.time);
+    if (cpu.thread != kNoThread && parts_.threads[cpu.thread].name.empty()) {
+        parts_.census.name(cpu.thread, event.next_name, event.time);
+    }
+}
+
+void Scheduler::apply(const Wakeup& event) {
+    const ThreadIndex index = parts_.census.identify({kNoPid, event.tid});
+    if (index == kNoThread) {
+        return;
+    }
+    Thread& thread = parts_.threads[index];
+    if (thread.name.empty()) {
+        parts_.census.name(index, event.name, event.time);
+    }
+    thread.woken_on_cpu = thread.state == RunState::on_cpu;
+    if (!thread.woken_on_cpu) {
+        // Only a sleeper is woken. If it was thought to be waiting, it has run unseen meanwhile.
+        const bool seen = !is_valid(event.target) || !cpu_of(event.target).blind;
+        parts_.states.reset(index, seen ? RunState::waiting : RunState::unknown, event.time);
+        thread.cpu = event.target;
+    }
+}
+
+void Scheduler::apply(const Interrupt& event) {
+    Cpu& cpu = cpu_of(event.cpu);
+    if (cpu.blind) {
+        return;
+    }
+    observe(cpu, event.interrupted, event.time);
+    // Softirqs run with interrupts enabled, so an irq can nest in one but not the other way.
+    cpu.in_irq = event.edge == InterruptEdge::irq_entry;
+    if (event.edge == InterruptEdge::softirq_entry || event.edge == InterruptEdge::softirq_exit) {
+        cpu.in_softirq = event.edge == InterruptEdge::softirq_entry;
+    }
+}
+
+void Scheduler::apply(const Sample& event) {
+    Cpu& cpu = cpu_of(event.cpu);
+    if (cpu.blind || !event.follows_time) {
+        return;
+    }
+    // A counter's NMI can land between the tracepoint and the switch itself.
+    if (event.task.tid != cpu.tid && !cpu.confirmed && event.time - cpu.since < 100us) {
+        return;
+    }
+    observe(cpu, event.task, event.time);
+    // Softirq time is measured, so a sample of it says nothing about the task's own time.
+    if (cpu.thread == kNoThread || cpu.in_softirq) {
+        return;
+    }
+    const bool in_user = event.mode == Mode::user || event.mode == Mode::guest_user;
+    const Charge charge = in_user ? Charge::user_weight : Charge::kernel_weight;
+    const Spread weight{{event.time, event.time}, kSampleWeight};
+    parts_.cpus.charge(cpu.id, charge, weight);
+    parts_.ledger.charge(cpu.thread, charge, weight);
+}
+
+void Scheduler::forget_waits(CpuId id, Timestamp time) {
+    const std::vector<ThreadIndex> open = parts_.states.open();
+    for (const ThreadIndex index : open) {
+        if (parts_.threads[index].cpu == id) {
+            parts_.states.change(index, RunState::unknown, time);
+        }
+    }
+}
+
+void Scheduler::review_gaps(CpuId id, Timestamp time) {
+    Cpu& cpu = cpu_of(id);
+    const bool blind = parts_.health.is_blind(id, ChannelKind::sched);
+    if (blind != cpu.blind) {
+        if (blind && cpu.confirmed) {
+            observe(cpu, {}, time);
+        }
+        vacate(cpu, time);
+        forget_waits(id, time);
+        cpu.blind = blind;
+    }
+    if (parts_.health.is_blind(id, ChannelKind::irq)) {
+        cpu.in_irq = false;
+        cpu.in_softirq = false;
+    }
+}
+
+void Scheduler::append_open_spans(std::vector<OpenSpan>& spans) const {
+    for (const Cpu& cpu : cpus_) {
+        // In a recording of single tasks, whoever comes next is never seen to leave.
+        if (cpu.tid != kNoTid && (cpu.confirmed || !cpu.doubted)) {
+            spans.push_back({cpu.since, cpu.charge(), cpu.thread, cpu.id});
+        }
+    }
+}
+
+}  // namespace ringside

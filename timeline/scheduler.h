@@ -1,0 +1,69 @@
+// Follows what each CPU is running, from system-wide switches, wake-ups, interrupts and samples.
+//
+// Every event names the task that was current when it fired. Time is charged only up to an event
+// that confirms who was thought to be running; if the event names someone else, a switch went
+// missing, and the time since the last confirmation stays unknown.
+#pragma once
+
+#include <vector>
+
+#include "timeline/census.h"
+#include "timeline/cpus.h"
+#include "timeline/health.h"
+#include "timeline/run_states.h"
+
+namespace ringside {
+
+class Scheduler {
+public:
+    struct Parts {
+        const TimeWindow& window;
+        ThreadTable& threads;
+        Ledger& ledger;
+        Census& census;
+        RunStates& states;
+        CpuTable& cpus;
+        Health& health;
+    };
+
+    explicit Scheduler(Parts parts) : parts_(parts) {}
+
+    void apply(const Switch& event);
+    void apply(const Wakeup& event);
+    void apply(const Interrupt& event);
+    void apply(const Sample& event);
+
+    // Call after the CPU's gaps have changed in Health.
+    void review_gaps(CpuId id, Timestamp time);
+
+    void append_open_spans(std::vector<OpenSpan>& spans) const;
+
+private:
+    struct Cpu {
+        CpuId id;
+        Timestamp since = kDawn;  // Everything before this has been charged or given up.
+        Tid tid = kNoTid;         // While unknown, the next event tells who has run all along.
+        ThreadIndex thread = kNoThread;
+        bool in_irq = false;
+        bool in_softirq = false;
+        bool blind = false;      // Switches are being dropped.
+        bool lost_track = false;  // The occupant turned up elsewhere, so nobody ran all along.
+        bool confirmed = false;  // An event has come from the occupant.
+        bool doubted = false;    // The last switch's promise of who comes next was broken.
+
+        [[nodiscard]] Charge charge() const;
+    };
+
+    Cpu& cpu_of(CpuId id);
+    void observe(Cpu& cpu, Task current, Timestamp time);
+    void resynchronise(Cpu& cpu, Task current, Timestamp time);
+    void vacate(Cpu& cpu, Timestamp time);
+    void depart(const Cpu& cpu, const Switch& event);
+    void arrive(Cpu& cpu, Task task, Timestamp time);
+    void forget_waits(CpuId id, Timestamp time);
+
+    Parts parts_;
+    std::vector<Cpu> cpus_;
+};
+
+}  // namespace ringside

@@ -1,0 +1,102 @@
+// The table of threads. A tid that is used again gets a new entry.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/ids.h"
+#include "timeline/indices.h"
+#include "timeline/usage.h"
+
+namespace ringside {
+
+struct EngineUse {
+    Duration busy{};
+    std::int64_t jobs = 0;
+
+    EngineUse& operator+=(const EngineUse& other) {
+        busy += other.busy;
+        jobs += other.jobs;
+        return *this;
+    }
+};
+
+enum class RunState : std::uint8_t {
+    unknown,
+    asleep,
+    waiting,
+    on_cpu,       // Its time is charged through the CPU that runs it.
+    running_own,  // Known to run only from its own switch records.
+};
+
+struct Thread {
+    // Kept by the census.
+    Tid tid = kNoTid;  // kNoTid marks a free entry.
+    Pid pid = kNoPid;
+    std::string name;
+    std::uint64_t serial = 0;  // Tells it from earlier threads in the same entry.
+    bool exited = false;
+    bool in_workload = false;
+
+    // Kept by RunStates and its callers.
+    RunState state = RunState::unknown;
+    bool woken_on_cpu = false;
+    CpuId cpu = kNoCpu;
+    Timestamp state_since = kDawn;
+    std::uint32_t open_position = 0;
+    Duration unsampled{};    // Run time that no sample, seen or withheld, stands for yet.
+    Duration polled_wait{};  // All that /proc has reported.
+
+    // Kept by the ledger.
+    DomainIndex domain = kOtherDomain;
+    DomainIndex previous_domain = kOtherDomain;
+    Timestamp joined = kDawn;
+    std::uint64_t last_span = 0;
+    Usage usage;
+    Usage usage_at_joining;
+    std::int64_t switches = 0;
+    std::int64_t samples = 0;
+    std::map<EngineIndex, EngineUse> engines;
+};
+
+class ThreadTable {
+public:
+    [[nodiscard]] ThreadIndex find(Tid tid) const {
+        const auto value = static_cast<std::size_t>(number(tid));
+        if (!is_thread(tid) || !pages_[value / kPageSize]) {
+            return kNoThread;
+        }
+        return (*pages_[value / kPageSize])[value % kPageSize];
+    }
+
+    // Makes references to other threads invalid. `tid` must satisfy is_thread().
+    ThreadIndex add(Tid tid);
+
+    // The entry stays, but its tid no longer leads to it.
+    void release_tid(ThreadIndex index);
+    void remove(ThreadIndex index);
+
+    Thread& operator[](ThreadIndex index) { return threads_[number(index)]; }
+    const Thread& operator[](ThreadIndex index) const { return threads_[number(index)]; }
+
+    // Free entries included.
+    [[nodiscard]] const std::vector<Thread>& entries() const { return threads_; }
+
+private:
+    static constexpr std::size_t kPageSize = 1024;
+    using Page = std::array<ThreadIndex, kPageSize>;
+
+    ThreadIndex& slot_of(Tid tid);
+
+    std::vector<Thread> threads_;
+    std::vector<ThreadIndex> free_;
+    // Indexed by tid: the look-up runs for every event, and this is cheaper than hashing.
+    std::vector<std::unique_ptr<Page>> pages_{kTidLimit / kPageSize};
+    std::uint64_t last_serial_ = 0;
+};
+
+}  // namespace ringside

@@ -1,0 +1,52 @@
+// The stretch of time that is measured. Events outside it change state but are charged to no one.
+#pragma once
+
+#include "base/time.h"
+
+namespace ringside {
+
+class TimeWindow {
+public:
+    // `limits` is what the user asked for; the window is the part of it that has data.
+    explicit TimeWindow(Interval limits) : limits_(limits), bounds_{kNever, limits.end} {}
+
+    // Only the first call counts.
+    void open(Timestamp time) {
+        if (!is_open()) {
+            bounds_.start = std::max(time, limits_.start);
+            advance(time);
+        }
+    }
+
+    void close(Timestamp time) {
+        advance(time);
+        bounds_.end = std::min(bounds_.end, time);
+    }
+
+    // Everything up to `time` has been seen.
+    void advance(Timestamp time) { now_ = std::max(now_, time); }
+
+    [[nodiscard]] bool is_open() const { return bounds_.start != kNever; }
+    [[nodiscard]] Timestamp now() const { return now_; }
+
+    // Both ends count, so that the first and the last event of a file are inside its window.
+    [[nodiscard]] bool contains(Timestamp time) const {
+        return time >= bounds_.start && time <= bounds_.end;
+    }
+
+    // What charges are cut to. Its end can lie in the future.
+    [[nodiscard]] Interval bounds() const { return bounds_; }
+
+    // The part that has passed.
+    [[nodiscard]] Interval elapsed() const {
+        const Timestamp end = std::min(now_, bounds_.end);
+        return {std::min(bounds_.start, end), end};
+    }
+
+private:
+    Interval limits_;
+    Interval bounds_;
+    Timestamp now_ = kDawn;
+};
+
+}  // namespace ringside

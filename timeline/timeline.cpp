@@ -1,0 +1,109 @@
+#include "timeline/timeline.h"
+
+namespace ringside {
+
+Timeline::Timeline(TimelineOptions options) : shape_(options.history), window_(options.limits) {}
+
+Scheduler::Parts Timeline::scheduling_parts() {
+    return {window_, threads_, ledger_, census_, states_, cpus_, health_};
+}
+
+void Timeline::apply(const Coverage& event) {
+    coverage_.switches |= event.switches;
+    coverage_.waits |= event.waits;
+    coverage_.own_switches |= event.own_switches;
+    coverage_.polled |= event.polled;
+    coverage_.user_only_period = std::max(coverage_.user_only_period, event.user_only_period);
+}
+
+void Timeline::apply(const CpuListed& event) {
+    if (is_valid(event.cpu)) {
+        cpus_.find_or_add(event.cpu);
+    }
+}
+
+void Timeline::apply(const GapBegan& event) {
+    health_.apply(event);
+    if (is_valid(event.cpu)) {
+        scheduler_.review_gaps(event.cpu, event.time);
+    }
+    if (!event.channel || event.channel == ChannelKind::gpu) {
+        engines_.doubt_open_jobs(event.time);
+    }
+}
+
+void Timeline::apply(const GapEnded& event) {
+    health_.apply(event);
+    if (is_valid(event.cpu)) {
+        scheduler_.review_gaps(event.cpu, event.time);
+    }
+    if (!event.channel || event.channel == ChannelKind::gpu) {
+        engines_.doubt_open_jobs(event.time);
+    }
+}
+
+void Timeline::apply(const ThreadExit& event) {
+    if (const ThreadIndex index = threads_.find(event.task.tid); index != kNoThread) {
+        unprivileged_.end_run(index, event.time);
+        census_.mark_exited(index);
+    }
+}
+
+void Timeline::apply(const Switch& event) {
+    if (is_valid(event.cpu)) {
+        scheduler_.apply(event);
+    }
+}
+
+void Timeline::apply(const Wakeup& event) {
+    if (coverage_.switches) {
+        scheduler_.apply(event);
+    }
+}
+
+void Timeline::apply(const Interrupt& event) {
+    if (coverage_.switches && is_valid(event.cpu)) {
+        scheduler_.apply(event);
+    }
+}
+
+void Timeline::apply(const Sample& event) {
+    if (window_.contains(event.time)) {
+        ++samples_[event.mode];
+        if (const ThreadIndex index = census_.identify(event.task); index != kNoThread) {
+            ++threads_[index].samples;
+        }
+    }
+    if (coverage_.switches && is_valid(event.cpu)) {
+        scheduler_.apply(event);
+    } else if (coverage_.own_switches) {
+        unprivileged_.apply(event);
+    }
+}
+
+void Timeline::apply(const OwnSwitch& event) {
+    if (!coverage_.switches) {
+        unprivileged_.apply(event);
+    }
+}
+
+bool Timeline::knows_run_time() const {
+    return coverage_.switches || coverage_.own_switches || coverage_.polled;
+}
+
+Interval Timeline::settled() const {
+    Interval settled = window_.elapsed();
+    if (coverage_.polled) {
+        settled.end = std::clamp(unprivileged_.settled(), settled.start, settled.end);
+    }
+    return settled;
+}
+
+std::vector<OpenSpan> Timeline::open_spans() const {
+    std::vector<OpenSpan> spans;
+    scheduler_.append_open_spans(spans);
+    states_.append_open_spans(spans);
+    return spans;
+}
+
+}  // namespace ringside

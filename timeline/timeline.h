@@ -1,0 +1,97 @@
+// The model: takes events in time order, and is what the HUD and the report read.
+// It does no I/O and takes no lock. Queries do not change it, so the same events always give the
+// same figures, however often anyone looked in between.
+#pragma once
+
+#include <vector>
+
+#include "timeline/engines.h"
+#include "timeline/scheduler.h"
+#include "timeline/unprivileged.h"
+
+namespace ringside {
+
+struct TimelineOptions {
+    HistoryShape history{};
+    Interval limits{kDawn, kNever};
+};
+
+class Timeline {
+public:
+    explicit Timeline(TimelineOptions options);
+    Timeline(const Timeline&) = delete;
+    Timeline& operator=(const Timeline&) = delete;
+
+    // Everything up to `time` has been seen. Call it before applying an event of that time.
+    void advance(Timestamp time) { window_.advance(time); }
+    void count(Counter counter, std::int64_t amount = 1) { health_.count(counter, amount); }
+
+    void apply(const Coverage& event);  // Adds to what is covered already.
+    void apply(const WindowOpened& event) { window_.open(event.time); }
+    void apply(const WindowClosed& event) { window_.close(event.time); }
+    void apply(const CpuListed& event);
+    void apply(const SourceStatus& event) { health_.apply(event); }
+    void apply(const SelfUsage& event) { health_.apply(event); }
+    void apply(const GapBegan& event);
+    void apply(const GapEnded& event);
+
+    void apply(const ThreadSeen& event) { census_.apply(event); }
+    void apply(const Fork& event) { census_.apply(event); }
+    void apply(const Rename& event) { census_.apply(event); }
+    void apply(const ThreadExit& event);
+    void apply(const WorkloadRoot& event) { census_.apply(event); }
+    void apply(const Membership& event) { census_.apply(event); }
+
+    void apply(const Switch& event);
+    void apply(const Wakeup& event);
+    void apply(const Interrupt& event);
+    void apply(const Sample& event);
+
+    void apply(const OwnSwitch& event);
+    void apply(const CpuReading& event) { unprivileged_.apply(event); }
+    void apply(const ThreadReading& event) { unprivileged_.apply(event); }
+
+    void apply(const GpuFound& event) { engines_.apply(event); }
+    void apply(const JobQueued& event) { engines_.apply(event); }
+    void apply(const JobHandedOver& event) { engines_.apply(event); }
+    void apply(const JobDone& event) { engines_.apply(event); }
+
+    [[nodiscard]] HistoryShape history_shape() const { return shape_; }
+    [[nodiscard]] const TimeWindow& window() const { return window_; }
+    [[nodiscard]] const Coverage& coverage() const { return coverage_; }
+    [[nodiscard]] const ThreadTable& threads() const { return threads_; }
+    [[nodiscard]] const DomainTable& domains() const { return domains_; }
+    [[nodiscard]] const CpuTable& cpus() const { return cpus_; }
+    [[nodiscard]] const Engines& engines() const { return engines_; }
+    [[nodiscard]] const Health& health() const { return health_; }
+    [[nodiscard]] const Census& census() const { return census_; }
+    [[nodiscard]] const EnumArray<Mode, std::int64_t>& samples() const { return samples_; }
+
+    [[nodiscard]] bool knows_run_time() const;
+
+    // The part of the window for which every source has reported.
+    [[nodiscard]] Interval settled() const;
+
+    // What is going on at the end of the window, and is not in the tables yet.
+    [[nodiscard]] std::vector<OpenSpan> open_spans() const;
+
+private:
+    [[nodiscard]] Scheduler::Parts scheduling_parts();
+
+    HistoryShape shape_;
+    TimeWindow window_;
+    Coverage coverage_;
+    EnumArray<Mode, std::int64_t> samples_;
+    ThreadTable threads_;
+    DomainTable domains_{shape_};
+    CpuTable cpus_{window_, shape_};
+    Health health_{shape_};
+    Ledger ledger_{window_, threads_, domains_};
+    Census census_{threads_, domains_, ledger_};
+    RunStates states_{threads_, ledger_};
+    Scheduler scheduler_{scheduling_parts()};
+    UnprivilegedAccounting unprivileged_{scheduling_parts(), coverage_};
+    Engines engines_{{window_, threads_, ledger_, census_, health_}, shape_};
+};
+
+}  // namespace ringside

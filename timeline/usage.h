@@ -1,0 +1,75 @@
+// What has been charged to a CPU, a thread or a domain. Every part simply adds up; the estimate of
+// user and kernel time is made only when someone asks.
+#pragma once
+
+#include <cstdint>
+
+#include "base/enum_array.h"
+#include "base/time.h"
+#include "timeline/mode.h"
+
+namespace ringside {
+
+enum class Charge : std::uint8_t {
+    task,  // On a CPU and outside interrupts.
+    irq,
+    softirq,
+    idle,
+    wait,           // Runnable, but not on a CPU.
+    user_weight,    // Evidence that task time was spent in user mode: only the ratio matters.
+    kernel_weight,  // The same for kernel mode.
+    count
+};
+
+[[nodiscard]] constexpr bool is_run_time(Charge charge) {
+    return charge == Charge::task || charge == Charge::irq || charge == Charge::softirq;
+}
+
+// The weight of one sample whose period is not known.
+inline constexpr Duration kSampleWeight = 1ms;
+
+struct Usage : EnumArray<Charge, Duration> {
+    Usage& operator+=(const Usage& other);
+    Usage& operator-=(const Usage& other);
+
+    // From switch-in to switch-out, interrupts included.
+    [[nodiscard]] Duration run_time() const;
+    [[nodiscard]] bool has_weights() const;
+
+    // The same time by mode. Task time is divided by the weights, or is unsplit without any.
+    [[nodiscard]] ModeTimes modes() const;
+};
+
+// An amount that lies evenly over an interval. With an empty interval, it lies at its start.
+struct Spread {
+    Interval interval;
+    Duration amount;
+
+    // Time that fills its interval.
+    static constexpr Spread solid(Interval interval) { return {interval, interval.length()}; }
+
+    [[nodiscard]] constexpr Duration amount_before(Timestamp time) const {
+        if (time <= interval.start) {
+            return 0ns;
+        }
+        if (time >= interval.end) {
+            return amount;
+        }
+        return Duration{share_of(amount.count(), (time - interval.start).count(),
+                                 interval.length().count())};
+    }
+
+    // The part inside `bounds`.
+    [[nodiscard]] constexpr Spread within(Interval bounds) const {
+        if (interval.start >= bounds.start && interval.end < bounds.end) {
+            return *this;
+        }
+        const Duration inside =
+            bounds.empty() ? 0ns : amount_before(bounds.end) - amount_before(bounds.start);
+        return {interval.within(bounds), inside};
+    }
+
+    [[nodiscard]] constexpr Spread negated() const { return {interval, -amount}; }
+};
+
+}  // namespace ringside

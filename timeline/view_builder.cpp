@@ -1,0 +1,233 @@
+#include "timeline/view_builder.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "base/cpu_list.h"
+#include "timeline/column_reader.h"
+
+namespace ringside {
+namespace {
+
+constexpr Duration kPresentSpan = 10s;
+constexpr Duration kPresentFigures = 1s;
+
+// It ends with the last complete column, so that no column changes once it is drawn.
+Grid present_grid(Timestamp now, std::size_t columns) {
+    const Duration step = kPresentSpan / static_cast<std::int64_t>(columns);
+    return {now - now.time_since_epoch() % step - kPresentSpan, step, columns};
+}
+
+// The modes of each column. A column too quiet to hold a sample borrows the lane's own ratio.
+EnumArray<Mode, Sums> split_columns(const EnumArray<Charge, Sums>& charges, const Sums& capacity) {
+    const Duration all_user = total_of(charges[Charge::user_weight]);
+    const Duration all_kernel = total_of(charges[Charge::kernel_weight]);
+    EnumArray<Mode, Sums> sums;
+    for (std::size_t column = 0; column < capacity.size(); ++column) {
+        Usage usage;
+        for (const Charge charge : kEvery<Charge>) {
+            usage[charge] = charges[charge][column];
+        }
+        if (!usage.has_weights()) {
+            usage[Charge::user_weight] = all_user;
+            usage[Charge::kernel_weight] = all_kernel;
+        }
+        ModeTimes modes = usage.modes();
+        modes[Mode::unknown] = capacity[column] - usage.run_time() - usage[Charge::idle];
+        for (const Mode mode : kEvery<Mode>) {
+            sums[mode].push_back(modes[mode]);
+        }
+    }
+    return sums;
+}
+
+CpuLane cpu_lane(const ColumnReader& reader, std::span<const CpuTrack* const> tracks) {
+    EnumArray<Charge, Sums> charges;
+    charges.values.fill(reader.empty());
+    std::vector<CpuId> ids;
+    for (const CpuTrack* track : tracks) {
+        ids.push_back(track->id);
+        for (const Charge charge : kEvery<Charge>) {
+            accumulate(charges[charge], reader.cpu(*track, charge));
+        }
+    }
+    for (Sums& sums : charges.values) {
+        std::ranges::for_each(sums, [&](Duration& sum) { sum /= std::ssize(tracks); });
+    }
+    CpuLane lane{"cpu " + format_cpu_list(ids), {}, {}};
+    const auto modes = split_columns(charges, reader.measured());
+    for (const Mode mode : kEvery<Mode>) {
+        lane.modes[mode] = reader.to_series(modes[mode]);
+    }
+    Sums busy = charges[Charge::task];
+    accumulate(busy, charges[Charge::irq]);
+    accumulate(busy, charges[Charge::softirq]);
+    Sums known = busy;
+    accumulate(known, charges[Charge::idle]);
+    lane.busy = reader.figure(busy, known);
+    return lane;
+}
+
+std::vector<CpuLane> cpu_lanes(const Timeline& timeline, const ColumnReader& reader) {
+    const std::vector<const CpuTrack*> tracks = timeline.cpus().all();
+    constexpr std::size_t kLimit = ViewBuilder::kCpuLaneLimit;
+    const std::size_t per_lane = (tracks.size() + kLimit - 1) / kLimit;
+    std::vector<CpuLane> lanes;
+    for (std::size_t first = 0; first < tracks.size(); first += per_lane) {
+        const std::size_t count = std::min(per_lane, tracks.size() - first);
+        lanes.push_back(cpu_lane(reader, std::span{tracks}.subspan(first, count)));
+    }
+    return lanes;
+}
+
+// CPUs and engines kept busy, on average over what is shown.
+std::vector<float> domain_loads(const Timeline& timeline, const ColumnReader& reader) {
+    std::vector<float> loads(timeline.domains().size());
+    for (std::size_t position = 0; position < loads.size(); ++position) {
+        const auto index = static_cast<DomainIndex>(position);
+        loads[position] = reader.average(reader.domain_run(index));
+        for (const auto& [engine, history] : timeline.domains()[index].engines) {
+            loads[position] += reader.average(reader.history(history));
+        }
+    }
+    return loads;
+}
+
+DomainLane domain_lane(const Timeline& timeline, const ColumnReader& reader, DomainIndex index,
+                       ColourSlot slot) {
+    const bool knows_waits = timeline.coverage().waits;
+    const Sums run = reader.domain_run(index);
+    const Sums wait = knows_waits ? reader.domain_wait(index) : reader.empty();
+    return {.name = timeline.domains()[index].name,
+            .slot = slot,
+            .run = reader.to_series(run),
+            .wait = reader.to_series(wait),
+            .run_figure = timeline.knows_run_time() ? reader.figure(run) : Figure{},
+            .wait_figure = knows_waits ? reader.figure(wait) : Figure{}};
+}
+
+// One layer for each domain with a colour, and one for everyone else. Marks who is in `users`.
+EngineLane engine_lane(const Timeline& timeline, const ColumnReader& reader, EngineIndex engine,
+                       const DomainRanking& ranking, std::map<std::size_t, std::string>& users) {
+    std::map<std::size_t, Sums> by_slot{{kColourSlots, reader.engine(engine, std::nullopt)}};
+    for (std::size_t position = 0; position < timeline.domains().size(); ++position) {
+        const auto index = static_cast<DomainIndex>(position);
+        const ColourSlot slot = ranking.slot_of(index);
+        if (slot || timeline.domains()[index].engines.contains(engine)) {
+            Sums& sums = by_slot.try_emplace(slot.value_or(kColourSlots), reader.empty()).first->second;
+            accumulate(sums, reader.engine(engine, index));
+            if (total_of(sums) > 0ns) {
+                users[slot.value_or(kColourSlots)] = timeline.domains()[index].name;
+            }
+        }
+    }
+    EngineLane lane{timeline.engines().all()[number(engine)].name, {}, {}};
+    Sums busy = reader.empty();
+    for (const auto& [slot, sums] : by_slot) {
+        if (total_of(sums) > 0ns) {
+            accumulate(busy, sums);
+            lane.layers.push_back({slot < kColourSlots ? slot : ColourSlot{}, reader.to_series(sums)});
+        }
+    }
+    if (total_of(by_slot[kColourSlots]) > 0ns) {
+        users[kColourSlots] = "others";
+    }
+    lane.busy = reader.figure(busy);
+    return lane;
+}
+
+GpuView& gpu_view_for(std::vector<GpuView>& views, const std::optional<std::string>& device) {
+    const auto found = std::ranges::find_if(views, [&](const GpuView& view) {
+        return view.gpu ? view.gpu->device == device : !device;
+    });
+    if (found != views.end()) {
+        return *found;
+    }
+    return views.emplace_back(GpuView{device ? std::optional{GpuFound{*device}} : std::nullopt, {}});
+}
+
+void add_gpus(View& view, const Timeline& timeline, const ColumnReader& reader,
+              const DomainRanking& ranking) {
+    const Engines& engines = timeline.engines();
+    for (const GpuFound& gpu : engines.gpus()) {
+        view.gpus.push_back({gpu, {}});
+    }
+    std::map<std::size_t, std::string> users;
+    for (std::size_t position = 0; position < engines.all().size(); ++position) {
+        gpu_view_for(view.gpus, engines.device_of(engines.all()[position]))
+            .engines.push_back(
+                engine_lane(timeline, reader, static_cast<EngineIndex>(position), ranking, users));
+    }
+    for (GpuView& gpu : view.gpus) {
+        std::ranges::stable_sort(gpu.engines, {}, &EngineLane::name);
+    }
+    for (const auto& [slot, name] : users) {
+        view.gpu_users.push_back({name, slot < kColourSlots ? slot : ColourSlot{}});
+    }
+}
+
+EnumArray<ChannelKind, GapView> gap_views(const Timeline& timeline, const ColumnReader& reader,
+                                          Interval shown) {
+    const std::vector<Gap> gaps = timeline.health().gaps_within(shown);
+    const auto cpu_count = std::max<std::int64_t>(std::ssize(timeline.cpus().all()), 1);
+    EnumArray<ChannelKind, GapView> views;
+    for (const ChannelKind channel : kEvery<ChannelKind>) {
+        Sums sums = reader.empty();
+        for (const Gap& gap : gaps) {
+            if (gap.affects(channel)) {
+                reader.add_interval(sums, gap.interval);
+                views[channel].latest_reason = gap.reason;
+            }
+        }
+        std::ranges::for_each(sums, [&](Duration& sum) { sum /= cpu_count; });
+        views[channel].share = reader.to_series(sums);
+    }
+    return views;
+}
+
+HealthView health_view(const Health& health, const ColumnReader& reader) {
+    HealthView view{.self_cpu = {},
+                    .records = health.counters()[Counter::records],
+                    .lost = health.counters()[Counter::lost],
+                    .sources = health.sources()};
+    if (const auto& latest = health.self_usage()) {
+        Sums reported = reader.empty();
+        reader.add_interval(reported, {kDawn, latest->time});
+        view.self_cpu = reader.figure(reader.history(health.self_history()), reported);
+    }
+    return view;
+}
+
+}  // namespace
+
+View ViewBuilder::build(const Timeline& timeline) {
+    const Interval settled = timeline.settled();
+    View view;
+    view.follows_present = range_ == ViewRange::present;
+    view.grid = view.follows_present ? present_grid(settled.end, kColumns)
+                                     : Grid::covering(settled, kColumns, timeline.history_shape());
+    view.measured = settled.within(view.grid.interval());
+    view.figures_span = view.follows_present ? kPresentFigures : view.measured.length();
+    view.knows_run_time = timeline.knows_run_time();
+    view.knows_waits = timeline.coverage().waits;
+    view.polled = timeline.coverage().polled;
+
+    const ColumnReader reader{timeline, view.grid, view.figures_span};
+    if (ranking_.is_due(settled.end)) {
+        ranking_.review(domain_loads(timeline, reader), timeline.domains().workload(), settled.end);
+    }
+    for (const DomainIndex index : ranking_.rows()) {
+        view.domains.push_back(domain_lane(timeline, reader, index, ranking_.slot_of(index)));
+        if (index == timeline.domains().workload()) {
+            view.workload = view.domains.back();
+        }
+    }
+    view.cpus = cpu_lanes(timeline, reader);
+    add_gpus(view, timeline, reader, ranking_);
+    view.gaps = gap_views(timeline, reader, view.measured);
+    view.health = health_view(timeline.health(), reader);
+    return view;
+}
+
+}  // namespace ringside

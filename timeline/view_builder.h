@@ -1,0 +1,35 @@
+// Prepares the HUD's view of a timeline. Between calls it remembers only the order of the domains.
+#pragma once
+
+#include "timeline/domain_ranking.h"
+#include "timeline/view.h"
+
+namespace ringside {
+
+class Timeline;
+
+enum class ViewRange : std::uint8_t {
+    present,  // The last ten seconds.
+    whole,    // All of the window.
+};
+
+// What a timeline must keep for each range.
+inline constexpr HistoryShape kPresentHistory{10ms, 2};
+inline constexpr HistoryShape kWholeHistory{100us, 7};
+
+class ViewBuilder {
+public:
+    static constexpr std::size_t kColumns = 250;
+    // With more CPUs than this, neighbours share a lane.
+    static constexpr std::size_t kCpuLaneLimit = 16;
+
+    explicit ViewBuilder(ViewRange range) : range_(range) {}
+
+    [[nodiscard]] View build(const Timeline& timeline);
+
+private:
+    ViewRange range_;
+    DomainRanking ranking_;
+};
+
+}  // namespace ringside
