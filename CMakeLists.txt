@@ -9,3 +9,6 @@ include(cmake/Dependencies.cmake)
 
 add_subdirectory(base)
 add_subdirectory(timeline)
+add_subdirectory(perf)
+add_subdirectory(gpu)
+add_subdirectory(capture)

@@ -52,6 +52,10 @@ Duration own_cpu_time() {
     return read_clock(CLOCK_PROCESS_CPUTIME_ID);
 }
 
+Duration thread_cpu_time() {
+    return read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
 Result<Duration> parse_duration(std::string_view text) {
     text = trim(text);
     const auto digits = text.substr(0, text.find_first_not_of("0123456789."));

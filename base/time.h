@@ -55,8 +55,9 @@ struct Interval {
 
 [[nodiscard]] Timestamp monotonic_now();
 
-// CPU time of all of this process's threads.
+// CPU time of all of this process's threads, and of the calling one.
 [[nodiscard]] Duration own_cpu_time();
+[[nodiscard]] Duration thread_cpu_time();
 
 // Reads "5s", "1.5m", "250ms" and the like, exactly. A bare number is seconds.
 [[nodiscard]] Result<Duration> parse_duration(std::string_view text);

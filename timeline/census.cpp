@@ -102,13 +102,11 @@ void Census::rename(ThreadIndex index, std::string_view name, Timestamp time) {
     }
 }
 
-void Census::start_process(Pid pid, Pid parent) {
-    Process process;
-    if (const auto found = processes_.find(parent); found != processes_.end()) {
-        process.lineage = found->second.lineage;
-    }
-    process.lineage.known = true;
-    processes_.insert_or_assign(pid, std::move(process));
+Census::Lineage Census::lineage_from(Pid parent) const {
+    const auto found = processes_.find(parent);
+    Lineage lineage = found == processes_.end() ? Lineage{} : found->second.lineage;
+    lineage.known = true;
+    return lineage;
 }
 
 void Census::apply(const ThreadSeen& event) {
@@ -116,9 +114,14 @@ void Census::apply(const ThreadSeen& event) {
     if (!is_process(event.task.pid) || (known != kNoThread && threads_[known].exited)) {
         return;
     }
-    if (!processes_.contains(event.task.pid)) {
-        start_process(event.task.pid, event.parent);
-        processes_[event.task.pid].lineage.is_kernel = event.is_kernel;
+    if (Process& process = processes_[event.task.pid]; !process.lineage.known) {
+        const Lineage inherited = lineage_from(event.parent);
+        process.lineage = {.known = true,
+                           .is_kernel = event.is_kernel,
+                           .in_workload = process.lineage.in_workload || inherited.in_workload,
+                           .assigned = process.lineage.assigned ? process.lineage.assigned
+                                                                : inherited.assigned};
+        place_all(process, kDawn);
     }
     if (const ThreadIndex index = identify(event.task); index != kNoThread) {
         name(index, event.name, event.time);
@@ -136,7 +139,7 @@ void Census::apply(const Fork& event) {
         mark_exited(stale);
     }
     if (event.child.tid == main_thread_of(event.child.pid)) {
-        start_process(event.child.pid, event.parent.pid);
+        processes_.insert_or_assign(event.child.pid, Process{"", lineage_from(event.parent.pid), {}});
     }
     name(learn(event.child), inherited_name, event.time);
 }

@@ -64,7 +64,7 @@ private:
 
     ThreadIndex learn(Task task);
     void rename(ThreadIndex index, std::string_view name, Timestamp time);
-    void start_process(Pid pid, Pid parent);
+    [[nodiscard]] Lineage lineage_from(Pid parent) const;
     Process* process_of(const Thread& thread);
     DomainIndex choose_domain(const Thread& thread, const Process* process);
     void place(ThreadIndex index, Timestamp since);

@@ -9,9 +9,16 @@
 namespace ringside {
 
 // Recordings store these numbers: add new ones at the end.
-enum class ChannelKind : std::uint8_t { sched, irq, gpu, samples, count };
+enum class ChannelKind : std::uint8_t {
+    sched,
+    irq,
+    gpu,
+    samples,
+    tasks,  // Forks, names and exits. Always open, so that no pause or flood costs a name.
+    count
+};
 
 inline constexpr EnumArray<ChannelKind, std::string_view> kChannelNames{
-    {"sched", "irq", "gpu", "samples"}};
+    {"sched", "irq", "gpu", "samples", "tasks"}};
 
 }  // namespace ringside

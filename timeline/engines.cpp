@@ -41,18 +41,18 @@ void Engines::give_up_older_half() {
     parts_.health.count(Counter::incomplete_jobs, static_cast<std::int64_t>(given_up));
 }
 
-Engines::Job& Engines::start_job(JobKey key, EngineName engine, Timestamp time) {
+Engines::Job& Engines::start_job(JobKey key, Timestamp time) {
     if (jobs_.size() >= kJobLimit) {
         give_up_older_half();
     }
     const auto [entry, is_new] =
-        jobs_.insert_or_assign(key, Job{.engine = find_or_add(engine), .first_seen = time});
+        jobs_.insert_or_assign(key, Job{.first_seen = time});
     parts_.health.count(Counter::incomplete_jobs, is_new ? 0 : 1);
     return entry->second;
 }
 
 void Engines::apply(const JobQueued& event) {
-    Job& job = start_job(event.key, event.engine, event.time);
+    Job& job = start_job(event.key, event.time);
     job.submitter = parts_.census.identify(event.submitter);
     if (job.submitter != kNoThread) {
         job.submitter_serial = parts_.threads[job.submitter].serial;
@@ -62,7 +62,7 @@ void Engines::apply(const JobQueued& event) {
 void Engines::apply(const JobHandedOver& event) {
     const auto found = jobs_.find(event.key);
     const bool queued = found != jobs_.end() && !found->second.handed_over;
-    Job& job = queued ? found->second : start_job(event.key, event.engine, event.time);
+    Job& job = queued ? found->second : start_job(event.key, event.time);
     job.engine = find_or_add(event.engine);
     job.handed_over = event.time;
 }

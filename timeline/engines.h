@@ -72,7 +72,7 @@ private:
     };
 
     EngineIndex find_or_add(EngineName name);
-    Job& start_job(JobKey key, EngineName engine, Timestamp time);
+    Job& start_job(JobKey key, Timestamp time);
     void give_up_older_half();
     void finish(const Job& job, Interval on_ring);
     [[nodiscard]] ThreadIndex submitter_of(const Job& job) const;

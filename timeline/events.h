@@ -46,7 +46,7 @@ struct SourceStatus {
     std::string reason{};  // Why it is not on and what would enable it, or a limit to know of.
 };
 
-// ringside's own CPU time since the window opened.
+// ringside's own CPU time so far.
 struct SelfUsage {
     Timestamp time;
     Duration cpu_time{};
@@ -68,6 +68,19 @@ struct GapEnded {
     CpuId cpu = kNoCpu;
     std::optional<ChannelKind> channel{};
     std::uint64_t lost = 0;  // Records that the kernel dropped.
+};
+
+// A label on the time axis.
+struct Mark {
+    Timestamp time;
+    std::string text{};
+    Tid tid = kNoTid;         // The thread that wrote it, if it came from a program.
+    bool opens_span = false;  // A MarkClosed of the same thread will give it a length.
+};
+
+struct MarkClosed {
+    Timestamp time;
+    Tid tid;
 };
 
 // ---- Who is who
@@ -220,7 +233,6 @@ struct EngineName {
 struct JobQueued {
     Timestamp time;
     JobKey key;
-    EngineName engine;
     Task submitter;
 };
 

@@ -24,7 +24,12 @@ void Health::apply(const SourceStatus& event) {
 
 void Health::apply(const SelfUsage& event) {
     if (self_usage_) {
-        self_history_.add({{self_usage_->time, event.time}, event.cpu_time - self_usage_->cpu_time});
+        const Spread used{{self_usage_->time, event.time}, event.cpu_time - self_usage_->cpu_time};
+        const Spread inside = used.within(window_.bounds());
+        self_cpu_ = self_cpu_.value_or(0ns) + inside.amount;
+        if (inside.amount != 0ns) {
+            self_history_.add(inside);
+        }
     }
     self_usage_ = event;
 }
@@ -35,12 +40,15 @@ void Health::apply(const GapBegan& event) {
 }
 
 void Health::apply(const GapEnded& event) {
-    count(Counter::lost, static_cast<std::int64_t>(std::min<std::uint64_t>(event.lost, INT32_MAX)));
     const auto gap = std::ranges::find_if(open_gaps_, on_ring(event.cpu, event.channel));
     if (gap == open_gaps_.end()) {
         return;
     }
     gap->interval.end = event.time;
+    if (event.time >= window_.bounds().start && gap->interval.start <= window_.bounds().end) {
+        constexpr std::uint64_t kBelievable = std::uint64_t{1} << 40;
+        count(Counter::lost, static_cast<std::int64_t>(std::min(event.lost, kBelievable)));
+    }
     closed_gaps_.push_back(*gap);
     open_gaps_.erase(gap);
     if (closed_gaps_.size() > kGapLimit) {

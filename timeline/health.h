@@ -9,6 +9,7 @@
 
 #include "timeline/events.h"
 #include "timeline/history.h"
+#include "timeline/time_window.h"
 
 namespace ringside {
 
@@ -60,7 +61,7 @@ public:
     // Past this many, the oldest gaps are no longer listed. Their loss stays counted.
     static constexpr std::size_t kGapLimit = 10000;
 
-    explicit Health(HistoryShape shape) : self_history_(shape) {}
+    Health(const TimeWindow& window, HistoryShape shape) : window_(window), self_history_(shape) {}
 
     void count(Counter counter, std::int64_t amount = 1) { counters_[counter] += amount; }
 
@@ -75,17 +76,20 @@ public:
     [[nodiscard]] const EnumArray<Counter, std::int64_t>& counters() const { return counters_; }
     [[nodiscard]] const std::vector<SourceStatus>& sources() const { return sources_; }
     [[nodiscard]] const std::optional<SelfUsage>& self_usage() const { return self_usage_; }
+    [[nodiscard]] std::optional<Duration> self_cpu() const { return self_cpu_; }
     [[nodiscard]] const History& self_history() const { return self_history_; }
 
     // Cut to `bounds`, in the order of their starts.
     [[nodiscard]] std::vector<Gap> gaps_within(Interval bounds) const;
 
 private:
+    const TimeWindow& window_;
     EnumArray<Counter, std::int64_t> counters_;
     std::vector<SourceStatus> sources_;
     std::vector<Gap> open_gaps_;
     std::deque<Gap> closed_gaps_;
     std::optional<SelfUsage> self_usage_;
+    std::optional<Duration> self_cpu_;
     History self_history_;
 };
 

@@ -161,9 +161,7 @@ private:
 };
 
 HealthSummary summarise(const Health& health, Interval window) {
-    const auto& self = health.self_usage();
-    return {health.counters(), self ? std::optional{self->cpu_time} : std::nullopt,
-            health.gaps_within(window), health.sources()};
+    return {health.counters(), health.self_cpu(), health.gaps_within(window), health.sources()};
 }
 
 }  // namespace
@@ -179,6 +177,8 @@ Summary summarise(const Timeline& timeline) {
             .gpus = timeline.engines().gpus(),
             .engines = summariser.engines(),
             .samples = timeline.samples(),
+            .marks = timeline.marks().within(window),
+            .marks_dropped = timeline.marks().dropped(),
             .health = summarise(timeline.health(), window)};
 }
 

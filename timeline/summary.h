@@ -8,6 +8,7 @@
 
 #include "timeline/events.h"
 #include "timeline/health.h"
+#include "timeline/marks.h"
 
 namespace ringside {
 
@@ -75,6 +76,8 @@ struct Summary {
     std::vector<GpuFound> gpus;
     std::vector<EngineSummary> engines;
     EnumArray<Mode, std::int64_t> samples;
+    std::vector<MarkSpan> marks;
+    std::int64_t marks_dropped = 0;
     HealthSummary health;
 };
 

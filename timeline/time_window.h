@@ -1,6 +1,8 @@
 // The stretch of time that is measured. Events outside it change state but are charged to no one.
 #pragma once
 
+#include <optional>
+
 #include "base/time.h"
 
 namespace ringside {
@@ -14,6 +16,7 @@ public:
     void open(Timestamp time) {
         if (!is_open()) {
             bounds_.start = std::max(time, limits_.start);
+            first_event_ = time;
             advance(time);
         }
     }
@@ -26,12 +29,18 @@ public:
     // Everything up to `time` has been seen.
     void advance(Timestamp time) { now_ = std::max(now_, time); }
 
-    [[nodiscard]] bool is_open() const { return bounds_.start != kNever; }
+    [[nodiscard]] bool is_open() const { return first_event_.has_value(); }
+    // Where the window would start with no limits.
+    [[nodiscard]] std::optional<Timestamp> first_event() const { return first_event_; }
     [[nodiscard]] Timestamp now() const { return now_; }
 
     // Both ends count, so that the first and the last event of a file are inside its window.
     [[nodiscard]] bool contains(Timestamp time) const {
         return time >= bounds_.start && time <= bounds_.end;
+    }
+
+    [[nodiscard]] bool is_within_limits(Timestamp time) const {
+        return time >= limits_.start && time <= limits_.end;
     }
 
     // What charges are cut to. Its end can lie in the future.
@@ -46,6 +55,7 @@ public:
 private:
     Interval limits_;
     Interval bounds_;
+    std::optional<Timestamp> first_event_;
     Timestamp now_ = kDawn;
 };
 

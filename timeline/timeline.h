@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "timeline/engines.h"
+#include "timeline/marks.h"
 #include "timeline/scheduler.h"
 #include "timeline/unprivileged.h"
 
@@ -34,6 +35,8 @@ public:
     void apply(const SelfUsage& event) { health_.apply(event); }
     void apply(const GapBegan& event);
     void apply(const GapEnded& event);
+    void apply(const Mark& event) { marks_.apply(event); }
+    void apply(const MarkClosed& event) { marks_.apply(event); }
 
     void apply(const ThreadSeen& event) { census_.apply(event); }
     void apply(const Fork& event) { census_.apply(event); }
@@ -64,6 +67,7 @@ public:
     [[nodiscard]] const CpuTable& cpus() const { return cpus_; }
     [[nodiscard]] const Engines& engines() const { return engines_; }
     [[nodiscard]] const Health& health() const { return health_; }
+    [[nodiscard]] const Marks& marks() const { return marks_; }
     [[nodiscard]] const Census& census() const { return census_; }
     [[nodiscard]] const EnumArray<Mode, std::int64_t>& samples() const { return samples_; }
 
@@ -85,7 +89,8 @@ private:
     ThreadTable threads_;
     DomainTable domains_{shape_};
     CpuTable cpus_{window_, shape_};
-    Health health_{shape_};
+    Health health_{window_, shape_};
+    Marks marks_{window_};
     Ledger ledger_{window_, threads_, domains_};
     Census census_{threads_, domains_, ledger_};
     RunStates states_{threads_, ledger_};

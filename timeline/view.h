@@ -9,6 +9,7 @@
 
 #include "timeline/events.h"
 #include "timeline/history.h"
+#include "timeline/marks.h"
 
 namespace ringside {
 
@@ -85,6 +86,7 @@ struct View {
     std::vector<GpuView> gpus;
     std::vector<LegendEntry> gpu_users;
     EnumArray<ChannelKind, GapView> gaps;
+    std::vector<MarkSpan> marks;  // At most one for each column.
     HealthView health;
 };
 

@@ -226,6 +226,7 @@ View ViewBuilder::build(const Timeline& timeline) {
     view.cpus = cpu_lanes(timeline, reader);
     add_gpus(view, timeline, reader, ranking_);
     view.gaps = gap_views(timeline, reader, view.measured);
+    view.marks = timeline.marks().within(view.measured, view.grid.step);
     view.health = health_view(timeline.health(), reader);
     return view;
 }

@@ -1,0 +1,69 @@
+#include "perf/event_catalogue.h"
+
+#include <ctime>
+
+#include "perf/record.h"
+#include "perf/tracepoint_format.h"
+
+namespace ringside {
+namespace {
+
+perf_event_attr common_attributes(std::uint32_t type, std::uint64_t config) {
+    perf_event_attr attributes{};
+    attributes.size = sizeof attributes;
+    attributes.type = type;
+    attributes.config = config;
+    attributes.sample_period = 1;
+    attributes.sample_type =
+        PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU;
+    attributes.read_format = kFormatLost;
+    attributes.disabled = 1;
+    attributes.sample_id_all = 1;
+    attributes.use_clockid = 1;
+    attributes.clockid = CLOCK_MONOTONIC;
+    return attributes;
+}
+
+}  // namespace
+
+Result<EventDescription> describe_tracepoint(TracepointName name, Rights& rights) {
+    FormatText text{std::string{name.system}, TRY(rights.read_format(name.system, name.name))};
+    const TracepointFormat format = TRY(parse_format(text));
+    EventDescription event{fmt::format("{}:{}", name.system, name.name),
+                           common_attributes(PERF_TYPE_TRACEPOINT, format.id), std::move(text)};
+    event.attributes.sample_type |= PERF_SAMPLE_RAW;
+    return event;
+}
+
+EventDescription describe_clock_samples(Duration period) {
+    EventDescription event{"cpu-clock",
+                           common_attributes(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK)};
+    event.attributes.sample_period = static_cast<std::uint64_t>(period.count());
+    event.attributes.sample_type |= PERF_SAMPLE_IP;
+    event.attributes.exclude_idle = 1;
+    return event;
+}
+
+EventDescription describe_task_records() {
+    EventDescription event{"task-records",
+                           common_attributes(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY)};
+    event.attributes.comm = 1;
+    event.attributes.comm_exec = 1;
+    event.attributes.task = 1;
+    return event;
+}
+
+EventDescription describe_switch_records() {
+    EventDescription event{"switch-records",
+                           common_attributes(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY)};
+    event.attributes.context_switch = 1;
+    return event;
+}
+
+void restrict_to_own_threads(EventDescription& event) {
+    event.attributes.inherit = 1;
+    event.attributes.exclude_kernel = 1;
+    event.attributes.exclude_hv = 1;
+}
+
+}  // namespace ringside

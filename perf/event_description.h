@@ -1,0 +1,26 @@
+// What a reader of records must be told about the events that made them.
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ringside {
+
+// A tracepoint's `format` file.
+struct FormatText {
+    std::string system;
+    std::string text;
+};
+
+struct EventDescription {
+    std::string name;
+    perf_event_attr attributes{};
+    std::optional<FormatText> format{};
+    std::vector<std::uint64_t> ids{};  // One for each time that it was opened.
+};
+
+}  // namespace ringside

@@ -1,0 +1,19 @@
+// Opens events and reads tracefs with the rights of this very process.
+#pragma once
+
+#include <optional>
+
+#include "base/rights.h"
+
+namespace ringside {
+
+class OwnRights final : public Rights {
+public:
+    Result<UniqueFd> open_event(const perf_event_attr& attributes, Tid thread, CpuId cpu) override;
+    Result<std::string> read_format(std::string_view system, std::string_view name) override;
+
+private:
+    std::optional<Result<UniqueFd>> tracefs_;  // Its root, looked for on first use.
+};
+
+}  // namespace ringside

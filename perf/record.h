@@ -1,0 +1,137 @@
+// One perf record, wherever it lies, and where the fields of an event's records are.
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include <cstdint>
+#include <optional>
+
+#include "base/bytes.h"
+#include "base/ids.h"
+#include "base/time.h"
+
+namespace ringside {
+
+// PERF_FORMAT_LOST, which headers before Linux 6.0 lack.
+inline constexpr std::uint64_t kFormatLost = 1U << 4U;
+
+// `bytes` is the whole record, and holds at least its header.
+struct Record {
+    Bytes bytes;
+
+    [[nodiscard]] std::uint32_t type() const { return load<perf_event_header>(bytes).type; }
+    [[nodiscard]] std::uint16_t misc() const { return load<perf_event_header>(bytes).misc; }
+    [[nodiscard]] Bytes body() const { return bytes.subspan(sizeof(perf_event_header)); }
+};
+
+// The first record in `bytes`, if all of it is there and its size makes sense.
+[[nodiscard]] inline std::optional<Record> first_record(Bytes bytes) {
+    if (bytes.size() < sizeof(perf_event_header)) {
+        return std::nullopt;
+    }
+    const std::size_t size = load<perf_event_header>(bytes).size;
+    if (size < sizeof(perf_event_header) || size > bytes.size()) {
+        return std::nullopt;
+    }
+    return Record{bytes.first(size)};
+}
+
+// Calls `visit` with each whole record at the start of `bytes`, and returns what is left over.
+Bytes for_each_record(Bytes bytes, const auto& visit) {
+    while (const auto record = first_record(bytes)) {
+        visit(*record);
+        bytes = bytes.subspan(record->bytes.size());
+    }
+    return bytes;
+}
+
+// The count in a PERF_RECORD_LOST.
+[[nodiscard]] inline std::uint64_t lost_count(Record record) {
+    ByteReader reader{record.body()};
+    reader.take(sizeof(std::uint64_t));
+    return reader.read<std::uint64_t>();
+}
+
+// When and where a record was made. What its event does not record is unknown, or kDawn.
+struct Origin {
+    Timestamp time = kDawn;
+    CpuId cpu = kNoCpu;
+    Task task{};
+};
+
+// Worked out once from an event's attributes. Samples carry these fields at their start, and other
+// records at their end.
+class RecordLayout {
+public:
+    explicit RecordLayout(const perf_event_attr& attributes);
+
+    // Nothing if the record is too short for its layout.
+    [[nodiscard]] std::optional<Origin> origin_of(Record record) const {
+        const Bytes block = block_of(record);
+        const Offsets& at = offsets_for(record);
+        if (block.size() < at.size) {
+            return std::nullopt;
+        }
+        Origin origin;
+        if (at.time != kAbsent) {
+            origin.time = timestamp_from(load<std::uint64_t>(block, at.time));
+        }
+        if (at.cpu != kAbsent) {
+            origin.cpu = load<CpuId>(block, at.cpu);
+        }
+        if (at.task != kAbsent) {
+            origin.task = {load<Pid>(block, at.task), load<Tid>(block, at.task + sizeof(Pid))};
+        }
+        return origin;
+    }
+
+    [[nodiscard]] Timestamp time_of(Record record) const {
+        return timestamp_from(field_of(record, offsets_for(record).time).value_or(0));
+    }
+
+    [[nodiscard]] std::optional<std::uint64_t> id_of(Record record) const {
+        return field_of(record, offsets_for(record).id);
+    }
+
+    // A sample's raw data. Empty if it has none or is cut short.
+    [[nodiscard]] Bytes raw_of(Record sample) const;
+
+private:
+    static constexpr std::size_t kAbsent = SIZE_MAX;
+
+    struct Offsets {
+        std::size_t id = kAbsent;
+        std::size_t task = kAbsent;
+        std::size_t time = kAbsent;
+        std::size_t cpu = kAbsent;
+        std::size_t size = 0;
+    };
+
+    [[nodiscard]] const Offsets& offsets_for(Record record) const {
+        return record.type() == PERF_RECORD_SAMPLE ? sample_ : trailer_;
+    }
+
+    [[nodiscard]] Bytes block_of(Record record) const {
+        const Bytes body = record.body();
+        return record.type() == PERF_RECORD_SAMPLE
+                   ? body
+                   : body.last(std::min(trailer_.size, body.size()));
+    }
+
+    [[nodiscard]] std::optional<std::uint64_t> field_of(Record record, std::size_t offset) const {
+        const Bytes block = block_of(record);
+        if (offset == kAbsent || offset + sizeof(std::uint64_t) > block.size()) {
+            return std::nullopt;
+        }
+        return load<std::uint64_t>(block, offset);
+    }
+
+    void skip_counts(ByteReader& reader) const;
+
+    std::uint64_t sample_type_;
+    std::uint64_t read_format_;
+    Offsets sample_;
+    Offsets trailer_;
+};
+
+}  // namespace ringside

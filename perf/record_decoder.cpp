@@ -1,0 +1,248 @@
+#include "perf/record_decoder.h"
+
+#include <algorithm>
+
+#include "timeline/timeline.h"
+
+namespace ringside {
+namespace {
+
+bool is_clock(const perf_event_attr& attributes) {
+    return attributes.type == PERF_TYPE_SOFTWARE && (attributes.config == PERF_COUNT_SW_CPU_CLOCK ||
+                                                     attributes.config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
+bool counts_cycles(const perf_event_attr& attributes) {
+    // On hybrid CPUs the upper half of the config names a PMU.
+    const std::uint64_t counter = attributes.config & UINT32_MAX;
+    return attributes.type == PERF_TYPE_HARDWARE &&
+           (counter == PERF_COUNT_HW_CPU_CYCLES || counter == PERF_COUNT_HW_REF_CPU_CYCLES);
+}
+
+Mode mode_of(Record sample) {
+    switch (sample.misc() & PERF_RECORD_MISC_CPUMODE_MASK) {
+        case PERF_RECORD_MISC_KERNEL:
+            return Mode::kernel;
+        case PERF_RECORD_MISC_USER:
+            return Mode::user;
+        case PERF_RECORD_MISC_HYPERVISOR:
+            return Mode::hypervisor;
+        case PERF_RECORD_MISC_GUEST_KERNEL:
+            return Mode::guest_kernel;
+        case PERF_RECORD_MISC_GUEST_USER:
+            return Mode::guest_user;
+        default:
+            return Mode::unknown;
+    }
+}
+
+Task read_task(ByteReader& reader) {
+    const auto pid = reader.read<Pid>();
+    return {pid, reader.read<Tid>()};
+}
+
+}  // namespace
+
+void RecordDecoder::add_event(const perf_event_attr& attributes,
+                              std::span<const std::uint64_t> ids) {
+    Role role = Role::counter;
+    if (attributes.type == PERF_TYPE_TRACEPOINT) {
+        role = Role::tracepoint;
+    } else if (is_note_event(attributes)) {
+        role = Role::note;
+        has_notes_ = true;
+    } else if (is_clock(attributes) || counts_cycles(attributes)) {
+        const bool both_modes = attributes.exclude_kernel == 0 && attributes.exclude_user == 0;
+        role = both_modes ? Role::clock : Role::one_sided_clock;
+    }
+    events_.push_back({RecordLayout{attributes}, role, attributes.config});
+    for (const std::uint64_t id : ids) {
+        by_id_.insert_or_assign(id, &events_.back());
+    }
+    if (const auto format = formats_.find(attributes.config); format != formats_.end()) {
+        bind(events_.back(), format->second);
+    }
+}
+
+void RecordDecoder::add_format(const TracepointFormat& format) {
+    formats_.insert_or_assign(format.id, format);
+    for (Event& event : events_) {
+        bind(event, format);
+    }
+}
+
+void RecordDecoder::bind(Event& event, const TracepointFormat& format) {
+    if (event.role != Role::tracepoint || event.config != format.id || event.tracepoint) {
+        return;
+    }
+    // perf lets one tracepoint be recorded twice. Decoding both would count everything twice.
+    const bool is_repeat = std::ranges::any_of(
+        events_, [&](const Event& other) { return other.config == format.id && other.tracepoint; });
+    event.tracepoint = is_repeat ? BoundTracepoint{} : tracepoints_.bind(format);
+}
+
+bool RecordDecoder::lacks_formats() const {
+    return std::ranges::any_of(events_, [](const Event& event) {
+        return event.role == Role::tracepoint && !event.tracepoint;
+    });
+}
+
+const RecordDecoder::Event* RecordDecoder::event_of(Record record) const {
+    if (events_.empty()) {
+        return nullptr;
+    }
+    // All events of a stream have their id at the same place. Records that perf made up have 0.
+    const Event& first = events_.front();
+    const std::uint64_t id = events_.size() == 1 ? 0 : first.layout.id_of(record).value_or(0);
+    if (const auto found = by_id_.find(id); found != by_id_.end()) {
+        return found->second;
+    }
+    return id == 0 || record.type() != PERF_RECORD_SAMPLE ? &first : nullptr;
+}
+
+Timestamp RecordDecoder::time_of(Record record) const {
+    const Event* event = event_of(record);
+    const Timestamp time = event ? event->layout.time_of(record) : kDawn;
+    return time == kNever ? kDawn : time;
+}
+
+void RecordDecoder::decode(Record record) {
+    const Event* event = event_of(record);
+    const auto origin = event ? event->layout.origin_of(record) : std::nullopt;
+    if (!origin || (origin->time == kNever && record.type() == PERF_RECORD_SAMPLE)) {
+        timeline_.count(Counter::malformed);
+        return;
+    }
+    const bool is_sample = record.type() == PERF_RECORD_SAMPLE;
+    if (is_sample && event->role == Role::note) {
+        on_note_(origin->time, event->layout.raw_of(record));
+        return;
+    }
+    const bool counts = timeline_.window().is_within_limits(origin->time);
+    timeline_.count(Counter::records, counts ? 1 : 0);
+    if (is_sample) {
+        decode_sample(*event, record, *origin);
+    } else {
+        decode_other(record, *origin, counts);
+    }
+}
+
+void RecordDecoder::decode_other(Record record, const Origin& origin, bool counts) {
+    switch (record.type()) {
+        case PERF_RECORD_COMM:
+        case PERF_RECORD_FORK:
+        case PERF_RECORD_EXIT:
+            decode_task_record(record, origin);
+            break;
+        case PERF_RECORD_SWITCH:
+        case PERF_RECORD_SWITCH_CPU_WIDE:
+            decode_switch_record(record, origin);
+            break;
+        case PERF_RECORD_LOST:
+            decode_loss(record, origin);
+            break;
+        case PERF_RECORD_LOST_SAMPLES:
+            timeline_.count(Counter::lost_samples,
+                            counts ? ByteReader{record.body()}.read<std::uint32_t>() : 0);
+            break;
+        case PERF_RECORD_THROTTLE:
+            timeline_.count(Counter::throttled, counts ? 1 : 0);
+            break;
+        default:
+            break;
+    }
+}
+
+// Moves the timeline to a record that measures something. A straggler is moved to the present.
+void RecordDecoder::advance(Origin& origin) {
+    if (origin.time < timeline_.window().now()) {
+        timeline_.count(Counter::late);
+        origin.time = timeline_.window().now();
+    }
+    timeline_.advance(origin.time);
+    if (has_notes_) {
+        return;
+    }
+    timeline_.apply(WindowOpened{origin.time});
+    if (is_valid(origin.cpu)) {
+        const auto cpu = static_cast<std::size_t>(number(origin.cpu));
+        last_seen_.resize(std::max(last_seen_.size(), cpu + 1), kDawn);
+        if (std::exchange(last_seen_[cpu], origin.time) == kDawn) {
+            timeline_.apply(CpuListed{origin.cpu});
+        }
+    }
+}
+
+void RecordDecoder::decode_sample(const Event& event, Record record, Origin origin) {
+    advance(origin);
+    if (event.role != Role::tracepoint) {
+        const bool follows_time =
+            event.role == Role::clock ||
+            (event.role == Role::one_sided_clock && timeline_.coverage().user_only_period > 0ns);
+        timeline_.apply(Sample{origin.time, origin.cpu, tracepoints_.ids().sampled(origin.task),
+                               mode_of(record), follows_time});
+    } else if (event.tracepoint) {
+        tracepoints_.decode(*event.tracepoint, origin, event.layout.raw_of(record));
+    }
+}
+
+void RecordDecoder::decode_task_record(Record record, const Origin& origin) {
+    const Timestamp stamped = origin.time == kNever ? kDawn : origin.time;
+    const Timestamp time = std::max(stamped, timeline_.window().now());
+    ByteReader reader{record.body()};
+    if (record.type() == PERF_RECORD_COMM) {
+        const Task task = read_task(reader);
+        const bool is_exec = (record.misc() & PERF_RECORD_MISC_COMM_EXEC) != 0;
+        timeline_.apply(Rename{time, task, reader.read_c_string(), is_exec});
+        return;
+    }
+    const auto pid = reader.read<Pid>();
+    const auto parent_pid = reader.read<Pid>();
+    const Task task{pid, reader.read<Tid>()};
+    const Task parent{parent_pid, reader.read<Tid>()};
+    if (record.type() == PERF_RECORD_FORK) {
+        timeline_.apply(Fork{time, task, parent});
+        return;
+    }
+    if (timeline_.coverage().own_switches) {
+        timeline_.advance(time);  // The exit stands in for the thread's last switch.
+    }
+    timeline_.apply(ThreadExit{time, task});
+}
+
+void RecordDecoder::decode_switch_record(Record record, Origin origin) {
+    if (tracepoints_.is_bound("sched_switch") || origin.time == kNever) {
+        return;
+    }
+    advance(origin);
+    const bool leaving = (record.misc() & PERF_RECORD_MISC_SWITCH_OUT) != 0;
+    const Departure departure = (record.misc() & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT) != 0
+                                    ? Departure::runnable
+                                    : Departure::asleep;
+    if (record.type() == PERF_RECORD_SWITCH) {
+        timeline_.apply(Coverage{.own_switches = true});
+        timeline_.apply(OwnSwitch{origin.time, origin.cpu, origin.task,
+                                  leaving ? std::optional{departure} : std::nullopt});
+    } else if (leaving) {
+        ByteReader reader{record.body()};
+        timeline_.apply(Coverage{.switches = true});
+        timeline_.apply(
+            Switch{origin.time, origin.cpu, origin.task, departure, read_task(reader).tid});
+    }
+}
+
+// perf gives each CPU one ring for all of its events, so all were lost since the CPU's last record.
+void RecordDecoder::decode_loss(Record record, const Origin& origin) {
+    if (has_notes_) {
+        return;
+    }
+    const Timestamp now = timeline_.window().now();
+    const auto cpu = static_cast<std::size_t>(number(origin.cpu));
+    const Timestamp end = origin.time == kNever ? now : std::max(origin.time, now);
+    timeline_.apply(WindowOpened{end});
+    timeline_.advance(end);
+    timeline_.apply(GapBegan{cpu < last_seen_.size() ? last_seen_[cpu] : now, origin.cpu});
+    timeline_.apply(GapEnded{end, origin.cpu, std::nullopt, lost_count(record)});
+}
+
+}  // namespace ringside

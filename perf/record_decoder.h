@@ -1,0 +1,80 @@
+// Turns perf records, in time order, into the timeline's events. Live rings and perf.data files
+// both end here.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <unordered_map>
+#include <vector>
+
+#include "perf/tracepoints.h"
+
+namespace ringside {
+
+// ringside's own events travel as raw samples of an event that never fires by itself. Its config1
+// is this mark, "ringside" in ASCII, and its config2 the version of the format.
+inline constexpr std::uint64_t kNoteEventMark = 0x65646973676e6972;
+
+[[nodiscard]] constexpr bool is_note_event(const perf_event_attr& attributes) {
+    return attributes.type == PERF_TYPE_SOFTWARE && attributes.config == PERF_COUNT_SW_BPF_OUTPUT &&
+           attributes.config1 == kNoteEventMark;
+}
+
+class RecordDecoder {
+public:
+    using NoteHandler = std::function<void(Timestamp, Bytes)>;
+
+    RecordDecoder(Timeline& timeline, Tracepoints& tracepoints, NoteHandler on_note)
+        : timeline_(timeline), tracepoints_(tracepoints), on_note_(std::move(on_note)) {}
+
+    // Events and their formats can be added in either order.
+    void add_event(const perf_event_attr& attributes, std::span<const std::uint64_t> ids);
+    void add_format(const TracepointFormat& format);
+
+    // Whether ringside made the stream. Its notes then tell the window, the CPUs and the gaps.
+    [[nodiscard]] bool has_notes() const { return has_notes_; }
+    [[nodiscard]] bool has_events() const { return !events_.empty(); }
+    [[nodiscard]] bool lacks_formats() const;
+
+    // kDawn for a record with no time.
+    [[nodiscard]] Timestamp time_of(Record record) const;
+
+    void decode(Record record);
+
+private:
+    enum class Role : std::uint8_t {
+        tracepoint,
+        note,
+        clock,            // Its samples are spread evenly over running time.
+        one_sided_clock,  // The same, but only those of one mode are recorded.
+        counter,
+    };
+
+    struct Event {
+        RecordLayout layout;
+        Role role;
+        std::uint64_t config;
+        std::optional<BoundTracepoint> tracepoint{};
+    };
+
+    [[nodiscard]] const Event* event_of(Record record) const;
+    void bind(Event& event, const TracepointFormat& format);
+    void decode_other(Record record, const Origin& origin, bool counts);
+    void advance(Origin& origin);
+    void decode_sample(const Event& event, Record record, Origin origin);
+    void decode_task_record(Record record, const Origin& origin);
+    void decode_switch_record(Record record, Origin origin);
+    void decode_loss(Record record, const Origin& origin);
+
+    Timeline& timeline_;
+    Tracepoints& tracepoints_;
+    NoteHandler on_note_;
+    std::deque<Event> events_;
+    std::unordered_map<std::uint64_t, const Event*> by_id_;
+    std::map<std::uint64_t, TracepointFormat> formats_;
+    std::vector<Timestamp> last_seen_;  // By CPU: where a loss would begin.
+    bool has_notes_ = false;
+};
+
+}  // namespace ringside

@@ -1,0 +1,83 @@
+// Reads many forward rings as one stream in time order, and says where each one lost records.
+//
+// The kernel reports a loss only with the next record that fits, when it is over. But other rings
+// go on meanwhile, so the merger announces a loss where it begins: after the last record before it.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <vector>
+
+#include "perf/ring.h"
+#include "timeline/channel_kind.h"
+
+namespace ringside {
+
+struct RingName {
+    ChannelKind channel;
+    CpuId cpu;
+    bool operator==(const RingName&) const = default;
+};
+
+class MergedStream {
+public:
+    MergedStream() = default;
+    MergedStream(const MergedStream&) = delete;
+    MergedStream& operator=(const MergedStream&) = delete;
+    virtual ~MergedStream() = default;
+
+    virtual void take(Record record) = 0;
+    virtual void loss_began(RingName ring, Timestamp time) = 0;
+    // `count` is zero if a ring was full but nothing came that had to be dropped.
+    virtual void loss_ended(RingName ring, Timestamp time, std::uint64_t count) = 0;
+};
+
+class RingMerger {
+public:
+    explicit RingMerger(MergedStream& stream) : stream_(stream) {}
+
+    // The ring must outlive the merger. All of its events must share `layout`.
+    void add(Ring& ring, RingName name, const RecordLayout& layout);
+
+    // One drain is: refresh(), any number of deliver_until(), release().
+    void refresh();
+    void deliver_until(Timestamp horizon);
+    void release();
+
+    // The kernel counts what it drops during a pause as lost. Call this just before resuming.
+    void excuse_pause(ChannelKind channel, Timestamp resuming);
+
+    // Ends a loss that no later record has reported, given all that the ring's events dropped.
+    void finish(RingName name, Timestamp time, std::uint64_t dropped);
+
+private:
+    struct Cursor {
+        Ring* ring;
+        RingName name;
+        RecordLayout layout;
+        Timestamp last_time = kDawn;
+        bool losing = false;
+        std::uint64_t reported = 0;  // The sum of its LOST records.
+        std::deque<Timestamp> resumptions{};
+
+        [[nodiscard]] bool is_excused(Timestamp time) const {
+            return !resumptions.empty() && resumptions.front() <= time;
+        }
+    };
+
+    struct Pending {
+        Timestamp time;
+        Cursor* cursor;
+        Record record;
+    };
+
+    std::optional<Pending> look_ahead(Cursor& cursor);
+    void begin_loss(Cursor& cursor);
+    void deliver(const Pending& pending);
+
+    MergedStream& stream_;
+    std::deque<Cursor> cursors_;
+    std::vector<Pending> heap_;  // Each ring's oldest record, with the oldest of all on top.
+};
+
+}  // namespace ringside

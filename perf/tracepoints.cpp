@@ -1,0 +1,50 @@
+#include "perf/tracepoints.h"
+
+#include "timeline/timeline.h"
+
+namespace ringside {
+
+Field Binding::optional(std::string_view name) const {
+    const auto found = format.fields.find(name);
+    return found == format.fields.end() ? Field{} : found->second;
+}
+
+Field Binding::required(std::string_view name) {
+    if (!format.fields.contains(name)) {
+        missing_ = name;
+    }
+    return optional(name);
+}
+
+BoundTracepoint Tracepoints::bind(const TracepointFormat& format) {
+    for (const Decoder decoder : decoders_) {
+        Binding binding{format, timeline_, ids_, bound_};
+        TraceHandler handler = decoder(binding);
+        if (!handler) {
+            continue;
+        }
+        const Field common_pid = binding.required("common_pid");
+        if (binding.missing().empty()) {
+            bound_[format.name] = true;
+            return {std::move(handler), common_pid, format.size};
+        }
+        timeline_.apply(SourceStatus{
+            format.system + ":" + format.name, Availability::unavailable,
+            fmt::format("this kernel's event has no field '{}'", binding.missing())});
+    }
+    return {};
+}
+
+void Tracepoints::decode(const BoundTracepoint& tracepoint, const Origin& origin, Bytes raw) {
+    if (!tracepoint.handler) {
+        return;
+    }
+    if (raw.size() < tracepoint.size) {
+        timeline_.count(Counter::malformed);
+        return;
+    }
+    const auto kernel_tid = static_cast<std::int32_t>(tracepoint.common_pid.number(raw));
+    tracepoint.handler({origin.time, origin.cpu, ids_.current(origin.task, kernel_tid), raw});
+}
+
+}  // namespace ringside

@@ -1,0 +1,82 @@
+// Connects tracepoints to the decoders that understand them. Every source of tracepoint records,
+// live or from a file of any kind, goes through here.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "perf/record.h"
+#include "perf/task_ids.h"
+#include "perf/tracepoint_format.h"
+
+namespace ringside {
+
+class Timeline;
+
+struct TraceRecord {
+    Timestamp time;
+    CpuId cpu;
+    Task current;
+    Bytes raw;
+};
+
+using TraceHandler = std::function<void(const TraceRecord&)>;
+using BoundNames = std::map<std::string, bool, std::less<>>;
+
+// What a decoder gets when it is offered a tracepoint.
+class Binding {
+public:
+    Binding(const TracepointFormat& offered, Timeline& model, TaskIds& task_ids, BoundNames& bound)
+        : format(offered), timeline(model), ids(task_ids), bound_(bound) {}
+
+    // Turns true when the tracepoint of that name is bound, which can be later than this one.
+    const bool& is_bound(std::string_view name) { return bound_[std::string{name}]; }
+
+    // If a required field is missing, the tracepoint is left out, and the report says why.
+    Field required(std::string_view name);
+    [[nodiscard]] Field optional(std::string_view name) const;
+    [[nodiscard]] const std::string& missing() const { return missing_; }
+
+    const TracepointFormat& format;
+    Timeline& timeline;
+    TaskIds& ids;
+
+private:
+    BoundNames& bound_;
+    std::string missing_;
+};
+
+// A decoder returns an empty handler for a tracepoint that is not its own.
+using Decoder = TraceHandler (*)(Binding&);
+
+struct BoundTracepoint {
+    TraceHandler handler;
+    Field common_pid{};
+    std::size_t size = 0;
+};
+
+class Tracepoints {
+public:
+    Tracepoints(Timeline& timeline, std::span<const Decoder> decoders)
+        : timeline_(timeline), decoders_(decoders) {}
+
+    [[nodiscard]] BoundTracepoint bind(const TracepointFormat& format);
+    void decode(const BoundTracepoint& tracepoint, const Origin& origin, Bytes raw);
+
+    [[nodiscard]] bool is_bound(std::string_view name) const {
+        const auto found = bound_.find(name);
+        return found != bound_.end() && found->second;
+    }
+    [[nodiscard]] TaskIds& ids() { return ids_; }
+
+private:
+    Timeline& timeline_;
+    std::span<const Decoder> decoders_;
+    TaskIds ids_;
+    BoundNames bound_;
+};
+
+}  // namespace ringside
