@@ -55,7 +55,7 @@ std::optional<std::string> link_target_name(const std::string& path) {
     return std::string{target.substr(target.rfind('/') + 1)};
 }
 
-std::vector<int> numbered_entries(const std::string& path) {
+std::vector<int> numbered_entries(const std::string& path, std::string_view suffix) {
     std::vector<int> numbers;
     const Owned<DIR, closedir> directory{opendir(path.c_str())};
     if (!directory) {
@@ -63,7 +63,9 @@ std::vector<int> numbered_entries(const std::string& path) {
     }
     // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has this stream.
     while (const dirent* entry = readdir(directory.get())) {
-        if (const auto value = parse_number<int>(entry->d_name)) {
+        const std::string_view name = entry->d_name;
+        const auto value = parse_number<int>(name.substr(0, name.size() - suffix.size()));
+        if (value && name.ends_with(suffix)) {
             numbers.push_back(*value);
         }
     }

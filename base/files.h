@@ -25,8 +25,9 @@ namespace ringside {
 // The last part of the path that a symbolic link points to, if it can be read.
 [[nodiscard]] std::optional<std::string> link_target_name(const std::string& path);
 
-// The entries whose names are numbers, in ascending order. Empty if the folder is gone.
-[[nodiscard]] std::vector<int> numbered_entries(const std::string& path);
+// The entries named by a number and `suffix`, in ascending order. Empty if the folder is gone.
+[[nodiscard]] std::vector<int> numbered_entries(const std::string& path,
+                                                std::string_view suffix = "");
 
 // The error's message is the system's words alone: the caller knows what was being written.
 [[nodiscard]] Result<> write_all(int fd, Bytes bytes);

@@ -15,7 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 
 std::unexpected<Error> cannot_write(const std::string& path, int code) {
-    const char* fix = code == ENOENT ? "create its folder, or choose another path"
+    const char* fix = code == ENOENT   ? "create its folder, or choose another path"
                       : code == ENOSPC ? "free some space, or choose another path"
                                        : "choose another path";
     return std::unexpected(
@@ -60,7 +60,8 @@ class Draft {
 public:
     explicit Draft(fs::path destination) : destination_(std::move(destination)) {
         static std::atomic<unsigned> drafts{0};
-        path_ = destination_.parent_path() / fmt::format(".ringside-{}-{}.part", getpid(), ++drafts);
+        path_ =
+            destination_.parent_path() / fmt::format(".ringside-{}-{}.part", getpid(), ++drafts);
     }
     Draft(const Draft&) = delete;
     Draft& operator=(const Draft&) = delete;
@@ -98,13 +99,14 @@ bool is_stream(const std::string& path) {
 
 // A name that a script has reserved, as with mktemp.
 bool is_empty_file(const std::string& path) {
-    struct stat status {};
+    struct stat status{};
     return lstat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0;
 }
 
 fs::path follow_links(const std::string& path) {
     std::error_code error;
-    const fs::path target = fs::is_symlink(path, error) ? fs::canonical(path, error) : fs::path{path};
+    const fs::path target =
+        fs::is_symlink(path, error) ? fs::canonical(path, error) : fs::path{path};
     return error ? fs::path{path} : target;
 }
 
@@ -152,7 +154,7 @@ Result<CreatedFile> create_private(const std::string& path) {
         return CreatedFile{TRY(open_file(path, O_WRONLY | O_APPEND)), std::nullopt};
     }
     CreatedFile created;
-    struct stat status {};
+    struct stat status{};
     if (is_empty_file(path)) {
         unlink(path.c_str());
     } else if (lstat(path.c_str(), &status) == 0) {

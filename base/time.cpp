@@ -15,8 +15,8 @@ struct Unit {
 };
 
 constexpr std::array kUnits{
-    Unit{"", 1s},    Unit{"ns", 1ns}, Unit{"us", 1us}, Unit{"µs", 1us},   Unit{"ms", 1ms},
-    Unit{"s", 1s},   Unit{"sec", 1s}, Unit{"m", 1min}, Unit{"min", 1min}, Unit{"h", 1h},
+    Unit{"", 1s},  Unit{"ns", 1ns}, Unit{"us", 1us}, Unit{"µs", 1us},   Unit{"ms", 1ms},
+    Unit{"s", 1s}, Unit{"sec", 1s}, Unit{"m", 1min}, Unit{"min", 1min}, Unit{"h", 1h},
 };
 
 Duration read_clock(clockid_t clock) {

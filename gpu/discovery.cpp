@@ -20,7 +20,8 @@ void free_device(drmDevice* device) {
 }
 
 bool has_node(const drmDevice& device, int kind) {
-    return (static_cast<unsigned>(device.available_nodes) & (1U << static_cast<unsigned>(kind))) != 0;
+    return (static_cast<unsigned>(device.available_nodes) & (1U << static_cast<unsigned>(kind))) !=
+           0;
 }
 
 // Opening the node can wake the GPU, so this is the last resort.
@@ -36,8 +37,7 @@ GpuFound describe(const drmDevice& device) {
     GpuFound gpu;
     if (device.bustype == DRM_BUS_PCI) {
         const drmPciBusInfo& bus = *device.businfo.pci;
-        gpu.device =
-            fmt::format("{:04x}:{:02x}:{:02x}.{}", bus.domain, bus.bus, bus.dev, bus.func);
+        gpu.device = fmt::format("{:04x}:{:02x}:{:02x}.{}", bus.domain, bus.bus, bus.dev, bus.func);
     } else {
         gpu.device = link_target_name(sysfs).value_or(node);
     }
@@ -54,7 +54,8 @@ std::vector<GpuFound> find_gpus() {
     std::array<drmDevice*, 256> devices{};
     const int count = drmGetDevices2(0, devices.data(), static_cast<int>(devices.size()));
     std::vector<GpuFound> gpus;
-    for (drmDevice* found : std::span{devices}.first(static_cast<std::size_t>(std::max(count, 0)))) {
+    for (drmDevice* found :
+         std::span{devices}.first(static_cast<std::size_t>(std::max(count, 0)))) {
         // A device with no render node only drives a display.
         const Owned<drmDevice, free_device> device{found};
         if (has_node(*device, DRM_NODE_RENDER)) {

@@ -43,8 +43,8 @@ Result<UniqueFd> Channel::open_event(EventDescription& event, Tid thread, CpuId 
     std::uint64_t id = 0;
     if (ioctl(fd->get(), PERF_EVENT_IOC_ID, &id) != 0) {
         const int code = errno;
-        return fail_system(code, fmt::format("cannot get the id of {} in {}", event.name,
-                                             kChannelNames[kind_]));
+        return fail_system(
+            code, fmt::format("cannot get the id of {} in {}", event.name, kChannelNames[kind_]));
     }
     event.ids.push_back(id);
     return fd;
@@ -59,9 +59,9 @@ Result<> Channel::map_leader(CpuId cpu, const ChannelTargets& targets, Rights& r
         UniqueFd fd = TRY(std::move(leader));
         auto ring = Ring::map(fd.get(), ring_size_, targets.overwrite);
         if (!ring && (ring.error().code == EPERM || ring.error().code == ENOMEM)) {
-            return std::unexpected(Error{
-                "there is no locked memory left for the rings; raise `ulimit -l`",
-                kOutOfLockedMemory});
+            return std::unexpected(
+                Error{"there is no locked memory left for the rings; raise `ulimit -l`",
+                      kOutOfLockedMemory});
         }
         cpus_.push_back({cpu, thread, {}, TRY(std::move(ring))});
         cpus_.back().events.push_back(std::move(fd));
@@ -83,8 +83,8 @@ Result<> Channel::add_followers(PerCpu& cpu, const ChannelTargets& targets, Righ
             UniqueFd fd = TRY(std::move(follower));
             if (ioctl(fd.get(), PERF_EVENT_IOC_SET_OUTPUT, cpu.events.front().get()) != 0) {
                 const int code = errno;
-                return fail_system(code, fmt::format("cannot redirect {} on CPU {}", event.name,
-                                                     number(cpu.cpu)));
+                return fail_system(
+                    code, fmt::format("cannot redirect {} on CPU {}", event.name, number(cpu.cpu)));
             }
             cpu.events.push_back(std::move(fd));
         }

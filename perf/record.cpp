@@ -54,8 +54,7 @@ void RecordLayout::skip_counts(ByteReader& reader) const {
     const std::uint64_t members = (read_format_ & PERF_FORMAT_GROUP) != 0 ? read_count(reader) : 1;
     const std::uint64_t times = count_bits(
         read_format_ & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING));
-    const std::uint64_t per_member =
-        1 + count_bits(read_format_ & (PERF_FORMAT_ID | kFormatLost));
+    const std::uint64_t per_member = 1 + count_bits(read_format_ & (PERF_FORMAT_ID | kFormatLost));
     reader.take((times + members * per_member) * kWord);
 }
 

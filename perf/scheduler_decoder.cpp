@@ -42,21 +42,22 @@ TraceHandler bind_switch(Binding& binding) {
     const Field state = binding.required("prev_state");
     const Field next_id = binding.required("next_pid");
     binding.timeline.apply(Coverage{.switches = binding.missing().empty()});
-    return [=, &timeline = binding.timeline, &ids = binding.ids,
-            previous_name = binding.optional("prev_comm"), next_name = binding.optional("next_comm"),
-            bits = StateBits{binding.format.flags}](const TraceRecord& record) {
-        const Departure departure = bits.departure(state.number(record.raw));
-        timeline.apply(Switch{.time = record.time,
-                              .cpu = record.cpu,
-                              .previous = record.current,
-                              .departure = departure,
-                              .next = ids.mentioned(read_id(next_id, record.raw)),
-                              .previous_name = previous_name.text(record.raw),
-                              .next_name = next_name.text(record.raw)});
-        if (departure == Departure::dead) {
-            ids.forget(read_id(previous_id, record.raw));
-        }
-    };
+    return
+        [=, &timeline = binding.timeline, &ids = binding.ids,
+         previous_name = binding.optional("prev_comm"), next_name = binding.optional("next_comm"),
+         bits = StateBits{binding.format.flags}](const TraceRecord& record) {
+            const Departure departure = bits.departure(state.number(record.raw));
+            timeline.apply(Switch{.time = record.time,
+                                  .cpu = record.cpu,
+                                  .previous = record.current,
+                                  .departure = departure,
+                                  .next = ids.mentioned(read_id(next_id, record.raw)),
+                                  .previous_name = previous_name.text(record.raw),
+                                  .next_name = next_name.text(record.raw)});
+            if (departure == Departure::dead) {
+                ids.forget(read_id(previous_id, record.raw));
+            }
+        };
 }
 
 TraceHandler bind_wakeup(Binding& binding) {
@@ -67,8 +68,8 @@ TraceHandler bind_wakeup(Binding& binding) {
     return [=, &timeline = binding.timeline, &ids = binding.ids,
             name = binding.optional("comm")](const TraceRecord& record) {
         const CpuId cpu = target.size == 0 ? kNoCpu : CpuId{read_id(target, record.raw)};
-        timeline.apply(
-            Wakeup{record.time, ids.mentioned(read_id(id, record.raw)), cpu, name.text(record.raw)});
+        timeline.apply(Wakeup{record.time, ids.mentioned(read_id(id, record.raw)), cpu,
+                              name.text(record.raw)});
     };
 }
 

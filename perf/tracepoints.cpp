@@ -28,9 +28,9 @@ BoundTracepoint Tracepoints::bind(const TracepointFormat& format) {
             bound_[format.name] = true;
             return {std::move(handler), common_pid, format.size};
         }
-        timeline_.apply(SourceStatus{
-            format.system + ":" + format.name, Availability::unavailable,
-            fmt::format("this kernel's event has no field '{}'", binding.missing())});
+        timeline_.apply(
+            SourceStatus{format.system + ":" + format.name, Availability::unavailable,
+                         fmt::format("this kernel's event has no field '{}'", binding.missing())});
     }
     return {};
 }

@@ -116,11 +116,11 @@ void Census::apply(const ThreadSeen& event) {
     }
     if (Process& process = processes_[event.task.pid]; !process.lineage.known) {
         const Lineage inherited = lineage_from(event.parent);
-        process.lineage = {.known = true,
-                           .is_kernel = event.is_kernel,
-                           .in_workload = process.lineage.in_workload || inherited.in_workload,
-                           .assigned = process.lineage.assigned ? process.lineage.assigned
-                                                                : inherited.assigned};
+        process.lineage = {
+            .known = true,
+            .is_kernel = event.is_kernel,
+            .in_workload = process.lineage.in_workload || inherited.in_workload,
+            .assigned = process.lineage.assigned ? process.lineage.assigned : inherited.assigned};
         place_all(process, kDawn);
     }
     if (const ThreadIndex index = identify(event.task); index != kNoThread) {
@@ -139,7 +139,8 @@ void Census::apply(const Fork& event) {
         mark_exited(stale);
     }
     if (event.child.tid == main_thread_of(event.child.pid)) {
-        processes_.insert_or_assign(event.child.pid, Process{"", lineage_from(event.parent.pid), {}});
+        processes_.insert_or_assign(event.child.pid,
+                                    Process{"", lineage_from(event.parent.pid), {}});
     }
     name(learn(event.child), inherited_name, event.time);
 }

@@ -44,6 +44,9 @@ public:
     // A thread runs on for a moment after this, so its tid still leads to it.
     void mark_exited(ThreadIndex index);
 
+    // False for recordings that name threads alone.
+    [[nodiscard]] bool knows_processes() const { return !processes_.empty(); }
+
     // How many exited threads have been folded into their domains.
     [[nodiscard]] std::int64_t folded() const { return folded_; }
 

@@ -8,7 +8,8 @@ namespace ringside {
 namespace {
 
 float ratio(Duration part, Duration whole) {
-    return whole > 0ns ? static_cast<float>(seconds_of(std::max(part, 0ns)) / seconds_of(whole)) : 0;
+    return whole > 0ns ? static_cast<float>(seconds_of(std::max(part, 0ns)) / seconds_of(whole))
+                       : 0;
 }
 
 }  // namespace
@@ -27,11 +28,13 @@ ColumnReader::ColumnReader(const Timeline& timeline, Grid grid, Duration figures
       window_(timeline.settled().within(grid.interval())),
       measured_(empty()),
       open_spans_(timeline.open_spans()),
-      open_jobs_(timeline.engines().executing()) {
+      open_jobs_(timeline.engines().executing()),
+      gaps_(timeline.health().gaps_within(window_)) {
     add_interval(measured_, window_);
     if (window_.end - figures_span > grid.start) {
         const Duration skipped = window_.end - figures_span - grid.start;
-        first_figure_column_ = std::min(static_cast<std::size_t>(skipped / grid.step), grid.columns);
+        first_figure_column_ =
+            std::min(static_cast<std::size_t>(skipped / grid.step), grid.columns);
     }
 }
 
@@ -97,6 +100,39 @@ Sums ColumnReader::engine(EngineIndex engine, std::optional<DomainIndex> domain)
         }
     }
     return sums;
+}
+
+Sums ColumnReader::covered_by(ChannelKind channel) const {
+    Sums missing = empty();
+    for (const Gap& gap : gaps_) {
+        if (gap.affects(channel)) {
+            add_interval(missing, gap.interval);
+        }
+    }
+    const auto cpu_count = std::ssize(timeline_.cpus().all());
+    Sums covered = measured_;
+    for (std::size_t column = 0; column < covered.size(); ++column) {
+        const bool all_missing = cpu_count > 0 && missing[column] >= covered[column] * cpu_count;
+        covered[column] = all_missing ? 0ns : covered[column];
+    }
+    return covered;
+}
+
+GapView ColumnReader::gaps(ChannelKind channel, std::span<const CpuId> cpus) const {
+    GapView view;
+    Sums sums = empty();
+    for (const Gap& gap : gaps_) {
+        if (gap.affects(channel) &&
+            (gap.cpu == kNoCpu || std::ranges::binary_search(cpus, gap.cpu))) {
+            add_interval(sums, gap.interval);
+            view.latest_reason = gap.reason;
+        }
+    }
+    view.share = to_series(sums);
+    for (float& share : view.share) {
+        share /= static_cast<float>(std::max<std::size_t>(cpus.size(), 1));
+    }
+    return view;
 }
 
 Series ColumnReader::to_series(const Sums& sums) const {

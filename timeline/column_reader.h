@@ -29,11 +29,16 @@ public:
     // How much of each column lies inside the window.
     [[nodiscard]] const Sums& measured() const { return measured_; }
 
+    // The same, less the time in which a channel was missing on every CPU.
+    [[nodiscard]] Sums covered_by(ChannelKind channel) const;
+
+    // A channel's gaps, averaged over the CPUs, which are in ascending order.
+    [[nodiscard]] GapView gaps(ChannelKind channel, std::span<const CpuId> cpus) const;
+
     [[nodiscard]] Series to_series(const Sums& sums) const;
 
     // `sums` over `whole` in the columns that figures cover; unknown if that is nothing.
     [[nodiscard]] Figure figure(const Sums& sums, const Sums& whole) const;
-    [[nodiscard]] Figure figure(const Sums& sums) const { return figure(sums, measured_); }
 
     // The average over all measured columns.
     [[nodiscard]] float average(const Sums& sums) const;
@@ -48,6 +53,7 @@ private:
     std::size_t first_figure_column_ = 0;
     std::vector<OpenSpan> open_spans_;
     std::vector<OpenJob> open_jobs_;
+    std::vector<Gap> gaps_;
 };
 
 // Adds `other` to `sums`, column by column.

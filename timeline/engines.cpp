@@ -45,8 +45,7 @@ Engines::Job& Engines::start_job(JobKey key, Timestamp time) {
     if (jobs_.size() >= kJobLimit) {
         give_up_older_half();
     }
-    const auto [entry, is_new] =
-        jobs_.insert_or_assign(key, Job{.first_seen = time});
+    const auto [entry, is_new] = jobs_.insert_or_assign(key, Job{.first_seen = time});
     parts_.health.count(Counter::incomplete_jobs, is_new ? 0 : 1);
     return entry->second;
 }
@@ -96,11 +95,15 @@ void Engines::finish(const Job& job, Interval on_ring) {
 
     const Interval inside = executing.within(parts_.window.bounds());
     const EngineUse use{inside.length(), parts_.window.contains(on_ring.end) ? 1 : 0};
-    if (use.busy == 0ns && use.jobs == 0) {
+    if (use.is_none()) {
         return;
     }
     engine.total += use;
-    if (const ThreadIndex submitter = submitter_of(job); submitter != kNoThread) {
+    const ThreadIndex submitter = submitter_of(job);
+    if (listener_ != nullptr) {
+        listener_->job_ended({inside.start, job.engine, submitter}, inside.end);
+    }
+    if (submitter != kNoThread) {
         parts_.ledger.charge_engine(submitter, job.engine, executing);
         parts_.threads[submitter].engines[job.engine].jobs += use.jobs;
     } else {

@@ -12,6 +12,7 @@
 
 #include "timeline/census.h"
 #include "timeline/health.h"
+#include "timeline/span_listener.h"
 
 namespace ringside {
 
@@ -22,13 +23,6 @@ struct Engine {
     EngineUse unowned{};  // Jobs whose submission was not seen.
     History unowned_history;
     Timestamp last_end = kDawn;
-};
-
-// A job that is executing now.
-struct OpenJob {
-    Timestamp start;
-    EngineIndex engine;
-    ThreadIndex submitter;
 };
 
 class Engines {
@@ -54,6 +48,8 @@ public:
 
     // Ends may go missing from here on, so no job so far can be assumed to be still executing.
     void doubt_open_jobs(Timestamp time) { doubted_until_ = time; }
+
+    void set_listener(SpanListener* listener) { listener_ = listener; }
 
     [[nodiscard]] const std::vector<GpuFound>& gpus() const { return gpus_; }
     [[nodiscard]] const std::deque<Engine>& all() const { return engines_; }
@@ -85,6 +81,7 @@ private:
     // For each engine, the hand-over of the job that ended last. Older open jobs lost their end.
     std::vector<Timestamp> overtaken_before_;
     Timestamp doubted_until_ = kDawn;
+    SpanListener* listener_ = nullptr;
 };
 
 }  // namespace ringside

@@ -18,10 +18,10 @@ namespace ringside {
 
 // What the sources can tell. A figure that nothing covers is unknown, not zero.
 struct Coverage {
-    bool switches = false;      // Every switch on the CPUs.
-    bool waits = false;         // Wake-ups, or polled run queue delays.
-    bool own_switches = false;  // Switches of the workload's threads alone.
-    bool polled = false;        // Readings of /proc stand in for the switches.
+    bool switches = false;        // Every switch on the CPUs.
+    bool waits = false;           // Wake-ups, or polled run queue delays.
+    bool own_switches = false;    // Switches of the workload's threads alone.
+    bool polled = false;          // Readings of /proc stand in for the switches.
     Duration user_only_period{};  // The sampling period, if samples of the kernel are withheld.
 };
 
@@ -129,7 +129,8 @@ enum class DomainKind : std::uint8_t {
     count
 };
 
-// A process, and its future children, have belonged to a domain `since` a time that may have passed.
+// A process, and its future children, have belonged to a domain `since` a time that may have
+// passed.
 struct Membership {
     Timestamp since;
     Pid pid;
@@ -172,7 +173,7 @@ struct Sample {
     CpuId cpu;
     Task task;
     Mode mode;
-    bool follows_time = true;     // False for events such as page faults, which cannot split time.
+    bool follows_time = true;  // False for events such as page faults, which cannot split time.
 };
 
 // ---- Without rights

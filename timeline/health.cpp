@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+
 namespace ringside {
 namespace {
 
@@ -12,6 +14,22 @@ auto on_ring(CpuId cpu, std::optional<ChannelKind> channel) {
 }
 
 }  // namespace
+
+std::vector<std::string> explain_sources(const std::vector<SourceStatus>& sources) {
+    std::vector<std::string> lines;
+    for (auto source = sources.begin(); source != sources.end(); ++source) {
+        const auto shares_reason = [&](const SourceStatus& other) {
+            return other.reason == source->reason;
+        };
+        if (!source->reason.empty() && std::none_of(sources.begin(), source, shares_reason)) {
+            std::vector<SourceStatus> group;
+            std::copy_if(source, sources.end(), std::back_inserter(group), shares_reason);
+            const auto name_of = [](const SourceStatus& member) { return member.name; };
+            lines.push_back(list_names(group, name_of) + ": " + source->reason);
+        }
+    }
+    return lines;
+}
 
 void Health::apply(const SourceStatus& event) {
     const auto known = std::ranges::find(sources_, event.name, &SourceStatus::name);
@@ -57,8 +75,8 @@ void Health::apply(const GapEnded& event) {
 }
 
 bool Health::is_blind(CpuId cpu, ChannelKind kind) const {
-    return std::ranges::any_of(
-        open_gaps_, [=](const Gap& gap) { return gap.cpu == cpu && gap.affects(kind); });
+    return std::ranges::any_of(open_gaps_,
+                               [=](const Gap& gap) { return gap.cpu == cpu && gap.affects(kind); });
 }
 
 std::vector<Gap> Health::gaps_within(Interval bounds) const {

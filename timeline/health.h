@@ -56,6 +56,9 @@ struct Gap {
     [[nodiscard]] bool affects(ChannelKind kind) const { return !channel || channel == kind; }
 };
 
+// A line for each reason that a source gives, with the sources that share it: "sched, irq: ...".
+[[nodiscard]] std::vector<std::string> explain_sources(const std::vector<SourceStatus>& sources);
+
 class Health {
 public:
     // Past this many, the oldest gaps are no longer listed. Their loss stays counted.

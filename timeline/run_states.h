@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "timeline/ledger.h"
+#include "timeline/span_listener.h"
 
 namespace ringside {
 
@@ -27,6 +28,9 @@ public:
             ledger_.charge(index, charge_for(thread.state),
                            Spread::solid({thread.state_since, time}));
         }
+        if (listener_ != nullptr) {
+            listener_->state_ended(thread, time);
+        }
         reset(index, state, time);
     }
 
@@ -44,6 +48,8 @@ public:
         thread.state = state;
         thread.state_since = time;
     }
+
+    void set_listener(SpanListener* listener) { listener_ = listener; }
 
     [[nodiscard]] const std::vector<ThreadIndex>& open() const { return open_; }
 
@@ -65,6 +71,7 @@ private:
     ThreadTable& threads_;
     Ledger& ledger_;
     std::vector<ThreadIndex> open_;
+    SpanListener* listener_ = nullptr;
 };
 
 }  // namespace ringside

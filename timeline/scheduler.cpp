@@ -59,7 +59,7 @@ void Scheduler::resynchronise(Cpu& cpu, Task current, Timestamp time) {
 // Gives up on the occupant, and on the time since it was last seen.
 void Scheduler::vacate(Cpu& cpu, Timestamp time) {
     if (cpu.thread != kNoThread) {
-        parts_.states.reset(cpu.thread, RunState::unknown, cpu.since);
+        parts_.states.change(cpu.thread, RunState::unknown, cpu.since);
     }
     cpu = {.id = cpu.id, .since = std::max(cpu.since, time), .blind = cpu.blind};
 }
@@ -81,6 +81,7 @@ void Scheduler::arrive(Cpu& cpu, Task task, Timestamp time) {
         parts_.states.reset(cpu.thread, RunState::waiting, thread.state_since);
     }
     parts_.states.change(cpu.thread, RunState::on_cpu, time);
+    thread.state_since = cpu.since;
     thread.cpu = cpu.id;
     thread.woken_on_cpu = false;
 }
@@ -89,7 +90,7 @@ void Scheduler::depart(const Cpu& cpu, const Switch& event) {
     parts_.census.name(cpu.thread, event.previous_name, event.time);
     parts_.threads[cpu.thread].switches += parts_.window.contains(event.time) ? 1 : 0;
     const bool runnable = event.departure == Departure::runnable;
-    parts_.states.reset(cpu.thread, runnable ? RunState::waiting : RunState::asleep, event.time);
+    parts_.states.change(cpu.thread, runnable ? RunState::waiting : RunState::asleep, event.time);
     if (event.departure == Departure::dead) {
         parts_.threads.release_tid(cpu.thread);
         parts_.census.mark_exited(cpu.thread);

@@ -46,10 +46,10 @@ private:
         ThreadIndex thread = kNoThread;
         bool in_irq = false;
         bool in_softirq = false;
-        bool blind = false;      // Switches are being dropped.
+        bool blind = false;       // Switches are being dropped.
         bool lost_track = false;  // The occupant turned up elsewhere, so nobody ran all along.
-        bool confirmed = false;  // An event has come from the occupant.
-        bool doubted = false;    // The last switch's promise of who comes next was broken.
+        bool confirmed = false;   // An event has come from the occupant.
+        bool doubted = false;     // The last switch's promise of who comes next was broken.
 
         [[nodiscard]] Charge charge() const;
     };

@@ -2,184 +2,145 @@
 
 #include <algorithm>
 #include <functional>
-#include <map>
 #include <numeric>
 
 #include "timeline/timeline.h"
+#include "timeline/totals.h"
 
 namespace ringside {
 namespace {
 
-// The tables' totals leave out what is still going on. This adds it, cut to the window.
-class Summariser {
-public:
-    explicit Summariser(const Timeline& timeline)
-        : timeline_(timeline), window_(timeline.window().elapsed()) {
-        for (const OpenSpan& span : timeline.open_spans()) {
-            const Duration length = Interval{span.start, kNever}.within(window_).length();
-            open_by_cpu_[span.cpu][span.charge] += length;
-            if (span.thread != kNoThread) {
-                const Thread& thread = timeline.threads()[span.thread];
-                open_by_thread_[&thread][span.charge] += length;
-                open_by_domain_[thread.domain][span.charge] += length;
-            }
+template <class Value>
+std::optional<Value> known_if(bool known, Value value) {
+    return known ? std::optional{std::move(value)} : std::nullopt;
+}
+
+TimeSummary time_of(const Timeline& timeline, const Usage& usage) {
+    if (!timeline.knows_run_time()) {
+        return {};
+    }
+    return {usage.run_time(), known_if(timeline.coverage().waits, usage[Charge::wait]),
+            usage.modes()};
+}
+
+Identity identity_of(const Timeline& timeline, const Thread& thread) {
+    return {known_if(thread.pid != kNoPid, thread.pid),
+            known_if(!is_outside_namespace(thread.tid), thread.tid),
+            known_if(!thread.name.empty(), thread.name), timeline.domains()[thread.domain].id};
+}
+
+std::vector<CpuSummary> summarise_cpus(const Totals& totals) {
+    std::vector<CpuSummary> cpus;
+    for (const auto& [cpu, usage] : totals.cpus) {
+        ModeTimes modes = usage.modes();
+        Duration unknown =
+            totals.window.length() - std::reduce(modes.values.begin(), modes.values.end());
+        // One stretch can be told late of time that the stretch before it reported as unknown.
+        while (unknown < 0ns) {
+            Duration& largest = *std::ranges::max_element(modes.values);
+            const Duration excess = std::min(largest, -unknown);
+            largest -= excess;
+            unknown += excess;
+        }
+        modes[Mode::unknown] = unknown;
+        cpus.push_back({cpu, modes});
+    }
+    return cpus;
+}
+
+std::vector<ThreadSummary> summarise_threads(const Timeline& timeline, const Totals& totals) {
+    std::vector<ThreadSummary> threads;
+    for (std::size_t index = 0; index < totals.threads.size(); ++index) {
+        if (const ThreadTotals& thread = totals.threads[index]; thread.is_active()) {
+            threads.push_back({identity_of(timeline, timeline.threads().entries()[index]),
+                               time_of(timeline, thread.usage),
+                               known_if(timeline.knows_run_time(), thread.switches)});
         }
     }
+    std::ranges::stable_sort(threads, std::greater{},
+                             [](const ThreadSummary& thread) { return thread.time.run; });
+    return threads;
+}
 
-    [[nodiscard]] std::vector<CpuSummary> cpus() const {
-        std::vector<CpuSummary> cpus;
-        for (const CpuTrack* track : timeline_.cpus().all()) {
-            ModeTimes modes = with_open(track->usage, open_by_cpu_, track->id).modes();
-            modes[Mode::unknown] =
-                window_.length() - std::reduce(modes.values.begin(), modes.values.end());
-            cpus.push_back({track->id, modes});
+std::vector<DomainSummary> summarise_domains(const Timeline& timeline, const Totals& totals) {
+    std::vector<bool> has_threads(totals.domains.size());
+    for (std::size_t index = 0; index < totals.threads.size(); ++index) {
+        if (totals.threads[index].is_active()) {
+            has_threads[number(timeline.threads().entries()[index].domain)] = true;
         }
-        return cpus;
     }
-
-    [[nodiscard]] std::vector<ThreadSummary> threads() const {
-        std::vector<ThreadSummary> threads;
-        for (const Thread* thread : active_threads()) {
-            threads.push_back(
-                {identity_of(*thread), time_of(with_open(thread->usage, open_by_thread_, thread)),
-                 timeline_.knows_run_time() ? std::optional{thread->switches} : std::nullopt});
+    std::vector<DomainSummary> domains;
+    for (std::size_t position = 0; position < totals.domains.size(); ++position) {
+        const auto index = static_cast<DomainIndex>(position);
+        const Domain& domain = timeline.domains()[index];
+        const Usage& usage = totals.domains[position];
+        if (has_threads[position] || usage != Usage{} || totals.folded.contains(index) ||
+            index == timeline.domains().workload()) {
+            domains.push_back({domain.id, domain.name, domain.kind, time_of(timeline, usage)});
         }
-        std::ranges::stable_sort(threads, std::greater{},
-                                 [](const ThreadSummary& thread) { return thread.time.run; });
-        return threads;
     }
+    std::ranges::stable_sort(domains, std::greater{},
+                             [](const DomainSummary& domain) { return domain.time.run; });
+    return domains;
+}
 
-    [[nodiscard]] std::vector<DomainSummary> domains() const {
-        const DomainTable& table = timeline_.domains();
-        std::vector<bool> has_threads(table.size());
-        for (const Thread* thread : active_threads()) {
-            has_threads[number(thread->domain)] = true;
+std::vector<ClientSummary> clients_of(const Timeline& timeline, const Totals& totals,
+                                      EngineIndex engine) {
+    std::vector<ClientSummary> clients;
+    const auto add = [&](const EngineUses& uses, const auto& identify) {
+        if (const auto use = uses.find(engine); use != uses.end() && !use->second.is_none()) {
+            clients.push_back({identify(), use->second.busy, use->second.jobs});
         }
-        std::vector<DomainSummary> domains;
-        for (std::size_t position = 0; position < table.size(); ++position) {
-            const auto index = static_cast<DomainIndex>(position);
-            const Domain& domain = table[index];
-            const Usage usage = with_open(domain.usage, open_by_domain_, index);
-            if (has_threads[position] || usage != Usage{} || index == table.workload() ||
-                !domain.folded_engine_use.empty()) {
-                domains.push_back({domain.id, domain.name, domain.kind, time_of(usage)});
-            }
-        }
-        std::ranges::stable_sort(domains, std::greater{},
-                                 [](const DomainSummary& domain) { return domain.time.run; });
-        return domains;
+    };
+    for (std::size_t index = 0; index < totals.threads.size(); ++index) {
+        add(totals.threads[index].engines,
+            [&] { return identity_of(timeline, timeline.threads().entries()[index]); });
     }
-
-    [[nodiscard]] std::vector<EngineSummary> engines() const {
-        std::vector<EngineSummary> engines;
-        const std::vector<OpenJob> executing = timeline_.engines().executing();
-        for (const Engine& engine : timeline_.engines().all()) {
-            const auto index = static_cast<EngineIndex>(engines.size());
-            const auto job = std::ranges::find(executing, index, &OpenJob::engine);
-            const OpenJob open = job == executing.end() ? OpenJob{kNever, index, kNoThread} : *job;
-            engines.push_back({timeline_.engines().device_of(engine), engine.name,
-                               engine.total.busy + length_of(open), engine.total.jobs,
-                               clients_of(engine, open)});
-        }
-        std::ranges::stable_sort(engines, {}, [](const EngineSummary& engine) {
-            return std::tie(engine.device, engine.name);
-        });
-        return engines;
+    for (const auto& folded : totals.folded) {
+        add(folded.second,
+            [&] { return Identity{{}, {}, {}, timeline.domains()[folded.first].id}; });
     }
+    add(totals.unowned, [] { return Identity{}; });
+    std::ranges::stable_sort(clients, std::greater{}, &ClientSummary::busy);
+    return clients;
+}
 
-private:
-    template <class Key>
-    static Usage with_open(Usage usage, const std::map<Key, Usage>& open, Key key) {
-        const auto found = open.find(key);
-        return found == open.end() ? usage : usage += found->second;
+std::vector<EngineSummary> summarise_engines(const Timeline& timeline, const Totals& totals) {
+    std::vector<EngineSummary> engines;
+    for (const auto& [index, use] : totals.engines) {
+        const Engine& engine = timeline.engines().all()[number(index)];
+        engines.push_back({timeline.engines().device_of(engine), engine.name, use.busy, use.jobs,
+                           clients_of(timeline, totals, index)});
     }
-
-    [[nodiscard]] Duration length_of(const OpenJob& job) const {
-        return Interval{job.start, kNever}.within(window_).length();
-    }
-
-    [[nodiscard]] std::vector<const Thread*> active_threads() const {
-        std::vector<const Thread*> threads;
-        for (const Thread& thread : timeline_.threads().entries()) {
-            if (with_open(thread.usage, open_by_thread_, &thread) != Usage{} ||
-                thread.switches > 0 || thread.samples > 0 || !thread.engines.empty()) {
-                threads.push_back(&thread);
-            }
-        }
-        return threads;
-    }
-
-    [[nodiscard]] TimeSummary time_of(const Usage& usage) const {
-        if (!timeline_.knows_run_time()) {
-            return {};
-        }
-        const bool knows_waits = timeline_.coverage().waits;
-        return {usage.run_time(), knows_waits ? std::optional{usage[Charge::wait]} : std::nullopt,
-                usage.modes()};
-    }
-
-    [[nodiscard]] Identity identity_of(const Thread& thread) const {
-        Identity who;
-        who.pid = thread.pid == kNoPid ? std::nullopt : std::optional{thread.pid};
-        who.tid = is_outside_namespace(thread.tid) ? std::nullopt : std::optional{thread.tid};
-        who.name = thread.name.empty() ? std::nullopt : std::optional{thread.name};
-        who.domain = timeline_.domains()[thread.domain].id;
-        return who;
-    }
-
-    [[nodiscard]] std::vector<ClientSummary> clients_of(const Engine& engine,
-                                                        const OpenJob& open) const {
-        std::vector<ClientSummary> clients;
-        const auto add = [&](const auto& identify, EngineUse use, bool owns_open_job) {
-            use.busy += owns_open_job ? length_of(open) : 0ns;
-            if (use.busy > 0ns || use.jobs > 0) {
-                clients.push_back({identify(), use.busy, use.jobs});
-            }
-        };
-        const auto use_in = [&](const std::map<EngineIndex, EngineUse>& uses) {
-            return uses.contains(open.engine) ? uses.at(open.engine) : EngineUse{};
-        };
-        for (const Thread& thread : timeline_.threads().entries()) {
-            add([&] { return identity_of(thread); }, use_in(thread.engines),
-                open.submitter != kNoThread && &timeline_.threads()[open.submitter] == &thread);
-        }
-        for (std::size_t position = 0; position < timeline_.domains().size(); ++position) {
-            const Domain& domain = timeline_.domains()[static_cast<DomainIndex>(position)];
-            add([&] { return Identity{{}, {}, {}, domain.id}; }, use_in(domain.folded_engine_use),
-                false);
-        }
-        add([] { return Identity{}; }, engine.unowned, open.submitter == kNoThread);
-        std::ranges::stable_sort(clients, std::greater{}, &ClientSummary::busy);
-        return clients;
-    }
-
-    const Timeline& timeline_;
-    Interval window_;
-    std::map<CpuId, Usage> open_by_cpu_;
-    std::map<const Thread*, Usage> open_by_thread_;
-    std::map<DomainIndex, Usage> open_by_domain_;
-};
-
-HealthSummary summarise(const Health& health, Interval window) {
-    return {health.counters(), health.self_cpu(), health.gaps_within(window), health.sources()};
+    std::ranges::stable_sort(engines, {}, [](const EngineSummary& engine) {
+        return std::tie(engine.device, engine.name);
+    });
+    return engines;
 }
 
 }  // namespace
 
+Summary summarise(const Timeline& timeline, const Totals& totals) {
+    const Interval window = totals.window;
+    const Health& health = timeline.health();
+    // A mark on the border of two stretches belongs to the earlier one.
+    const Interval marked{window.start + (totals.is_first ? 0ns : 1ns), window.end};
+    return {
+        .window = window,
+        .cpus = summarise_cpus(totals),
+        .domains = summarise_domains(timeline, totals),
+        .threads = summarise_threads(timeline, totals),
+        .threads_folded = timeline.census().folded(),
+        .gpus = timeline.engines().gpus(),
+        .engines = summarise_engines(timeline, totals),
+        .samples = totals.samples,
+        .marks = timeline.marks().within(marked),
+        .marks_dropped = timeline.marks().dropped(),
+        .health = {totals.counters, totals.self_cpu, health.gaps_within(window), health.sources()}};
+}
+
 Summary summarise(const Timeline& timeline) {
-    const Summariser summariser{timeline};
-    const Interval window = timeline.window().elapsed();
-    return {.window = window,
-            .cpus = summariser.cpus(),
-            .domains = summariser.domains(),
-            .threads = summariser.threads(),
-            .threads_folded = timeline.census().folded(),
-            .gpus = timeline.engines().gpus(),
-            .engines = summariser.engines(),
-            .samples = timeline.samples(),
-            .marks = timeline.marks().within(window),
-            .marks_dropped = timeline.marks().dropped(),
-            .health = summarise(timeline.health(), window)};
+    return summarise(timeline, Totals::take(timeline, timeline.window().elapsed().end));
 }
 
 }  // namespace ringside

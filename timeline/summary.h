@@ -81,6 +81,10 @@ struct Summary {
     HealthSummary health;
 };
 
+struct Totals;
+
+// Over the whole window, or over the stretch that `totals` covers.
 [[nodiscard]] Summary summarise(const Timeline& timeline);
+[[nodiscard]] Summary summarise(const Timeline& timeline, const Totals& totals);
 
 }  // namespace ringside

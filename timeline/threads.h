@@ -18,6 +18,8 @@ struct EngineUse {
     Duration busy{};
     std::int64_t jobs = 0;
 
+    [[nodiscard]] bool is_none() const { return busy == 0ns && jobs == 0; }
+
     EngineUse& operator+=(const EngineUse& other) {
         busy += other.busy;
         jobs += other.jobs;

@@ -16,6 +16,37 @@ void Timeline::apply(const Coverage& event) {
     coverage_.user_only_period = std::max(coverage_.user_only_period, event.user_only_period);
 }
 
+void Timeline::set_metronome(Duration period, std::function<void()> on_beat) {
+    beat_period_ = period;
+    on_beat_ = std::move(on_beat);
+}
+
+void Timeline::set_listener(SpanListener* listener) {
+    states_.set_listener(listener);
+    engines_.set_listener(listener);
+}
+
+void Timeline::beat_until(Timestamp time) {
+    // A damaged timestamp must not bring a beat for every period of a century.
+    constexpr std::int64_t kMostAtOnce = 10000;
+    const Timestamp reached = std::min(coverage_.polled ? settled().end + 1ns : time, time);
+    for (std::int64_t beats = 0; next_beat_ < std::min(reached, window_.bounds().end); ++beats) {
+        if (beats == kMostAtOnce || coverage_.polled) {
+            next_beat_ += (reached - 1ns - next_beat_) / beat_period_ * beat_period_;
+        }
+        window_.advance(next_beat_);
+        on_beat_();
+        next_beat_ += beat_period_;
+    }
+}
+
+void Timeline::apply(const WindowOpened& event) {
+    if (!window_.is_open()) {
+        window_.open(event.time);
+        next_beat_ = on_beat_ ? window_.bounds().start + beat_period_ : kNever;
+    }
+}
+
 void Timeline::apply(const CpuListed& event) {
     if (is_valid(event.cpu)) {
         cpus_.find_or_add(event.cpu);

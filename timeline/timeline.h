@@ -3,6 +3,7 @@
 // same figures, however often anyone looked in between.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "timeline/engines.h"
@@ -24,11 +25,22 @@ public:
     Timeline& operator=(const Timeline&) = delete;
 
     // Everything up to `time` has been seen. Call it before applying an event of that time.
-    void advance(Timestamp time) { window_.advance(time); }
+    void advance(Timestamp time) {
+        if (time > next_beat_) {
+            beat_until(time);
+        }
+        window_.advance(time);
+    }
+
+    // Calls `on_beat` each time that `period` more of the window has settled, before any later
+    // event is applied.
+    void set_metronome(Duration period, std::function<void()> on_beat);
+    void set_listener(SpanListener* listener);
+
     void count(Counter counter, std::int64_t amount = 1) { health_.count(counter, amount); }
 
     void apply(const Coverage& event);  // Adds to what is covered already.
-    void apply(const WindowOpened& event) { window_.open(event.time); }
+    void apply(const WindowOpened& event);
     void apply(const WindowClosed& event) { window_.close(event.time); }
     void apply(const CpuListed& event);
     void apply(const SourceStatus& event) { health_.apply(event); }
@@ -72,6 +84,7 @@ public:
     [[nodiscard]] const EnumArray<Mode, std::int64_t>& samples() const { return samples_; }
 
     [[nodiscard]] bool knows_run_time() const;
+    [[nodiscard]] bool knows_processes() const { return census_.knows_processes(); }
 
     // The part of the window for which every source has reported.
     [[nodiscard]] Interval settled() const;
@@ -81,9 +94,13 @@ public:
 
 private:
     [[nodiscard]] Scheduler::Parts scheduling_parts();
+    void beat_until(Timestamp time);
 
     HistoryShape shape_;
     TimeWindow window_;
+    Duration beat_period_{};
+    Timestamp next_beat_ = kNever;
+    std::function<void()> on_beat_;
     Coverage coverage_;
     EnumArray<Mode, std::int64_t> samples_;
     ThreadTable threads_;

@@ -20,13 +20,26 @@ using Series = std::vector<float>;
 using ColourSlot = std::optional<std::size_t>;
 inline constexpr std::size_t kColourSlots = 6;
 
-// Figures beside a lane are averages over View::figures_span, or empty if unknown.
+// Figures beside a lane are averages over the last second, or over all of a recording. Empty is
+// unknown.
 using Figure = std::optional<float>;
+
+// As a percentage, or a dash.
+[[nodiscard]] inline std::string format_figure(Figure figure, int decimals = 0) {
+    return figure ? fmt::format("{:.{}f}%", 100 * *figure, decimals) : "–";
+}
+
+// Columns in which a channel's records are missing.
+struct GapView {
+    Series share;
+    GapReason latest_reason = GapReason::lost;
+};
 
 struct CpuLane {
     std::string label;
     EnumArray<Mode, Series> modes;
     Figure busy;
+    std::vector<GapView> gaps{};  // One for each channel that the modes rest on.
 };
 
 struct DomainLane {
@@ -47,22 +60,18 @@ struct EngineLane {
     std::string name;
     std::vector<EngineLayer> layers;
     Figure busy;
+    float average = 0;
 };
 
 struct GpuView {
     std::optional<GpuFound> gpu;  // Empty for engines whose device is not known.
     std::vector<EngineLane> engines;
+    std::size_t engines_left_out = 0;
 };
 
 struct LegendEntry {
     std::string name;
     ColourSlot slot;
-};
-
-// Columns in which a channel's records are missing.
-struct GapView {
-    Series share;
-    GapReason latest_reason = GapReason::lost;
 };
 
 struct HealthView {
@@ -75,7 +84,6 @@ struct HealthView {
 struct View {
     Grid grid;
     Interval measured;  // Columns outside it are blank.
-    Duration figures_span{};
     bool follows_present = false;
     bool knows_run_time = false;
     bool knows_waits = false;

@@ -42,12 +42,17 @@ EnumArray<Mode, Sums> split_columns(const EnumArray<Charge, Sums>& charges, cons
     return sums;
 }
 
+std::vector<CpuId> ids_of(std::span<const CpuTrack* const> tracks) {
+    std::vector<CpuId> ids(tracks.size());
+    std::ranges::transform(tracks, ids.begin(), &CpuTrack::id);
+    return ids;
+}
+
 CpuLane cpu_lane(const ColumnReader& reader, std::span<const CpuTrack* const> tracks) {
     EnumArray<Charge, Sums> charges;
     charges.values.fill(reader.empty());
-    std::vector<CpuId> ids;
+    const std::vector<CpuId> ids = ids_of(tracks);
     for (const CpuTrack* track : tracks) {
-        ids.push_back(track->id);
         for (const Charge charge : kEvery<Charge>) {
             accumulate(charges[charge], reader.cpu(*track, charge));
         }
@@ -66,6 +71,9 @@ CpuLane cpu_lane(const ColumnReader& reader, std::span<const CpuTrack* const> tr
     Sums known = busy;
     accumulate(known, charges[Charge::idle]);
     lane.busy = reader.figure(busy, known);
+    for (const ChannelKind channel : {ChannelKind::samples, ChannelKind::irq, ChannelKind::sched}) {
+        lane.gaps.push_back(reader.gaps(channel, ids));
+    }
     return lane;
 }
 
@@ -97,14 +105,15 @@ std::vector<float> domain_loads(const Timeline& timeline, const ColumnReader& re
 DomainLane domain_lane(const Timeline& timeline, const ColumnReader& reader, DomainIndex index,
                        ColourSlot slot) {
     const bool knows_waits = timeline.coverage().waits;
+    const Sums covered = reader.covered_by(ChannelKind::sched);
     const Sums run = reader.domain_run(index);
     const Sums wait = knows_waits ? reader.domain_wait(index) : reader.empty();
     return {.name = timeline.domains()[index].name,
             .slot = slot,
             .run = reader.to_series(run),
             .wait = reader.to_series(wait),
-            .run_figure = timeline.knows_run_time() ? reader.figure(run) : Figure{},
-            .wait_figure = knows_waits ? reader.figure(wait) : Figure{}};
+            .run_figure = timeline.knows_run_time() ? reader.figure(run, covered) : Figure{},
+            .wait_figure = knows_waits ? reader.figure(wait, covered) : Figure{}};
 }
 
 // One layer for each domain with a colour, and one for everyone else. Marks who is in `users`.
@@ -115,7 +124,8 @@ EngineLane engine_lane(const Timeline& timeline, const ColumnReader& reader, Eng
         const auto index = static_cast<DomainIndex>(position);
         const ColourSlot slot = ranking.slot_of(index);
         if (slot || timeline.domains()[index].engines.contains(engine)) {
-            Sums& sums = by_slot.try_emplace(slot.value_or(kColourSlots), reader.empty()).first->second;
+            Sums& sums =
+                by_slot.try_emplace(slot.value_or(kColourSlots), reader.empty()).first->second;
             accumulate(sums, reader.engine(engine, index));
             if (total_of(sums) > 0ns) {
                 users[slot.value_or(kColourSlots)] = timeline.domains()[index].name;
@@ -127,13 +137,15 @@ EngineLane engine_lane(const Timeline& timeline, const ColumnReader& reader, Eng
     for (const auto& [slot, sums] : by_slot) {
         if (total_of(sums) > 0ns) {
             accumulate(busy, sums);
-            lane.layers.push_back({slot < kColourSlots ? slot : ColourSlot{}, reader.to_series(sums)});
+            lane.layers.push_back(
+                {slot < kColourSlots ? slot : ColourSlot{}, reader.to_series(sums)});
         }
     }
     if (total_of(by_slot[kColourSlots]) > 0ns) {
         users[kColourSlots] = "others";
     }
-    lane.busy = reader.figure(busy);
+    lane.busy = reader.figure(busy, reader.covered_by(ChannelKind::gpu));
+    lane.average = reader.average(busy);
     return lane;
 }
 
@@ -144,7 +156,8 @@ GpuView& gpu_view_for(std::vector<GpuView>& views, const std::optional<std::stri
     if (found != views.end()) {
         return *found;
     }
-    return views.emplace_back(GpuView{device ? std::optional{GpuFound{*device}} : std::nullopt, {}});
+    return views.emplace_back(
+        GpuView{device ? std::optional{GpuFound{*device}} : std::nullopt, {}});
 }
 
 void add_gpus(View& view, const Timeline& timeline, const ColumnReader& reader,
@@ -160,30 +173,15 @@ void add_gpus(View& view, const Timeline& timeline, const ColumnReader& reader,
                 engine_lane(timeline, reader, static_cast<EngineIndex>(position), ranking, users));
     }
     for (GpuView& gpu : view.gpus) {
+        std::ranges::stable_sort(gpu.engines, std::greater{}, &EngineLane::average);
+        const std::size_t shown = std::min(gpu.engines.size(), ViewBuilder::kEngineLaneLimit);
+        gpu.engines_left_out = gpu.engines.size() - shown;
+        gpu.engines.resize(shown);
         std::ranges::stable_sort(gpu.engines, {}, &EngineLane::name);
     }
     for (const auto& [slot, name] : users) {
         view.gpu_users.push_back({name, slot < kColourSlots ? slot : ColourSlot{}});
     }
-}
-
-EnumArray<ChannelKind, GapView> gap_views(const Timeline& timeline, const ColumnReader& reader,
-                                          Interval shown) {
-    const std::vector<Gap> gaps = timeline.health().gaps_within(shown);
-    const auto cpu_count = std::max<std::int64_t>(std::ssize(timeline.cpus().all()), 1);
-    EnumArray<ChannelKind, GapView> views;
-    for (const ChannelKind channel : kEvery<ChannelKind>) {
-        Sums sums = reader.empty();
-        for (const Gap& gap : gaps) {
-            if (gap.affects(channel)) {
-                reader.add_interval(sums, gap.interval);
-                views[channel].latest_reason = gap.reason;
-            }
-        }
-        std::ranges::for_each(sums, [&](Duration& sum) { sum /= cpu_count; });
-        views[channel].share = reader.to_series(sums);
-    }
-    return views;
 }
 
 HealthView health_view(const Health& health, const ColumnReader& reader) {
@@ -208,12 +206,12 @@ View ViewBuilder::build(const Timeline& timeline) {
     view.grid = view.follows_present ? present_grid(settled.end, kColumns)
                                      : Grid::covering(settled, kColumns, timeline.history_shape());
     view.measured = settled.within(view.grid.interval());
-    view.figures_span = view.follows_present ? kPresentFigures : view.measured.length();
     view.knows_run_time = timeline.knows_run_time();
     view.knows_waits = timeline.coverage().waits;
     view.polled = timeline.coverage().polled;
 
-    const ColumnReader reader{timeline, view.grid, view.figures_span};
+    const ColumnReader reader{timeline, view.grid,
+                              view.follows_present ? kPresentFigures : view.measured.length()};
     if (ranking_.is_due(settled.end)) {
         ranking_.review(domain_loads(timeline, reader), timeline.domains().workload(), settled.end);
     }
@@ -225,7 +223,9 @@ View ViewBuilder::build(const Timeline& timeline) {
     }
     view.cpus = cpu_lanes(timeline, reader);
     add_gpus(view, timeline, reader, ranking_);
-    view.gaps = gap_views(timeline, reader, view.measured);
+    for (const ChannelKind channel : kEvery<ChannelKind>) {
+        view.gaps[channel] = reader.gaps(channel, ids_of(timeline.cpus().all()));
+    }
     view.marks = timeline.marks().within(view.measured, view.grid.step);
     view.health = health_view(timeline.health(), reader);
     return view;

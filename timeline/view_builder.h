@@ -22,6 +22,8 @@ public:
     static constexpr std::size_t kColumns = 250;
     // With more CPUs than this, neighbours share a lane.
     static constexpr std::size_t kCpuLaneLimit = 16;
+    // Of a GPU with more engines than this, the busiest are shown.
+    static constexpr std::size_t kEngineLaneLimit = 6;
 
     explicit ViewBuilder(ViewRange range) : range_(range) {}
 

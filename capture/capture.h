@@ -1,0 +1,53 @@
+// Something that the HUD and the control socket can look at and act on: a live capture, a flight
+// recorder or a file.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "base/bytes.h"
+#include "base/error.h"
+#include "timeline/channel_kind.h"
+
+namespace ringside {
+
+class Timeline;
+
+enum class ChannelState : std::uint8_t { closed, running, paused };
+using ChannelStates = EnumArray<ChannelKind, ChannelState>;
+
+// A recording in memory. encode_recording() joins the two parts.
+struct Dump {
+    ByteBuffer header;
+    ByteBuffer records{};
+};
+
+class Capture {
+public:
+    using Reader = std::function<void(const Timeline&)>;
+
+    Capture() = default;
+    Capture(const Capture&) = delete;
+    Capture& operator=(const Capture&) = delete;
+    virtual ~Capture() = default;
+
+    // Brings the timeline up to date and lends it to `reader`, which should copy and return.
+    virtual Result<> read(const Reader& reader) = 0;
+
+    [[nodiscard]] virtual ChannelStates channel_states() const = 0;
+    virtual Result<> set_paused(ChannelKind channel, bool paused) = 0;
+    virtual Result<> mark(std::string text) = 0;
+
+    // The recent past as a whole recording. Capture goes on.
+    virtual Result<Dump> dump() = 0;
+};
+
+// A capture that is started and stopped, unlike a file.
+class RunningCapture : public Capture {
+public:
+    // The window opens before this returns.
+    virtual Result<> start() = 0;
+    virtual Result<> stop() = 0;
+};
+
+}  // namespace ringside

@@ -1,0 +1,21 @@
+// What to open for a live capture.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "timeline/events.h"
+
+namespace ringside {
+
+struct CaptureOptions {
+    // Not a divisor of any common frame or tick rate, so that samples drift through every phase.
+    static constexpr int kDefaultFrequency = 499;
+
+    std::optional<WorkloadRoot> workload{};
+    std::optional<std::vector<CpuId>> cpus{};            // By default, all that are online.
+    std::optional<std::vector<ChannelKind>> channels{};  // By default, all that have a source.
+    int frequency = kDefaultFrequency;
+};
+
+}  // namespace ringside

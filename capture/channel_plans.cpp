@@ -1,0 +1,119 @@
+#include "capture/channel_plans.h"
+
+#include <algorithm>
+#include <cerrno>
+
+#include "base/text.h"
+#include "gpu/job_decoder.h"
+#include "perf/interrupt_decoder.h"
+#include "perf/scheduler_decoder.h"
+
+namespace ringside {
+namespace {
+
+constexpr std::size_t kKibibyte = 1024;
+
+// For each CPU. 2 MiB holds about 25 ms of the fastest switching that a CPU can do.
+constexpr EnumArray<ChannelKind, std::size_t> kRingKibibytes{{2048, 512, 256, 128, 256}};
+constexpr EnumArray<ChannelKind, std::size_t> kOwnRingKibibytes{{256, 0, 0, 32, 64}};
+
+// On machines with more CPUs than this the rings shrink, down to a quarter.
+constexpr std::size_t kCpusAtFullSize = 32;
+
+// Tracepoints that are of use only together.
+using Group = std::vector<TracepointName>;
+
+std::vector<Group> groups_of(ChannelKind kind) {
+    std::vector<Group> groups;
+    if (kind == ChannelKind::sched) {
+        groups.emplace_back(kSchedulerTracepoints.begin(), kSchedulerTracepoints.end());
+    } else if (kind == ChannelKind::irq) {
+        for (const InterruptTracepoints& pair : kInterruptTracepoints) {
+            groups.push_back({pair.exit, pair.entry});
+        }
+    } else if (kind == ChannelKind::gpu) {
+        for (const JobTracepoints& family : kJobTracepoints) {
+            groups.push_back({{family.system, family.done},
+                              {family.system, family.handed_over},
+                              {family.system, family.queued}});
+        }
+    }
+    return groups;
+}
+
+Result<std::vector<EventDescription>> describe_group(const Group& group, Rights& rights) {
+    std::vector<EventDescription> events;
+    for (const TracepointName name : group) {
+        events.push_back(TRY(describe_tracepoint(name, rights)));
+    }
+    return events;
+}
+
+Result<std::vector<EventDescription>> describe_channel(ChannelKind kind,
+                                                       const CaptureOptions& options,
+                                                       Rights& rights) {
+    if (kind == ChannelKind::samples) {
+        return std::vector{describe_clock_samples(sampling_period(options))};
+    }
+    if (kind == ChannelKind::tasks) {
+        return std::vector{describe_task_records()};
+    }
+    std::vector<EventDescription> events;
+    for (const Group& group : groups_of(kind)) {
+        auto described = describe_group(group, rights);
+        if (described || described.error().code != ENOENT || kind == ChannelKind::sched) {
+            std::ranges::move(TRY(std::move(described)), std::back_inserter(events));
+        }
+    }
+    return events;
+}
+
+}  // namespace
+
+Result<ChannelKind> parse_channel(std::string_view name) {
+    const auto name_of = [](ChannelKind kind) { return kChannelNames[kind]; };
+    const auto* found = std::ranges::find(kUserChannels, name, name_of);
+    if (found == kUserChannels.end()) {
+        return fail("there is no channel '{}'; the channels are {}", name,
+                    list_names(kUserChannels, name_of));
+    }
+    return *found;
+}
+
+bool is_wanted(ChannelKind kind, const CaptureOptions& options) {
+    return kind == ChannelKind::tasks || !options.channels ||
+           std::ranges::count(*options.channels, kind) != 0;
+}
+
+Duration sampling_period(const CaptureOptions& options) {
+    return Duration{1s} / options.frequency;
+}
+
+Result<std::vector<ChannelPlan>> plan_system_channels(const CaptureOptions& options,
+                                                      std::size_t cpu_count, Rights& rights) {
+    const std::size_t divisor = std::clamp<std::size_t>(cpu_count / kCpusAtFullSize, 1, 4);
+    std::vector<ChannelPlan> plans;
+    for (const ChannelKind kind : kEvery<ChannelKind>) {
+        if (is_wanted(kind, options)) {
+            plans.push_back({kind, kRingKibibytes[kind] * kKibibyte / divisor,
+                             TRY(describe_channel(kind, options, rights))});
+        }
+    }
+    return plans;
+}
+
+std::vector<ChannelPlan> plan_own_channels(const CaptureOptions& options) {
+    std::vector<ChannelPlan> plans;
+    const auto plan = [&](ChannelKind kind, EventDescription event) {
+        if (is_wanted(kind, options)) {
+            restrict_to_own_threads(event);
+            plans.push_back({kind, kOwnRingKibibytes[kind] * kKibibyte, {std::move(event)}});
+        }
+    };
+    plan(ChannelKind::sched, describe_switch_records());
+    plan(ChannelKind::samples, describe_clock_samples(sampling_period(options)));
+    plan(ChannelKind::tasks, describe_task_records());
+    return plans;
+}
+
+}  // namespace ringside

@@ -1,0 +1,30 @@
+// Which events make up each channel on this machine.
+#pragma once
+
+#include <vector>
+
+#include "capture/capture_options.h"
+#include "capture/notes.h"
+#include "perf/channel.h"
+
+namespace ringside {
+
+// The channels that a user can ask for, pause and resume.
+inline constexpr std::array kUserChannels{ChannelKind::sched, ChannelKind::irq, ChannelKind::gpu,
+                                          ChannelKind::samples};
+
+// The error lists the real names.
+[[nodiscard]] Result<ChannelKind> parse_channel(std::string_view name);
+
+[[nodiscard]] bool is_wanted(ChannelKind kind, const CaptureOptions& options);
+[[nodiscard]] Duration sampling_period(const CaptureOptions& options);
+
+// A plan has no events if this kernel has none of the channel's tracepoints.
+[[nodiscard]] Result<std::vector<ChannelPlan>> plan_system_channels(const CaptureOptions& options,
+                                                                    std::size_t cpu_count,
+                                                                    Rights& rights);
+
+// What a user without rights may open on their own threads.
+[[nodiscard]] std::vector<ChannelPlan> plan_own_channels(const CaptureOptions& options);
+
+}  // namespace ringside

@@ -1,0 +1,50 @@
+#include "capture/decoders.h"
+
+#include <array>
+
+#include "capture/notes.h"
+#include "gpu/job_decoder.h"
+#include "perf/interrupt_decoder.h"
+#include "perf/scheduler_decoder.h"
+
+namespace ringside {
+namespace {
+
+constexpr std::array<Decoder, 3> kDecoders{decode_scheduler_event, decode_interrupt_event,
+                                           decode_job_event};
+
+}  // namespace
+
+Decoders::Decoders(TimelineOptions options)
+    : timeline_(options),
+      tracepoints_(timeline_, kDecoders),
+      records_(timeline_, tracepoints_,
+               [this](Timestamp time, Bytes raw) { take_note(time, raw); }) {}
+
+Result<> Decoders::add(const EventDescription& event) {
+    records_.add_event(event.attributes, event.ids);
+    if (event.format) {
+        records_.add_format(TRY(parse_format(*event.format)));
+    }
+    return {};
+}
+
+void Decoders::take_note(Timestamp time, Bytes raw) {
+    timeline_.advance(time);
+    const auto note = decode_note(timeline_.window().now(), raw);
+    if (!note) {
+        timeline_.count(Counter::malformed);
+        return;
+    }
+    saw_end_ = saw_end_ || std::holds_alternative<WindowClosed>(*note);
+    const auto apply = [this]<class Event>(const Event& event) {
+        if constexpr (std::is_same_v<Event, InPidNamespace>) {
+            tracepoints_.ids().enter_namespace();
+        } else {
+            timeline_.apply(event);
+        }
+    };
+    std::visit(apply, *note);
+}
+
+}  // namespace ringside

@@ -1,0 +1,32 @@
+// A timeline with every decoder in front of it: the one path that all records take.
+#pragma once
+
+#include "perf/record_decoder.h"
+#include "timeline/timeline.h"
+
+namespace ringside {
+
+class Decoders {
+public:
+    explicit Decoders(TimelineOptions options);
+
+    // Announces an event that was opened live.
+    [[nodiscard]] Result<> add(const EventDescription& event);
+
+    [[nodiscard]] Timeline& timeline() { return timeline_; }
+    [[nodiscard]] Tracepoints& tracepoints() { return tracepoints_; }
+    [[nodiscard]] RecordDecoder& records() { return records_; }
+
+    // Whether a stream of ringside's own has come to its proper end.
+    [[nodiscard]] bool saw_end() const { return saw_end_; }
+
+private:
+    void take_note(Timestamp time, Bytes raw);
+
+    Timeline timeline_;
+    Tracepoints tracepoints_;
+    RecordDecoder records_;
+    bool saw_end_ = false;
+};
+
+}  // namespace ringside

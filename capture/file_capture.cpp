@@ -1,0 +1,176 @@
+#include "capture/file_capture.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "capture/perf_data_reader.h"
+#include "gpu/job_decoder.h"
+#include "perf/interrupt_decoder.h"
+
+namespace ringside {
+namespace {
+
+// A span is charged by the event that ends it, which can lie after --to.
+constexpr Duration kReadPastLimit = 10s;
+constexpr std::size_t kMagicSize = 16;
+
+struct FileKind {
+    bool (*recognises)(Bytes start);
+    Result<std::unique_ptr<FileReader>> (*open)(InputStream&, Decoders&);
+};
+
+constexpr std::array kFileKinds{
+    FileKind{looks_like_perf_data, open_perf_data},
+};
+
+struct Wrapper {
+    std::string_view magic;
+    std::string_view advice;
+};
+
+constexpr std::array kWrappers{
+    Wrapper{"\x1f\x8b", "it is compressed with gzip; unpack it, or pipe it in through zcat"},
+    Wrapper{"\x28\xb5\x2f\xfd",
+            "it is compressed with zstd; unpack it, or pipe it in through zstdcat"},
+    Wrapper{"\xfd\x37zXZ", "it is compressed with xz; unpack it, or pipe it in through xzcat"},
+    Wrapper{"BZh", "it is compressed with bzip2; unpack it, or pipe it in through bzcat"},
+    Wrapper{"PK\x03\x04", "it is a zip archive; unpack it first"},
+};
+
+double clock_seconds(Timestamp time) {
+    return seconds_of(time.time_since_epoch());
+}
+
+}  // namespace
+
+FileCapture::FileCapture(std::string name, InputStream input, TimelineOptions options)
+    : name_(std::move(name)),
+      limits_(options.limits),
+      input_(std::move(input)),
+      decoders_(options) {}
+
+std::unexpected<Error> FileCapture::named(const Error& error) const {
+    return fail("{}: {}", name_, error.message);
+}
+
+Result<std::unique_ptr<FileCapture>> FileCapture::open(const std::string& path,
+                                                       TimelineOptions options) {
+    std::unique_ptr<FileCapture> capture{new FileCapture{path == "-" ? "standard input" : path,
+                                                         TRY(InputStream::open(path)), options}};
+    if (const auto chosen = capture->choose_reader(); !chosen) {
+        return capture->named(chosen.error());
+    }
+    return capture;
+}
+
+Result<> FileCapture::choose_reader() {
+    TRY(input_.fill_to(kMagicSize));
+    const Bytes start = input_.available();
+    if (start.empty()) {
+        return fail("it is empty");
+    }
+    for (const Wrapper& wrapper : kWrappers) {
+        if (text_of(start).starts_with(wrapper.magic)) {
+            return fail("{}", wrapper.advice);
+        }
+    }
+    for (const FileKind& kind : kFileKinds) {
+        if (kind.recognises(start)) {
+            reader_ = TRY(kind.open(input_, decoders_));
+            return {};
+        }
+    }
+    return fail("it is not a ringside recording, perf.data, trace.dat or ftrace text");
+}
+
+Result<bool> FileCapture::step() {
+    const auto more = reader_->step();
+    if (!more) {
+        return named(more.error());
+    }
+    at_end_ = !*more;
+    const TimeWindow& window = timeline().window();
+    return *more && window.now() - kReadPastLimit <= limits_.end;
+}
+
+// ringside's own recordings say this themselves.
+void FileCapture::note_sources() {
+    Tracepoints& tracepoints = decoders_.tracepoints();
+    const auto note = [this](ChannelKind kind, bool present, std::string_view missing) {
+        timeline().apply(SourceStatus{
+            std::string{kChannelNames[kind]}, present ? Availability::on : Availability::off,
+            present ? "" : fmt::format("the recording has no {}", missing)});
+    };
+    const Coverage& coverage = timeline().coverage();
+    note(ChannelKind::sched, timeline().knows_run_time(), "switches");
+    if (timeline().knows_run_time() && !coverage.waits) {
+        timeline().apply(SourceStatus{"sched", Availability::on,
+                                      "the recording has no wake-ups, so waits are unknown"});
+    }
+    note(
+        ChannelKind::irq,
+        std::ranges::any_of(kInterruptTracepoints,
+                            [&](const auto& pair) { return tracepoints.is_bound(pair.exit.name); }),
+        "interrupts, so their time counts as the interrupted task's");
+    note(ChannelKind::gpu,
+         std::ranges::any_of(kJobTracepoints,
+                             [&](const auto& family) { return tracepoints.is_bound(family.done); }),
+         "gpu_scheduler events");
+    const auto& samples = timeline().samples().values;
+    note(ChannelKind::samples, std::reduce(samples.begin(), samples.end()) > 0,
+         "samples to tell user from kernel time");
+}
+
+Result<> FileCapture::check_window() {
+    const TimeWindow& window = timeline().window();
+    const auto first = window.first_event();
+    if (first && (*first > limits_.end || window.now() < limits_.start)) {
+        const std::string end =
+            at_end_ ? fmt::format(" to {:.6f}", clock_seconds(window.now())) : "";
+        return fail("--from and --to lie outside it: its clock runs from {:.6f}{}",
+                    clock_seconds(*first), end);
+    }
+    return {};
+}
+
+Result<std::vector<std::string>> FileCapture::finish() {
+    auto finished = reader_->finish(at_end_);
+    if (finished) {
+        finished = check_window();
+    }
+    if (!finished) {
+        return named(finished.error());
+    }
+    if (!decoders_.records().has_notes()) {
+        note_sources();
+    }
+    std::vector<std::string> warnings = reader_->warnings();
+    if (!timeline().window().is_open()) {
+        warnings.emplace_back("it holds no events");
+    }
+    for (std::string& warning : warnings) {
+        warning = fmt::format("warning: {}: {}", name_, warning);
+    }
+    return warnings;
+}
+
+Result<> FileCapture::read(const Reader& reader) {
+    reader(timeline());
+    return {};
+}
+
+Result<> FileCapture::set_paused(ChannelKind /*channel*/, bool /*paused*/) {
+    return fail("a replay has no channels; pause them where the recording is made");
+}
+
+Result<> FileCapture::mark(std::string text) {
+    timeline().apply(Mark{timeline().window().elapsed().end, std::move(text)});
+    return {};
+}
+
+Result<Dump> FileCapture::dump() {
+    return fail("a replay cannot be dumped; to keep a stream, pass it through tee");
+}
+
+}  // namespace ringside

@@ -1,0 +1,46 @@
+// One kind of file, fed to the decoders a piece at a time.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "capture/input_stream.h"
+
+namespace ringside {
+
+class Decoders;
+
+// Errors and warnings call the file "it": the caller puts the name in front.
+class FileReader {
+public:
+    FileReader(InputStream& input, Decoders& decoders) : input_(input), decoders_(decoders) {}
+    FileReader(const FileReader&) = delete;
+    FileReader& operator=(const FileReader&) = delete;
+    virtual ~FileReader() = default;
+
+    // Decodes a little more, after at most one read of the input. False at the end.
+    virtual Result<bool> step() = 0;
+
+    // Decodes what has been held back. `at_end` is false if the caller stops early.
+    virtual Result<> finish(bool at_end) = 0;
+
+    // From 0 to 1, where the length is known.
+    [[nodiscard]] virtual std::optional<double> progress() const {
+        const auto size = input_.size();
+        if (!size || *size == 0) {
+            return std::nullopt;
+        }
+        return static_cast<double>(input_.position()) / static_cast<double>(*size);
+    }
+
+    [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
+protected:
+    InputStream& input_;
+    Decoders& decoders_;
+    std::vector<std::string> warnings_;
+};
+
+}  // namespace ringside

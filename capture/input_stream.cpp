@@ -1,0 +1,106 @@
+#include "capture/input_stream.h"
+
+#include <poll.h>
+#include <sys/stat.h>
+
+#include <cerrno>
+
+#include "base/files.h"
+
+namespace ringside {
+namespace {
+
+constexpr std::size_t kReadSize = 256 << 10;
+
+}  // namespace
+
+Result<InputStream> InputStream::open(const std::string& path) {
+    UniqueFd fd = path == "-" ? UniqueFd{fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)}
+                              : TRY(open_file(path, O_RDONLY));
+    struct stat status{};
+    if (fstat(fd.get(), &status) != 0) {
+        return fail_system(errno, "cannot read standard input");
+    }
+    if (S_ISDIR(status.st_mode)) {
+        return fail("{} is a folder; name a recording in it", path);
+    }
+    if (isatty(fd.get()) != 0) {
+        return fail("standard input is a terminal; pipe a recording into it, or name a file");
+    }
+    // Files in /proc and tracefs claim to be regular and empty, and must be read like pipes.
+    const bool is_file =
+        S_ISREG(status.st_mode) && status.st_size > 0 && lseek(fd.get(), 0, SEEK_CUR) == 0;
+    const auto size = static_cast<std::uint64_t>(status.st_size);
+    return InputStream{std::move(fd), is_file ? std::optional{size} : std::nullopt};
+}
+
+Result<bool> InputStream::fill() {
+    if (begin_ > 0) {
+        std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
+        end_ -= std::exchange(begin_, 0);
+    }
+    buffer_.resize(std::max(buffer_.size(), end_ + kReadSize));
+    while (true) {
+        const ssize_t size = read(fd_.get(), &buffer_[end_], kReadSize);
+        if (size >= 0) {
+            end_ += static_cast<std::size_t>(size);
+            return size > 0;
+        }
+        if (errno == EAGAIN) {
+            pollfd readable{fd_.get(), POLLIN, 0};
+            poll(&readable, 1, -1);
+        } else if (errno != EINTR) {
+            return fail_system(errno, "it cannot be read");
+        }
+    }
+}
+
+Result<> InputStream::fill_to(std::size_t size) {
+    for (bool more = true; more && available().size() < size;) {
+        more = TRY(fill());
+    }
+    return {};
+}
+
+Result<> InputStream::make_seekable() {
+    if (size_) {
+        return {};
+    }
+    const std::string folder = environment("TMPDIR").value_or("/tmp");
+    UniqueFd copy{::open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600)};
+    for (bool more = true; more;) {
+        if (!copy || !write_all(copy.get(), available())) {
+            return fail(
+                "it must be copied out of the pipe first, and {} cannot take it; name the "
+                "file instead, or set TMPDIR",
+                folder);
+        }
+        consume(available().size());
+        more = TRY(fill());
+    }
+    fd_ = std::move(copy);
+    size_ = position_;
+    seek(0);
+    return {};
+}
+
+void InputStream::seek(std::uint64_t position) {
+    position_ = std::min(position, size_.value_or(0));
+    lseek(fd_.get(), static_cast<off_t>(position_), SEEK_SET);
+    begin_ = 0;
+    end_ = 0;
+}
+
+Result<ByteBuffer> InputStream::read_at(std::uint64_t position, std::uint64_t size) const {
+    const std::uint64_t total = size_.value_or(0);
+    if (position > total || size > total - position) {
+        return fail("it is cut short");
+    }
+    ByteBuffer bytes(size);
+    if (pread(fd_.get(), bytes.data(), size, static_cast<off_t>(position)) != std::ssize(bytes)) {
+        return fail_system(errno, "it cannot be read");
+    }
+    return bytes;
+}
+
+}  // namespace ringside

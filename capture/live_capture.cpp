@@ -1,0 +1,127 @@
+#include "capture/live_capture.h"
+
+#include <pthread.h>
+
+#include <condition_variable>
+
+#include "capture/recording_format.h"
+
+namespace ringside {
+
+class LiveCapture::DecodingSink final : public RecordSink {
+public:
+    explicit DecodingSink(Decoders& decoders) : decoders_(decoders) {}
+
+    void take(Record record) override { decoders_.records().decode(record); }
+
+    // The timeline's clock moves only with records, as it will when they are replayed. The pump's
+    // notes keep it going on a quiet machine.
+    void settle(Timestamp /*horizon*/) override {}
+
+private:
+    Decoders& decoders_;
+};
+
+LiveCapture::LiveCapture(LiveSources sources)
+    : sources_(std::move(sources)), scanner_(sources_.proc_duty(), sources_.cpus()) {}
+
+Result<std::unique_ptr<LiveCapture>> LiveCapture::create(LiveSources sources, LiveUses uses) {
+    std::unique_ptr<LiveCapture> capture{new LiveCapture{std::move(sources)}};
+    std::vector<RecordSink*> sinks;
+    if (uses.timeline) {
+        Decoders& decoders = capture->decoders_.emplace(*uses.timeline);
+        for (const EventDescription& event : capture->sources_.events()) {
+            TRY(decoders.add(event));
+        }
+        capture->decoding_ = std::make_unique<DecodingSink>(decoders);
+        sinks = {capture->decoding_.get(), &capture->recent_};
+    }
+    if (uses.recording != nullptr) {
+        sinks.push_back(uses.recording);
+    }
+    capture->pump_ =
+        std::make_unique<Pump>(capture->sources_.channels(), std::move(sinks),
+                               capture->sources_.note_encoder(), TRY(Doorbell::create()));
+    return capture;
+}
+
+Result<> LiveCapture::start() {
+    // /proc is read after the events are on, so that nothing falls between the two, but what it
+    // says is dated before, so that any record of a change comes later and wins.
+    const Timestamp before = monotonic_now();
+    TRY(sources_.enable());
+    pump_->post_at(sources_.preamble(), before);
+    pump_->post_at(scanner_.scan(before), before);
+    last_scan_ = pump_->post({WindowOpened{}, SelfUsage{kDawn, own_cpu_time()}});
+    pump_->start_thread();
+    if (sources_.proc_duty() != ProcDuty::first_names) {
+        poller_ = std::jthread{[this](const std::stop_token& stop) { poll_proc(stop); }};
+    }
+    return {};
+}
+
+void LiveCapture::poll_proc(const std::stop_token& stop) {
+    pthread_setname_np(pthread_self(), "ringside-proc");
+    std::mutex mutex;
+    std::unique_lock lock{mutex};
+    std::condition_variable_any stopped;
+    Duration pause = kPollPeriod;
+    while (!stopped.wait_for(lock, stop, pause, [&stop] { return stop.stop_requested(); })) {
+        // The counters are cumulative, so a walk that is skipped loses only detail.
+        if (!pump_->has_backlog()) {
+            const Duration cost_before = thread_cpu_time();
+            last_scan_ = pump_->post(scanner_.scan(last_scan_));
+            // With many thousands of processes, walk less often: at most 2 % of a CPU.
+            pause = std::max(kPollPeriod, (thread_cpu_time() - cost_before) * 50);
+        }
+    }
+}
+
+Result<> LiveCapture::stop() {
+    if (!poller_.joinable()) {
+        return pump_->finish({});
+    }
+    poller_ = {};
+    return pump_->finish(scanner_.scan(last_scan_, true));
+}
+
+Result<> LiveCapture::read(const Reader& reader) {
+    if (!decoders_) {
+        return fail("`ringside record` analyses nothing; replay its recording to see it");
+    }
+    const auto lock = pump_->drain();
+    reader(decoders_->timeline());
+    return {};
+}
+
+Result<> LiveCapture::set_paused(ChannelKind channel, bool paused) {
+    // A gap must cover the whole pause: it is dated before the pause, and ends after the
+    // resumption.
+    const auto lock = pump_->hold();
+    if (!paused && sources_.states()[channel] == ChannelState::paused) {
+        pump_->excuse_pause(channel);
+    }
+    const Timestamp before = monotonic_now();
+    const Notes notes = TRY(sources_.set_paused(channel, paused));
+    pump_->post_at(notes, paused ? before : monotonic_now());
+    return {};
+}
+
+Result<> LiveCapture::mark(std::string text) {
+    pump_->post({Mark{kDawn, std::move(text)}});
+    return {};
+}
+
+Result<Dump> LiveCapture::dump() {
+    if (!decoders_) {
+        return fail("everything is being recorded already; for dumps, use `record --flight`");
+    }
+    Dump recording{encode_recording_header(sources_.events())};
+    pump_->drain().unlock();  // The second drain then reaches the present.
+    const auto lock = pump_->drain();
+    recent_.append_to(recording.records, sources_.preamble(), decoders_->timeline(),
+                      sources_.note_encoder());
+    return recording;
+}
+
+}  // namespace ringside

@@ -1,0 +1,58 @@
+// A capture of this machine, now: its sources, the pump, and whatever the records are wanted for.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <thread>
+
+#include "capture/decoders.h"
+#include "capture/live_sources.h"
+#include "capture/pump.h"
+#include "capture/recent_records.h"
+#include "capture/recording_writer.h"
+
+namespace ringside {
+
+struct LiveUses {
+    std::optional<TimelineOptions> timeline{};  // Without one, nothing is decoded or remembered.
+    RecordingWriter* recording = nullptr;
+};
+
+class LiveCapture final : public RunningCapture {
+public:
+    static constexpr Duration kPollPeriod = 250ms;
+
+    static Result<std::unique_ptr<LiveCapture>> create(LiveSources sources, LiveUses uses);
+
+    // For setting it up. From start() on, only read() may reach it.
+    [[nodiscard]] Timeline* timeline_before_start() {
+        return decoders_ ? &decoders_->timeline() : nullptr;
+    }
+
+    Result<> start() override;
+    Result<> stop() override;
+
+    Result<> read(const Reader& reader) override;
+    [[nodiscard]] ChannelStates channel_states() const override { return sources_.states(); }
+    Result<> set_paused(ChannelKind channel, bool paused) override;
+    Result<> mark(std::string text) override;
+    Result<Dump> dump() override;
+
+private:
+    class DecodingSink;
+
+    explicit LiveCapture(LiveSources sources);
+
+    void poll_proc(const std::stop_token& stop);
+
+    LiveSources sources_;
+    ProcScanner scanner_;
+    Timestamp last_scan_ = kDawn;
+    std::optional<Decoders> decoders_;
+    std::unique_ptr<RecordSink> decoding_;
+    RecentRecords recent_;
+    std::unique_ptr<Pump> pump_;
+    std::jthread poller_;
+};
+
+}  // namespace ringside

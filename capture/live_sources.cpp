@@ -1,0 +1,202 @@
+#include "capture/live_sources.h"
+
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "base/cpu_list.h"
+#include "capture/channel_plans.h"
+#include "capture/rights_advice.h"
+#include "gpu/discovery.h"
+
+namespace ringside {
+namespace {
+
+constexpr std::string_view kLeftOut = "left out by --channels";
+constexpr std::string_view kNoGpu = "no GPU found";
+
+bool is_in_pid_namespace() {
+    constexpr ino_t kInitialNamespace = 0xEFFFFFFC;  // PROC_PID_INIT_INO
+    struct stat status{};
+    return stat("/proc/self/ns/pid", &status) == 0 && status.st_ino != kInitialNamespace;
+}
+
+// Each event takes one descriptor on each CPU, which passes the usual soft limit on big machines.
+void raise_soft_limits() {
+    for (const auto resource : {RLIMIT_NOFILE, RLIMIT_MEMLOCK}) {
+        rlimit limit{};
+        if (getrlimit(resource, &limit) == 0) {
+            limit.rlim_cur = limit.rlim_max;
+            setrlimit(resource, &limit);
+        }
+    }
+}
+
+std::string shrink_warning(const Channel& channel) {
+    if (!channel.was_shrunk()) {
+        return "";
+    }
+    return fmt::format("its rings were shrunk to {} KiB to fit in locked memory; raise `ulimit -l`",
+                       channel.ring_size().bytes() / 1024);
+}
+
+}  // namespace
+
+Result<LiveSources> LiveSources::open(const CaptureOptions& options, bool overwrite,
+                                      Rights& rights) {
+    raise_soft_limits();
+    LiveSources sources;
+    TRY(sources.choose_cpus(options));
+    if (is_in_pid_namespace()) {
+        sources.preamble_.emplace_back(InPidNamespace{});
+    }
+    if (options.workload) {
+        sources.preamble_.emplace_back(*options.workload);
+    }
+    sources.gpus_ = find_gpus();
+    sources.preamble_.insert(sources.preamble_.end(), sources.gpus_.begin(), sources.gpus_.end());
+
+    if (const auto opened = sources.open_system(options, overwrite, rights); !opened) {
+        if (opened.error().code == EMFILE) {
+            return fail("{}; raise `ulimit -n`, or choose fewer --cpus", opened.error().message);
+        }
+        if (!is_refusal(opened.error())) {
+            return std::unexpected(opened.error());
+        }
+        sources.fall_back(options, overwrite, opened.error(), rights);
+    }
+    for (const Channel& channel : sources.channels_) {
+        sources.states_[channel.kind()] = ChannelState::running;
+    }
+    return sources;
+}
+
+Result<> LiveSources::choose_cpus(const CaptureOptions& options) {
+    const std::vector<CpuId> online = TRY(online_cpus());
+    cpus_ = options.cpus.value_or(online);
+    for (const CpuId cpu : cpus_) {
+        if (!std::ranges::binary_search(online, cpu)) {
+            return fail("CPU {} is not online; choose --cpus from {}", number(cpu),
+                        format_cpu_list(online));
+        }
+        preamble_.emplace_back(CpuListed{cpu});
+    }
+    proc_duty_ = cpus_ == online ? ProcDuty::first_names : ProcDuty::all_names;
+    return {};
+}
+
+void LiveSources::note_source(std::string_view name, Availability state, std::string reason) {
+    preamble_.emplace_back(SourceStatus{std::string{name}, state, std::move(reason)});
+}
+
+Result<> LiveSources::open_system(const CaptureOptions& options, bool overwrite, Rights& rights) {
+    auto plans = TRY(plan_system_channels(options, cpus_.size(), rights));
+    std::erase_if(plans, [](const ChannelPlan& plan) { return plan.events.empty(); });
+    channels_ = TRY(Channel::open_all(plans, {.cpus = cpus_, .overwrite = overwrite}, rights));
+
+    for (const ChannelKind kind : kUserChannels) {
+        const auto channel = std::ranges::find(channels_, kind, &Channel::kind);
+        if (channel != channels_.end()) {
+            note_source(kChannelNames[kind], Availability::on, shrink_warning(*channel));
+        } else if (!is_wanted(kind, options)) {
+            note_source(kChannelNames[kind], Availability::off, std::string{kLeftOut});
+        } else {
+            const bool no_gpu = kind == ChannelKind::gpu && gpus_.empty();
+            note_source(kChannelNames[kind], Availability::unavailable,
+                        std::string{no_gpu ? kNoGpu : "no driver here has these tracepoints"});
+        }
+    }
+    return {};
+}
+
+void LiveSources::fall_back(const CaptureOptions& options, bool overwrite, const Error& refusal,
+                            Rights& rights) {
+    const std::string advice = advise_on_system_events(refusal);
+    for (const ChannelKind kind : kUserChannels) {
+        if (is_wanted(kind, options)) {
+            const bool no_gpu = kind == ChannelKind::gpu && gpus_.empty();
+            note_source(kChannelNames[kind], Availability::unavailable,
+                        no_gpu ? std::string{kNoGpu} : advice);
+        } else {
+            note_source(kChannelNames[kind], Availability::off, std::string{kLeftOut});
+        }
+    }
+    if (options.workload) {
+        open_own(options, overwrite, rights);
+    }
+    if (!overwrite && is_wanted(ChannelKind::sched, options)) {
+        proc_duty_ = ProcDuty::usage;
+        const bool has_waits = read_schedule_stat("/proc/self").has_value();
+        preamble_.emplace_back(Coverage{.waits = has_waits, .polled = true});
+        note_source("proc", Availability::on,
+                    "polled: CPU modes are estimated from clock ticks, and short-lived programs "
+                    "are missed");
+    }
+}
+
+void LiveSources::open_own(const CaptureOptions& options, bool overwrite, Rights& rights) {
+    const Pid root = options.workload.value_or(WorkloadRoot{}).pid;
+    std::vector<Tid> threads = threads_descended_from(root);
+    if (threads.empty() || !proc_matches_namespace()) {
+        threads = {main_thread_of(root)};
+    }
+    auto opened =
+        Channel::open_all(plan_own_channels(options), {cpus_, threads, overwrite}, rights);
+    if (!opened) {
+        const Error& error = opened.error();
+        note_source("workload", Availability::unavailable,
+                    is_refusal(error) ? advise_on_own_events(error) : error.message);
+        return;
+    }
+    channels_ = std::move(*opened);
+    note_source("workload", Availability::on, shrink_warning(channels_.front()));
+    const bool sampled = is_wanted(ChannelKind::samples, options);
+    preamble_.emplace_back(Coverage{.own_switches = is_wanted(ChannelKind::sched, options),
+                                    .user_only_period = sampled ? sampling_period(options) : 0ns});
+}
+
+Result<> LiveSources::enable() const {
+    for (const Channel& channel : channels_) {
+        TRY(channel.enable());
+    }
+    return {};
+}
+
+Result<Notes> LiveSources::set_paused(ChannelKind kind, bool paused) {
+    const auto channel = std::ranges::find(channels_, kind, &Channel::kind);
+    if (channel == channels_.end()) {
+        return fail("the channel {} is not open; `ringside ctl status` shows those that are",
+                    kChannelNames[kind]);
+    }
+    Notes notes;
+    const ChannelState state = paused ? ChannelState::paused : ChannelState::running;
+    if (states_[kind] != state) {
+        TRY(channel->set_paused(paused));
+        states_[kind] = state;
+        for (const CpuId cpu : cpus_) {
+            notes.push_back(paused ? Note{GapBegan{kDawn, cpu, kind, GapReason::paused}}
+                                   : Note{GapEnded{kDawn, cpu, kind}});
+        }
+    }
+    return notes;
+}
+
+NoteEncoder LiveSources::note_encoder() const {
+    return {Pid{getpid()}, cpus_.front()};
+}
+
+std::vector<EventDescription> LiveSources::events() const {
+    std::vector<EventDescription> events{describe_note_event()};
+    for (const Channel& channel : channels_) {
+        events.insert(events.end(), channel.events().begin(), channel.events().end());
+    }
+    // perf refuses a stream whose events differ in this. It plays no part in any record.
+    for (EventDescription& event : events) {
+        event.attributes.read_format = 0;
+        event.attributes.write_backward = 0;
+    }
+    return events;
+}
+
+}  // namespace ringside

@@ -1,0 +1,54 @@
+// Opens the best that the rights at hand allow: system-wide events; else the workload's own events
+// beside /proc; else /proc alone. What is missing is noted, with what would enable it.
+#pragma once
+
+#include <vector>
+
+#include "capture/capture.h"
+#include "capture/capture_options.h"
+#include "capture/proc_scanner.h"
+#include "perf/channel.h"
+
+namespace ringside {
+
+class LiveSources {
+public:
+    // With `overwrite`, the rings keep the newest records and /proc is not polled.
+    static Result<LiveSources> open(const CaptureOptions& options, bool overwrite, Rights& rights);
+
+    [[nodiscard]] Result<> enable() const;
+
+    // Returns the notes that tell of the change: none if the channel was in that state already.
+    [[nodiscard]] Result<Notes> set_paused(ChannelKind kind, bool paused);
+    [[nodiscard]] ChannelStates states() const { return states_; }
+
+    [[nodiscard]] std::vector<Channel>& channels() { return channels_; }
+    [[nodiscard]] const std::vector<CpuId>& cpus() const { return cpus_; }
+    [[nodiscard]] ProcDuty proc_duty() const { return proc_duty_; }
+    [[nodiscard]] NoteEncoder note_encoder() const;
+
+    // The notes' event first, then every channel's.
+    [[nodiscard]] std::vector<EventDescription> events() const;
+
+    // What a stream opens with: the CPUs, the GPUs, the workload, and the state of each source.
+    [[nodiscard]] const Notes& preamble() const { return preamble_; }
+
+private:
+    LiveSources() = default;
+
+    Result<> choose_cpus(const CaptureOptions& options);
+    Result<> open_system(const CaptureOptions& options, bool overwrite, Rights& rights);
+    void open_own(const CaptureOptions& options, bool overwrite, Rights& rights);
+    void fall_back(const CaptureOptions& options, bool overwrite, const Error& refusal,
+                   Rights& rights);
+    void note_source(std::string_view name, Availability state, std::string reason = {});
+
+    std::vector<Channel> channels_;
+    ChannelStates states_;
+    std::vector<CpuId> cpus_;
+    std::vector<GpuFound> gpus_;
+    ProcDuty proc_duty_ = ProcDuty::first_names;
+    Notes preamble_;
+};
+
+}  // namespace ringside

@@ -1,0 +1,80 @@
+// Drains the rings, puts their records and ringside's notes in time order, and hands them on.
+//
+// Whoever wants fresh data calls drain(). The pump's own thread sleeps on the rings' watermarks and
+// drains them when they fill in between, so that a slow or stalled display loses nothing.
+#pragma once
+
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "base/doorbell.h"
+#include "capture/notes.h"
+#include "capture/record_sink.h"
+#include "perf/channel.h"
+#include "perf/ring_merger.h"
+
+namespace ringside {
+
+class Pump final : private MergedStream {
+public:
+    // The channels and the sinks must outlive the pump.
+    Pump(std::vector<Channel>& channels, std::vector<RecordSink*> sinks, NoteEncoder encoder,
+         Doorbell stop_bell);
+    Pump(const Pump&) = delete;
+    Pump& operator=(const Pump&) = delete;
+    ~Pump() override;
+
+    // Queues notes from any thread, and returns the time that they were given.
+    Timestamp post(const Notes& notes);
+
+    // The same with a time of the caller's, which no drain may have passed yet.
+    void post_at(const Notes& notes, Timestamp time);
+
+    // Whether notes are piling up because a sink is congested.
+    [[nodiscard]] bool has_backlog();
+
+    void start_thread();
+
+    // Returns with the lock held, so that the caller can read what the sinks have made.
+    [[nodiscard]] std::unique_lock<std::mutex> drain();
+
+    // The lock alone.
+    [[nodiscard]] std::unique_lock<std::mutex> hold() { return std::unique_lock{mutex_}; }
+
+    // See RingMerger. The caller holds the lock.
+    void excuse_pause(ChannelKind channel) { merger_.excuse_pause(channel, monotonic_now()); }
+
+    // Closes the window now, after `last_notes`, and delivers all that is left inside it.
+    [[nodiscard]] Result<> finish(Notes last_notes);
+
+private:
+    void take(Record record) override;
+    void loss_began(RingName ring, Timestamp time) override;
+    void loss_ended(RingName ring, Timestamp time, std::uint64_t count) override;
+
+    void take_note(const Note& note, Timestamp time);
+    void deliver_until(Timestamp horizon);
+    void watch_rings(const std::stop_token& stop);
+    void stop_thread();
+
+    std::vector<Channel>& channels_;
+    NoteEncoder encoder_;
+    RecordLayout note_layout_;
+
+    std::mutex posted_mutex_;  // Guards only `posted_`, so posting never waits for a drain.
+    ByteBuffer posted_;
+
+    std::mutex mutex_;  // Guards the rings, the sinks and all below.
+    std::vector<RecordSink*> sinks_;
+    RingMerger merger_{*this};
+    ByteBuffer waiting_notes_;
+    Timestamp previous_drain_ = kDawn;
+    Timestamp last_self_usage_ = kDawn;
+    bool finished_ = false;
+
+    Doorbell stop_bell_;
+    std::jthread thread_;
+};
+
+}  // namespace ringside
