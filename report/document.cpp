@@ -1,0 +1,164 @@
+#include "report/document.h"
+
+#include <numeric>
+
+#include "base/text.h"
+#include "report/report.h"
+#include "timeline/domains.h"
+
+namespace ringside {
+namespace {
+
+constexpr int kSchema = 1;
+
+Document value_of(Duration duration) {
+    return duration.count();
+}
+
+Document value_of(Timestamp time) {
+    return nanoseconds_of(time);
+}
+
+Document value_of(std::int64_t count) {
+    return count;
+}
+
+Document value_of(const std::string& text) {
+    return text.empty() ? Document{} : Document(valid_utf8(text));
+}
+
+template <class Id>
+    requires std::is_enum_v<Id>
+Document value_of(Id id) {
+    return number(id) < 0 ? Document{} : Document(number(id));
+}
+
+// A mode with nothing in it is left out.
+template <class Amount>
+Document value_of(const EnumArray<Mode, Amount>& amounts) {
+    Document modes = Document::object();
+    for (const Mode mode : kEvery<Mode>) {
+        if (amounts[mode] != Amount{}) {
+            modes[std::string{kModeNames[mode]}] = value_of(amounts[mode]);
+        }
+    }
+    return modes;
+}
+
+template <class Value>
+Document value_of(const std::optional<Value>& value) {
+    return value ? value_of(*value) : Document{};
+}
+
+template <class Item>
+Document list_of(const std::vector<Item>& items, Document (*describe)(const Item&)) {
+    Document list = Document::array();
+    for (const Item& item : items) {
+        list.push_back(describe(item));
+    }
+    return list;
+}
+
+Document describe(const CpuSummary& cpu) {
+    return {{"cpu", value_of(cpu.cpu)}, {"modes_ns", value_of(cpu.modes)}};
+}
+
+Document describe(const DomainSummary& domain) {
+    return {{"id", value_of(domain.id)},
+            {"name", value_of(domain.name)},
+            {"kind", kDomainKindNames[domain.kind]},
+            {"cpu_ns", value_of(domain.time.run)},
+            {"wait_ns", value_of(domain.time.wait)},
+            {"modes_ns", value_of(domain.time.modes)}};
+}
+
+Document describe(const ThreadSummary& thread) {
+    return {{"tid", value_of(thread.who.tid)},       {"pid", value_of(thread.who.pid)},
+            {"name", value_of(thread.who.name)},     {"domain", value_of(thread.who.domain)},
+            {"cpu_ns", value_of(thread.time.run)},   {"wait_ns", value_of(thread.time.wait)},
+            {"switches", value_of(thread.switches)}, {"modes_ns", value_of(thread.time.modes)}};
+}
+
+Document describe(const GpuFound& gpu) {
+    return {{"device", value_of(gpu.device)},
+            {"name", value_of(gpu.name)},
+            {"driver", value_of(gpu.driver)}};
+}
+
+Document describe(const ClientSummary& client) {
+    return {{"pid", value_of(client.who.pid)},   {"tid", value_of(client.who.tid)},
+            {"name", value_of(client.who.name)}, {"domain", value_of(client.who.domain)},
+            {"busy_ns", value_of(client.busy)},  {"jobs", client.jobs}};
+}
+
+Document describe(const EngineSummary& engine) {
+    // Job events are the only source so far, and each of them names a single ring.
+    return {{"device", value_of(engine.device)},
+            {"name", value_of(engine.name)},
+            {"quality", "traced"},
+            {"capacity", 1},
+            {"busy_ns", value_of(engine.busy)},
+            {"jobs", engine.jobs},
+            {"clients", list_of(engine.clients, describe)}};
+}
+
+Document describe(const MarkSpan& mark) {
+    return {{"time_ns", value_of(mark.time)},
+            {"duration_ns", value_of(mark.length)},
+            {"tid", value_of(mark.tid)},
+            {"text", value_of(mark.text)}};
+}
+
+Document describe(const Gap& gap) {
+    return {{"start_ns", value_of(gap.interval.start)},
+            {"end_ns", value_of(gap.interval.end)},
+            {"cpu", value_of(gap.cpu)},
+            {"channel", gap.channel ? Document(kChannelNames[*gap.channel]) : Document{}},
+            {"reason", kGapReasonNames[gap.reason]}};
+}
+
+Document describe(const SourceStatus& source) {
+    return {{"name", value_of(source.name)},
+            {"state", kAvailabilityNames[source.state]},
+            {"reason", value_of(source.reason)}};
+}
+
+Document describe_health(const Summary& summary) {
+    Document health;
+    for (const Counter counter : kEvery<Counter>) {
+        health[std::string{kCounters[counter].key}] = summary.health.counters[counter];
+    }
+    health["threads_folded"] = summary.threads_folded;
+    health["marks_dropped"] = summary.marks_dropped;
+    health["self_cpu_ns"] = value_of(summary.health.self_cpu);
+    health["gaps"] = list_of(summary.health.gaps, describe);
+    health["sources"] = list_of(summary.health.sources, describe);
+    return health;
+}
+
+}  // namespace
+
+Document to_document(const Summary& summary) {
+    const auto& samples = summary.samples.values;
+    return {
+        {"schema", kSchema},
+        {"window",
+         {{"start_ns", value_of(summary.window.start)}, {"end_ns", value_of(summary.window.end)}}},
+        {"cpus", list_of(summary.cpus, describe)},
+        {"domains", list_of(summary.domains, describe)},
+        {"threads", list_of(summary.threads, describe)},
+        {"gpus", list_of(summary.gpus, describe)},
+        {"engines", list_of(summary.engines, describe)},
+        {"samples",
+         {{"total", std::reduce(samples.begin(), samples.end())},
+          {"by_mode", value_of(summary.samples)}}},
+        {"marks", list_of(summary.marks, describe)},
+        {"health", describe_health(summary)}};
+}
+
+std::string json_report(const Summary& summary, bool one_line) {
+    // In ASCII, because a terminal would act on a C1 control that JSON allows unescaped.
+    return to_document(summary).dump(one_line ? -1 : 2, ' ', true) + "\n";
+}
+
+}  // namespace ringside

@@ -1,0 +1,21 @@
+// A summary as text, JSON or CSV. docs/report.md defines every key.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "timeline/summary.h"
+
+namespace ringside {
+
+enum class ReportFormat : std::uint8_t { text, json, csv };
+
+// For people: the busiest domains and threads only.
+[[nodiscard]] std::string text_report(const Summary& summary);
+
+[[nodiscard]] std::string json_report(const Summary& summary, bool one_line);
+
+// Every value of the JSON report, one to a row.
+[[nodiscard]] std::string csv_report(const Summary& summary, bool with_header);
+
+}  // namespace ringside
