@@ -1,0 +1,230 @@
+#include "widgets/canvas.h"
+
+#include <imgui.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "base/text.h"
+
+namespace ringside {
+namespace {
+
+constexpr float kLanesLeft = theme::kMargin + theme::kLabelWidth;
+constexpr float kLanesRight = kLanesLeft + theme::kLaneWidth;
+constexpr float kRight = theme::kWidth - theme::kMargin;
+constexpr float kSwatch = 9;
+constexpr float kSwatchGap = 5;
+constexpr float kHatchSpacing = 7;
+
+}  // namespace
+
+Text legend_entry(std::string name, Colour colour) {
+    return {std::move(name), theme::kMuted, Face::small, 14, colour};
+}
+
+float Canvas::pixels(float length) const {
+    return std::round(length * tools_.scale);
+}
+
+int Canvas::height_in_pixels() const {
+    return static_cast<int>(pixels(y_));
+}
+
+float Canvas::x_of(Timestamp time) const {
+    const Interval shown = view_.grid.interval();
+    const double share = seconds_of(time - shown.start) / seconds_of(shown.length());
+    return kLanesLeft + theme::kLaneWidth * static_cast<float>(share);
+}
+
+float Canvas::width_of(const Text& text) const {
+    const float size = pixels(kFaceStyles[text.face].size);
+    const ImVec2 extent =
+        tools_.fonts[text.face]->CalcTextSizeA(size, FLT_MAX, 0, printable(text.text).c_str());
+    return extent.x / tools_.scale + (text.swatch ? kSwatch + kSwatchGap : 0);
+}
+
+std::size_t Canvas::characters_in(float width, Face face) const {
+    return static_cast<std::size_t>(std::max(width, 0.0F) / width_of({.text = "m", .face = face}));
+}
+
+void Canvas::fill(Box box, Colour colour) {
+    tools_.list->AddRectFilled({pixels(box.left), pixels(box.top)},
+                               {pixels(box.right), pixels(box.bottom)}, colour.packed());
+}
+
+void Canvas::draw(const Text& text, float x, float middle) {
+    if (text.swatch) {
+        const ImVec2 corner{pixels(x), pixels(middle - kSwatch / 2)};
+        tools_.list->AddRectFilled(corner, {corner.x + pixels(kSwatch), corner.y + pixels(kSwatch)},
+                                   text.swatch->packed());
+        x += kSwatch + kSwatchGap;
+    }
+    const float size = kFaceStyles[text.face].size;
+    tools_.list->AddText(tools_.fonts[text.face], pixels(size),
+                         {pixels(x), pixels(middle - size / 2)}, text.colour.packed(),
+                         printable(text.text).c_str());
+}
+
+// What does not fit before `limit` is cut.
+void Canvas::draw_run(const Texts& texts, float x, float middle, float limit) {
+    for (const Text& whole : texts) {
+        x += &whole == &texts.front() ? 0 : whole.space_before;
+        const float room = limit - x - (whole.swatch ? kSwatch + kSwatchGap : 0);
+        const std::size_t characters = characters_in(room + 1, whole.face);
+        Text text = whole;
+        text.text = shorten(printable(whole.text), characters);
+        if (characters < std::min<std::size_t>(display_width(whole.text), 4)) {
+            return;
+        }
+        draw(text, x, middle);
+        x += width_of(text);
+    }
+}
+
+void Canvas::line(const Texts& left, const Texts& right, float height) {
+    float right_width = 0;
+    for (const Text& text : right) {
+        right_width += width_of(text) + (&text == &right.front() ? 0 : text.space_before);
+    }
+    const float middle = y_ + height / 2;
+    draw_run(left, theme::kMargin, middle, kRight - right_width - (right.empty() ? 0 : 12));
+    draw_run(right, kRight - right_width, middle, kRight);
+    y_ += height;
+}
+
+void Canvas::heading(const std::string& title, const Texts& legend, std::optional<int> key) {
+    y_ += theme::kSectionGap;
+    const float middle = y_ + theme::kLineHeight / 2;
+    draw_run({{title, theme::kMuted, Face::small_bold}}, theme::kMargin, middle, kLanesLeft - 6);
+    draw_run(legend, kLanesLeft, middle, kRight - 16);
+    line({}, {{key ? std::to_string(*key) : "", theme::kFaint, Face::small}});
+    y_ += theme::kLaneGap;
+}
+
+void Canvas::paragraph(std::string_view text, Colour colour) {
+    constexpr float kHeight = theme::kLineHeight - 3;
+    const std::size_t limit = characters_in(kRight - kLanesLeft, Face::small);
+    std::vector<std::string> lines{""};
+    for (const std::string_view word : split(text, ' ')) {
+        if (display_width(lines.back()) + 1 + display_width(word) > limit) {
+            lines.emplace_back();
+        }
+        lines.back() += fmt::format("{}{}", lines.back().empty() ? "" : " ", word);
+    }
+    for (std::string& words : lines) {
+        draw_run({{std::move(words), colour, Face::small}}, kLanesLeft, y_ + kHeight / 2, kRight);
+        y_ += kHeight;
+    }
+}
+
+void Canvas::draw_chart(const Lane& lane, Box box) {
+    const ImVec2 from{pixels(box.left), pixels(box.top)};
+    const ImVec2 to{pixels(box.right), pixels(box.bottom)};
+    const auto height = static_cast<std::size_t>(to.y - from.y);
+    const auto first_row = tools_.atlas->paint(lane.layers, height, lane.full);
+    if (!first_row) {
+        return;
+    }
+    const auto down = [](std::size_t row) { return static_cast<float>(row) / LaneAtlas::kHeight; };
+    const float across = static_cast<float>(view_.grid.columns) / LaneAtlas::kWidth;
+    tools_.list->AddImage(std::bit_cast<ImTextureID>(tools_.atlas_texture), from, to,
+                          {0, down(*first_row)}, {across, down(*first_row + height)});
+}
+
+void Canvas::hatch(Box box) {
+    tools_.list->PushClipRect({pixels(box.left), pixels(box.top)},
+                              {pixels(box.right), pixels(box.bottom)}, true);
+    // The lines lie on one lattice, so that they run on from lane to lane.
+    const auto first = static_cast<int>((box.left + box.top) / kHatchSpacing);
+    const auto last = static_cast<int>((box.right + box.bottom) / kHatchSpacing);
+    for (int index = first; index <= last; ++index) {
+        const float sum = static_cast<float>(index) * kHatchSpacing;
+        tools_.list->AddLine({pixels(sum - box.top), pixels(box.top)},
+                             {pixels(sum - box.bottom), pixels(box.bottom)}, theme::kHatch.packed(),
+                             tools_.scale);
+    }
+    tools_.list->PopClipRect();
+}
+
+// Returns the widest stretch that it hatched.
+Canvas::Box Canvas::draw_hatching(const std::vector<bool>& hatched, Box box) {
+    Box widest{0, box.top, 0, box.bottom};
+    const auto edge = [&](auto column) {
+        return x_of(view_.grid.column(static_cast<std::size_t>(column - hatched.begin())).start);
+    };
+    for (auto first = std::ranges::find(hatched, true); first != hatched.end();) {
+        const auto last = std::find(first, hatched.end(), false);
+        const Box stretch{edge(first), box.top, edge(last), box.bottom};
+        hatch(stretch);
+        widest = stretch.right - stretch.left > widest.right - widest.left ? stretch : widest;
+        first = std::find(last, hatched.end(), true);
+    }
+    return widest;
+}
+
+void Canvas::draw_on_lane(const Text& text, float x, float middle) {
+    const float half = kFaceStyles[text.face].size / 2 - 1;
+    fill({x - 4, middle - half, x + width_of(text) + 4, middle + half}, theme::kLane);
+    draw(text, x, middle);
+}
+
+void Canvas::lane(const Lane& lane) {
+    has_lanes_ = true;
+    const Box box{kLanesLeft, y_, kLanesRight, y_ + lane.height};
+    const float middle = y_ + lane.height / 2;
+    const Face face = lane.height < theme::kFontSize ? Face::small : Face::regular;
+    draw_run({{lane.label, theme::kText, face}}, theme::kMargin, middle, kLanesLeft - 6);
+    draw_chart(lane, box);
+    const Box stretch = lane.hatched.empty() ? box : draw_hatching(lane.hatched, box);
+    for (const MarkSpan& mark : view_.marks) {
+        fill({x_of(mark.time), box.top, x_of(mark.time) + 1, box.bottom + theme::kLaneGap},
+             theme::kMuted);
+    }
+    const Text message{lane.message, theme::kMuted, Face::small};
+    if (!lane.message.empty() && width_of(message) + 8 <= stretch.right - stretch.left) {
+        draw_on_lane(message, (stretch.left + stretch.right - width_of(message)) / 2, middle);
+    }
+    if (!lane.corner.empty()) {
+        draw_on_lane({lane.corner, theme::kFaint, Face::small}, kLanesLeft + 4,
+                     box.top + theme::kSmallFontSize / 2 - 1);
+    }
+    Text figure = lane.figure;
+    figure.face = face;
+    draw(figure, kLanesRight + 48 - width_of(figure), middle);
+    draw(lane.second_figure, kRight - width_of(lane.second_figure), middle);
+    y_ += lane.height + theme::kLaneGap;
+}
+
+void Canvas::unknown_lane(std::string label, std::string reason) {
+    const bool fits = display_width(reason) <= characters_in(theme::kLaneWidth - 10, Face::small);
+    lane({.label = std::move(label),
+          .hatched = std::vector<bool>(view_.grid.columns, true),
+          .message = fits ? reason : "no data",
+          .figure = {format_figure({}), theme::kMuted}});
+    if (!fits) {
+        paragraph(reason, theme::kMuted);
+    }
+}
+
+void Canvas::rule() {
+    y_ += theme::kSectionGap;
+    fill({0, y_, theme::kWidth, y_ + 1}, theme::kRule);
+    y_ += 1;
+}
+
+void Canvas::labels_at(const std::vector<std::pair<Timestamp, Text>>& labels) {
+    float free_from = theme::kMargin;
+    for (const auto& [time, text] : labels) {
+        const float width = width_of(text);
+        const float x = std::min(x_of(time) - width / 2, kRight - width);
+        if (x >= free_from) {
+            draw(text, x, y_ + theme::kLineHeight / 2);
+            free_from = x + width + 8;
+        }
+    }
+    y_ += theme::kLineHeight;
+}
+
+}  // namespace ringside

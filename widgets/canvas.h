@@ -1,0 +1,118 @@
+// The drawing vocabulary of the panels: headings, legends, lanes and lines, laid out from the top
+// down on one ImGui draw list. It knows nothing of windows or OpenGL.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "widgets/lane_atlas.h"
+
+struct ImDrawList;
+struct ImFont;
+
+namespace ringside {
+
+enum class Face : std::uint8_t { regular, bold, small, small_bold, title, count };
+
+struct FaceStyle {
+    float size;
+    bool bold;
+};
+
+inline constexpr EnumArray<Face, FaceStyle> kFaceStyles{{{{theme::kFontSize, false},
+                                                          {theme::kFontSize, true},
+                                                          {theme::kSmallFontSize, false},
+                                                          {theme::kSmallFontSize, true},
+                                                          {theme::kTitleFontSize, true}}}};
+
+// What the renderer lends to a canvas.
+struct CanvasTools {
+    ImDrawList* list;
+    EnumArray<Face, ImFont*> fonts;
+    LaneAtlas* atlas;
+    std::uintptr_t atlas_texture;
+    float scale;
+};
+
+// Any text may be given: it is made printable before it is drawn.
+struct Text {
+    std::string text;
+    Colour colour = theme::kText;
+    Face face = Face::regular;
+    float space_before = 0;
+    std::optional<Colour> swatch{};  // A square in front, for legends.
+};
+using Texts = std::vector<Text>;
+
+[[nodiscard]] Text legend_entry(std::string name, Colour colour);
+
+struct Lane {
+    std::string label;
+    float height = theme::kLaneHeight;
+    std::vector<Layer> layers{};
+    float full = 1;
+    std::vector<bool> hatched{};  // For each column: something here is not known.
+    std::string message{};        // In the middle of the lane, or of its widest hatching.
+    std::string corner{};         // In its top left corner.
+    Text figure{};
+    Text second_figure{};
+};
+
+// Positions and lengths are in pixels at a scale of 1.
+class Canvas {
+public:
+    Canvas(const CanvasTools& tools, const View& view) : tools_(tools), view_(view) {}
+
+    void skip(float height) { y_ += height; }
+    [[nodiscard]] int height_in_pixels() const;
+
+    // A line with one run of texts from the left margin and one up to the right margin.
+    void line(const Texts& left, const Texts& right = {}, float height = theme::kLineHeight);
+
+    // A panel's first line: its title, a legend over the lanes, and its hotkey if it has one.
+    void heading(const std::string& title, const Texts& legend, std::optional<int> key);
+
+    // Wraps between the start of the lanes and the right margin.
+    void paragraph(std::string_view text, Colour colour);
+
+    void lane(const Lane& lane);
+
+    // A lane that is hatched from end to end, with the reason.
+    void unknown_lane(std::string label, std::string reason);
+
+    void rule();
+
+    // Under the lanes: texts centred on their times. One that would touch the one before is left
+    // out.
+    void labels_at(const std::vector<std::pair<Timestamp, Text>>& labels);
+
+    [[nodiscard]] bool has_lanes() const { return has_lanes_; }
+
+private:
+    struct Box {
+        float left, top, right, bottom;
+    };
+
+    [[nodiscard]] float pixels(float length) const;
+    [[nodiscard]] float x_of(Timestamp time) const;
+    [[nodiscard]] std::size_t characters_in(float width, Face face) const;
+    [[nodiscard]] float width_of(const Text& text) const;
+    void fill(Box box, Colour colour);
+    void draw(const Text& text, float x, float middle);
+    void draw_run(const Texts& texts, float x, float middle, float limit);
+    void draw_on_lane(const Text& text, float x, float middle);
+    void draw_chart(const Lane& lane, Box box);
+    Box draw_hatching(const std::vector<bool>& hatched, Box box);
+    void hatch(Box box);
+
+    const CanvasTools& tools_;
+    const View& view_;
+    float y_ = 0;
+    bool has_lanes_ = false;
+};
+
+}  // namespace ringside

@@ -1,0 +1,56 @@
+#include <algorithm>
+#include <cmath>
+
+#include "widgets/panels.h"
+
+namespace ringside {
+namespace {
+
+// A smaller wait is not worth the eye's attention.
+constexpr float kNotableWait = 0.05F;
+
+// In whole CPUs: enough for the running time, and up to as much again for the waits on top of it.
+float full_scale(const DomainLane& domain) {
+    const auto whole_cpus = [](float load) { return std::max(1.0F, std::ceil(load - 0.05F)); };
+    float highest_run = 0;
+    float highest_sum = 0;
+    for (std::size_t column = 0; column < domain.run.size(); ++column) {
+        highest_run = std::max(highest_run, domain.run[column]);
+        highest_sum = std::max(highest_sum, domain.run[column] + domain.wait[column]);
+    }
+    return std::min(whole_cpus(highest_sum), 2 * whole_cpus(highest_run));
+}
+
+Lane lane_of(const DomainLane& domain, const View& view) {
+    const float full = full_scale(domain);
+    const bool is_held_up = domain.wait_figure.value_or(0) >= kNotableWait;
+    Lane lane{.label = domain.name,
+              .layers = {{&domain.run, theme::domain_colour(domain.slot)},
+                         {&domain.wait, theme::kWaiting, true}},
+              .full = full,
+              .corner = full > 1 ? fmt::format("{:.0f} CPUs", full) : "",
+              .figure = {format_figure(domain.run_figure)},
+              .second_figure = {format_figure(domain.wait_figure),
+                                is_held_up ? theme::kWaiting : theme::kFaint, Face::small}};
+    show_gaps(lane, view.gaps[ChannelKind::sched]);
+    return lane;
+}
+
+}  // namespace
+
+void draw_domains(Canvas& canvas, const View& view) {
+    if (!view.knows_run_time) {
+        canvas.heading("DOMAINS", {}, hotkey_of(Panel::domains));
+        canvas.unknown_lane("all", absence_of(ChannelKind::sched, view).value_or("no data yet"));
+        return;
+    }
+    const Text legend = view.knows_waits
+                            ? legend_entry("waiting for a CPU", theme::kWaiting)
+                            : Text{"waits are unknown: no wake-ups", theme::kMuted, Face::small};
+    canvas.heading("DOMAINS", {legend}, hotkey_of(Panel::domains));
+    for (const DomainLane& domain : view.domains) {
+        canvas.lane(lane_of(domain, view));
+    }
+}
+
+}  // namespace ringside

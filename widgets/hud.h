@@ -1,0 +1,12 @@
+// The whole picture: a title, the chosen panels on one time axis, and the keys.
+#pragma once
+
+#include "widgets/canvas.h"
+#include "widgets/hud_state.h"
+
+namespace ringside {
+
+// Draws from the top left corner, theme::kWidth wide. Returns the height in pixels.
+int draw_hud(const CanvasTools& tools, const View& view, const HudState& state);
+
+}  // namespace ringside

@@ -1,0 +1,61 @@
+#include "widgets/lane_atlas.h"
+
+#include <algorithm>
+
+namespace ringside {
+namespace {
+
+// Any use at all shows, as at least this share of a pixel.
+constexpr float kFaintest = 0.45F;
+constexpr float kNothing = 0.0005F;
+
+// Adds `share` of the way from the lane's own colour to `colour`.
+std::uint32_t tint(std::uint32_t pixel, Colour colour, float share) {
+    std::uint32_t result = 0xFF000000U;
+    for (const unsigned shift : {0U, 8U, 16U}) {
+        const auto channel = [shift](std::uint32_t packed) {
+            return static_cast<float>(packed >> shift & 0xFFU);
+        };
+        const float value =
+            channel(pixel) + share * (channel(colour.packed()) - channel(theme::kLane.packed()));
+        result |= static_cast<std::uint32_t>(std::clamp(value + 0.5F, 0.0F, 255.0F)) << shift;
+    }
+    return result;
+}
+
+// `bottom` is the column's lowest pixel; `from` and `to` are heights above its lower edge.
+void fill(std::uint32_t* bottom, float from, float to, const Layer& layer) {
+    for (auto row = static_cast<std::size_t>(from); static_cast<float>(row) < to; ++row) {
+        const auto edge = static_cast<float>(row);
+        const float stripe = layer.striped && row % 3 == 2 ? 0.55F : 1.0F;
+        const float share = (std::min(to, edge + 1) - std::max(from, edge)) * stripe;
+        std::uint32_t& pixel = *(bottom - row * LaneAtlas::kWidth);
+        pixel = share >= 1 ? layer.colour.packed() : tint(pixel, layer.colour, share);
+    }
+}
+
+}  // namespace
+
+std::optional<std::size_t> LaneAtlas::paint(std::span<const Layer> layers, std::size_t height,
+                                            float full) {
+    const std::size_t first_row = pixels_.size() / kWidth;
+    if (height == 0 || first_row + height > kHeight) {
+        return std::nullopt;
+    }
+    pixels_.resize(pixels_.size() + height * kWidth, theme::kLane.packed());
+    const auto top = static_cast<float>(height);
+    for (std::size_t column = 0; column < kWidth; ++column) {
+        float level = 0;
+        for (const Layer& layer : layers) {
+            const float value = column < layer.values->size() ? (*layer.values)[column] : 0;
+            if (value > kNothing) {
+                const float next = std::clamp(level + value / full * top, kFaintest, top);
+                fill(&pixels_[pixels_.size() - kWidth + column], level, next, layer);
+                level = next;
+            }
+        }
+    }
+    return first_row;
+}
+
+}  // namespace ringside

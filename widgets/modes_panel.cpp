@@ -1,0 +1,61 @@
+#include <algorithm>
+
+#include "widgets/panels.h"
+
+namespace ringside {
+namespace {
+
+// A column that is more unknown than this is hatched. Less is drawn as a dim part of the stack.
+constexpr float kMostlyUnknown = 0.5F;
+
+Texts legend_of(const View& view) {
+    Texts legend;
+    for (const Mode mode : kEvery<Mode>) {
+        const bool occurs = std::ranges::any_of(
+            view.cpus, [mode](const CpuLane& cpu) { return has_any(cpu.modes[mode]); });
+        // The four that come and go on a quiet machine stay, so that the legend does not flicker.
+        const bool is_usual = view.follows_present && mode <= Mode::softirq;
+        if ((occurs || is_usual) && mode != Mode::idle && mode != Mode::unknown) {
+            legend.push_back(legend_entry(std::string{kModeNames[mode]}, theme::kModes[mode]));
+        }
+    }
+    if (view.polled) {
+        legend.push_back({"estimated from /proc", theme::kFaint, Face::small, 18});
+    }
+    return legend;
+}
+
+Lane lane_of(const CpuLane& cpu, float height) {
+    Lane lane{.label = cpu.label, .height = height, .figure = {format_figure(cpu.busy)}};
+    for (const Mode mode : kEvery<Mode>) {
+        if (mode != Mode::idle) {
+            lane.layers.push_back({&cpu.modes[mode], theme::kModes[mode]});
+        }
+    }
+    for (const float unknown : cpu.modes[Mode::unknown]) {
+        lane.hatched.push_back(unknown > kMostlyUnknown);
+    }
+    lane.message = "unknown";
+    for (const GapView& gaps : cpu.gaps) {
+        show_gaps(lane, gaps);
+    }
+    return lane;
+}
+
+}  // namespace
+
+void draw_modes(Canvas& canvas, const View& view) {
+    const auto absence = absence_of(ChannelKind::sched, view);
+    if (view.cpus.empty() || (absence && !view.polled)) {
+        canvas.heading("CPU MODES", {}, hotkey_of(Panel::modes));
+        canvas.unknown_lane("cpus", absence.value_or("the recording does not name its CPUs"));
+        return;
+    }
+    canvas.heading("CPU MODES", legend_of(view), hotkey_of(Panel::modes));
+    const float height = view.cpus.size() > 8 ? theme::kThinLaneHeight : theme::kLaneHeight;
+    for (const CpuLane& cpu : view.cpus) {
+        canvas.lane(lane_of(cpu, height));
+    }
+}
+
+}  // namespace ringside
