@@ -1,0 +1,43 @@
+// What a hotkey, a signal or `ringside ctl` can ask a running instance to do.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "timeline/channel_kind.h"
+#include "widgets/hud_state.h"
+
+namespace ringside {
+
+enum class ActionKind : std::uint8_t {
+    status,
+    show,
+    hide,
+    toggle,
+    keys,
+    freeze,
+    unfreeze,
+    toggle_freeze,
+    screenshot,
+    dump,
+    mark,
+    pause,
+    resume,
+    quit,
+};
+
+struct Action {
+    ActionKind kind;
+    std::optional<Panel> panel{};
+    ChannelKind channel{};
+    std::string text{};  // A mark's label, or a file's path. An empty path is chosen by ringside.
+};
+
+// Takes the outcome: what to print, or why it failed. It is called once, perhaps on another thread.
+using Reply = std::function<void(const Result<std::string>&)>;
+
+[[nodiscard]] Result<Action> parse_action(std::span<const std::string> words);
+
+}  // namespace ringside

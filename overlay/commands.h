@@ -1,0 +1,17 @@
+// The commands. Each returns its exit status, or the error that makes it 1.
+#pragma once
+
+#include "overlay/options.h"
+
+namespace ringside {
+
+// The HUD, `report` and `record` on this machine.
+[[nodiscard]] Result<int> run_live(const Options& options);
+
+// `replay`, and `report` with a FILE.
+[[nodiscard]] Result<int> run_on_file(const Options& options);
+
+[[nodiscard]] Result<int> run_export(const Options& options);
+[[nodiscard]] Result<int> run_ctl(const Options& options);
+
+}  // namespace ringside

@@ -1,0 +1,37 @@
+// The main thread's one place to sleep: on descriptors and on timers.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <map>
+
+#include "base/doorbell.h"
+
+namespace ringside {
+
+class EventLoop {
+public:
+    using Callback = std::function<void()>;
+
+    explicit EventLoop(Doorbell quit_bell) : quit_bell_(std::move(quit_bell)) {}
+
+    // Callbacks may watch, forget and set timers themselves.
+    void watch(int fd, Callback on_readable) { watched_[fd] = std::move(on_readable); }
+    void forget(int fd) { watched_.erase(fd); }
+    void after(Duration delay, Callback callback);
+
+    void run();
+
+    // The only call that other threads may make.
+    void quit();
+
+private:
+    void run_due_timers();
+
+    Doorbell quit_bell_;
+    std::atomic<bool> quitting_ = false;
+    std::map<int, Callback> watched_;
+    std::multimap<Timestamp, Callback> timers_;
+};
+
+}  // namespace ringside

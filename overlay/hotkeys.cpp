@@ -1,0 +1,126 @@
+#include "overlay/hotkeys.h"
+
+#include <X11/XKBlib.h>
+#include <X11/extensions/XInput2.h>
+#include <X11/keysym.h>
+
+#include <algorithm>
+#include <array>
+
+namespace ringside {
+namespace {
+
+struct Chord {
+    char character;
+    unsigned position;  // The evdev keycode of that letter on a US keyboard.
+    ActionKind action;
+};
+
+constexpr std::array kChords{
+    Chord{'h', 43, ActionKind::toggle},     Chord{'p', 33, ActionKind::toggle_freeze},
+    Chord{'s', 39, ActionKind::screenshot}, Chord{'d', 40, ActionKind::dump},
+    Chord{'k', 45, ActionKind::keys},
+};
+
+std::optional<Action> action_for(char character) {
+    if (const auto* chord = std::ranges::find(kChords, character, &Chord::character);
+        chord != kChords.end()) {
+        return Action{chord->action};
+    }
+    const auto panel = parse_panel({&character, 1});
+    return panel ? std::optional{Action{ActionKind::toggle, *panel}} : std::nullopt;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Hotkeys>> Hotkeys::listen() {
+    // A connection of its own, because GLFW discards the events that it does not know.
+    XConnection* connection = XOpenDisplay(nullptr);
+    if (connection == nullptr) {
+        return fail("the X server refuses a second connection");
+    }
+    std::unique_ptr<Hotkeys> hotkeys{new Hotkeys{connection}};
+    survive_loss_of(connection, hotkeys->lost_);
+    TRY(hotkeys->select_raw_events());
+    return hotkeys;
+}
+
+Hotkeys::~Hotkeys() {
+    XCloseDisplay(connection_);
+}
+
+int Hotkeys::fd() const {
+    return XConnectionNumber(connection_);
+}
+
+Result<> Hotkeys::select_raw_events() {
+    // Before version 2.1, a grab by another client silences raw events.
+    int major = 2;
+    int minor = 1;
+    int unused = 0;
+    if (XQueryExtension(connection_, "XInputExtension", &extension_, &unused, &unused) == 0 ||
+        XIQueryVersion(connection_, &major, &minor) != Success) {
+        return fail("the X server has no XInput 2");
+    }
+    std::array<unsigned char, XIMaskLen(XI_LASTEVENT)> bits{};
+    XISetMask(bits.data(), XI_RawKeyPress);
+    XISetMask(bits.data(), XI_RawKeyRelease);
+    XIEventMask mask{XIAllMasterDevices, static_cast<int>(bits.size()), bits.data()};
+    XISelectEvents(connection_, XDefaultRootWindow(connection_), &mask, 1);
+    XSync(connection_, False);
+    return {};
+}
+
+// The key's Latin letter or digit in any layout and level; AZERTY has its digits shifted. A key
+// with none, as under a Cyrillic layout alone, goes by its position.
+char Hotkeys::character_of(unsigned keycode) const {
+    for (int group = 0; group < XkbNumKbdGroups; ++group) {
+        for (const int level : {0, 1}) {
+            const KeySym symbol =
+                XkbKeycodeToKeysym(connection_, static_cast<KeyCode>(keycode), group, level);
+            if ((symbol >= XK_a && symbol <= XK_z) || (symbol >= XK_0 && symbol <= XK_9)) {
+                return static_cast<char>(symbol);
+            }
+        }
+    }
+    const auto* chord = std::ranges::find(kChords, keycode, &Chord::position);
+    return chord == kChords.end() ? '\0' : chord->character;
+}
+
+std::optional<Action> Hotkeys::note_key(unsigned keycode, bool pressed) {
+    if (keycode >= controls_down_.size()) {
+        return std::nullopt;
+    }
+    // The state is followed here, because asking the server would answer for a later moment.
+    const KeySym symbol = XkbKeycodeToKeysym(connection_, static_cast<KeyCode>(keycode), 0, 0);
+    controls_down_[keycode] = pressed && (symbol == XK_Control_L || symbol == XK_Control_R);
+    alts_down_[keycode] = pressed && (symbol == XK_Alt_L || symbol == XK_Alt_R);
+    if (!pressed || controls_down_.none() || alts_down_.none()) {
+        return std::nullopt;
+    }
+    return action_for(character_of(keycode));
+}
+
+std::vector<Action> Hotkeys::take() {
+    std::vector<Action> actions;
+    while (!lost_ && XPending(connection_) > 0) {
+        XEvent event{};
+        XNextEvent(connection_, &event);
+        if (event.type == MappingNotify) {
+            XRefreshKeyboardMapping(&event.xmapping);
+        }
+        XGenericEventCookie& cookie = event.xcookie;
+        if (event.type != GenericEvent || cookie.extension != extension_ ||
+            XGetEventData(connection_, &cookie) == 0) {
+            continue;
+        }
+        const auto keycode = static_cast<unsigned>(static_cast<XIRawEvent*>(cookie.data)->detail);
+        if (auto action = note_key(keycode, cookie.evtype == XI_RawKeyPress)) {
+            actions.push_back(std::move(*action));
+        }
+        XFreeEventData(connection_, &cookie);
+    }
+    return actions;
+}
+
+}  // namespace ringside

@@ -1,0 +1,194 @@
+#include <cerrno>
+
+#include "base/files.h"
+#include "base/messages.h"
+#include "base/output_file.h"
+#include "capture/flight_recorder.h"
+#include "capture/live_capture.h"
+#include "capture/recording_format.h"
+#include "overlay/commands.h"
+#include "overlay/exit_status.h"
+#include "overlay/interval_reports.h"
+#include "overlay/session.h"
+#include "overlay/workload_watch.h"
+#include "perf/own_rights.h"
+
+namespace ringside {
+namespace {
+
+// A command that cannot be run has a status of its own.
+Result<int> launch_failure(const Error& error) {
+    if (error.code == 0) {
+        return std::unexpected(error);
+    }
+    say_line(error.message);
+    return error.code == ENOENT || error.code == ENOTDIR ? kExitNotFound : kExitCannotRun;
+}
+
+bool writes_data_to_stdout(const Options& options) {
+    const bool reports = options.verb == Verb::report || options.format || options.output;
+    return options.recording == "-" || (reports && reports_to_stdout(options));
+}
+
+// What the user could mend. A machine with no GPU is not that.
+void advise(const Notes& preamble) {
+    std::vector<SourceStatus> missing;
+    for (const Note& note : preamble) {
+        const auto* source = std::get_if<SourceStatus>(&note);
+        if (source != nullptr && source->state == Availability::unavailable &&
+            source->name != kChannelNames[ChannelKind::gpu]) {
+            missing.push_back(*source);
+        }
+    }
+    for (const std::string& line : explain_sources(missing)) {
+        say("measuring without {}", line);
+    }
+}
+
+Result<RecordingTarget> open_recording(const std::string& path, bool compress) {
+    if (path == "-") {
+        return RecordingTarget{UniqueFd{fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)},
+                               "standard output", compress};
+    }
+    CreatedFile file = TRY(create_private(path));
+    if (file.moved_aside) {
+        say("{} was there already, and is now {}", path, *file.moved_aside);
+    }
+    return RecordingTarget{std::move(file.fd), path, compress};
+}
+
+class LiveRun {
+public:
+    LiveRun(const Options& options, const Signals& signals, Workload* workload, Doorbell quit_bell)
+        : options_(options), signals_(signals), workload_(workload), loop_(std::move(quit_bell)) {}
+
+    Result<int> run();
+
+private:
+    Result<> open_capture();
+    Result<> open_forward_capture(LiveSources sources);
+    Result<> finish_recording();
+
+    const Options& options_;
+    const Signals& signals_;
+    Workload* workload_;
+    EventLoop loop_;
+    // The capture's threads use the two above it, so it is destroyed before them.
+    std::optional<RecordingWriter> recording_;
+    std::optional<IntervalReports> intervals_;
+    std::unique_ptr<RunningCapture> capture_;
+};
+
+Result<> LiveRun::open_capture() {
+    CaptureOptions wanted = options_.capture;
+    if (workload_ != nullptr) {
+        wanted.workload = workload_->root();
+    }
+    OwnRights rights;
+    LiveSources sources = TRY(LiveSources::open(wanted, options_.flight, rights));
+    advise(sources.preamble());
+    if (!options_.flight) {
+        return open_forward_capture(std::move(sources));
+    }
+    capture_ = std::make_unique<FlightRecorder>(std::move(sources));
+    return {};
+}
+
+Result<> LiveRun::open_forward_capture(LiveSources sources) {
+    LiveUses uses;
+    if (options_.verb != Verb::record) {
+        uses.timeline = TimelineOptions{kPresentHistory};
+    }
+    if (options_.recording) {
+        RecordingTarget target = TRY(open_recording(*options_.recording, options_.compress));
+        uses.recording = &recording_.emplace(
+            std::move(target), encode_recording_header(sources.events()), TRY(Doorbell::create()));
+        loop_.watch(uses.recording->failure_fd(), [this] { loop_.quit(); });
+    }
+    auto capture = TRY(LiveCapture::create(std::move(sources), uses));
+    if (Timeline* timeline = capture->timeline_before_start(); timeline && options_.interval) {
+        intervals_.emplace(*timeline, options_, TRY(StreamOutput::open(options_)),
+                           IntervalReports::Source::live, [this] { loop_.quit(); });
+    }
+    capture_ = std::move(capture);
+    return {};
+}
+
+Result<> LiveRun::finish_recording() {
+    if (!options_.recording) {
+        return {};
+    }
+    signals_.allow_interruption();  // A reader that has stalled could keep this waiting for ever.
+    std::uint64_t size = 0;
+    if (recording_) {
+        size = TRY(recording_->finish());
+    } else {
+        const ByteBuffer bytes = TRY(encode_recording(TRY(capture_->dump()), options_.compress));
+        const RecordingTarget target = TRY(open_recording(*options_.recording, false));
+        if (const auto written = write_all(target.fd.get(), bytes); !written) {
+            return fail("cannot write {}: {}", target.name, written.error().message);
+        }
+        size = bytes.size();
+    }
+    if (options_.recording != "-") {
+        say("recorded {:.1f} MB to {}", static_cast<double>(size) / 1e6, *options_.recording);
+    }
+    return {};
+}
+
+Result<int> LiveRun::run() {
+    TRY(open_capture());
+    Session session{options_, loop_, *capture_, ViewRange::present};
+    if (options_.verb == Verb::hud) {
+        session.open_window(WindowKind::overlay);
+    }
+    session.listen();
+    TRY(capture_->start());
+    if (options_.duration) {
+        loop_.after(*options_.duration, [this] { loop_.quit(); });
+    }
+    if (const auto released = workload_ ? workload_->release() : Result<>{}; !released) {
+        return launch_failure(released.error());
+    }
+    WorkloadWatch watch{loop_, workload_};
+    session.run(signals_, [&watch](int signal) { watch.on_signal(signal); });
+    TRY(capture_->stop());
+    int status = watch.conclude();
+
+    // One output that fails must not cost the others.
+    for (const Result<>& result :
+         {session.leave_results(), intervals_ ? intervals_->finish() : Result<>{},
+          finish_recording()}) {
+        if (!result) {
+            say_line(result.error().message);
+            status = kExitFailure;
+        }
+    }
+    return status;
+}
+
+}  // namespace
+
+Result<int> run_live(const Options& options) {
+    if (options.recording == "-" && isatty(STDOUT_FILENO) != 0) {
+        return fail(
+            "a recording is not for a terminal; pipe it on, or name a file (with ssh, omit -t)");
+    }
+    TRY(check_outputs_writable(options));
+    const Signals signals = TRY(Signals::take_over());
+    // The child is forked first, so that it inherits no thread, descriptor or raised limit.
+    std::optional<Workload> workload;
+    if (options.pid) {
+        workload = TRY(Workload::attach(*options.pid));
+    } else if (!options.command.empty()) {
+        auto launched = Workload::launch(options.command, writes_data_to_stdout(options), signals);
+        if (!launched) {
+            return launch_failure(launched.error());
+        }
+        workload = std::move(*launched);
+    }
+    return LiveRun{options, signals, workload ? &*workload : nullptr, TRY(Doorbell::create())}
+        .run();
+}
+
+}  // namespace ringside

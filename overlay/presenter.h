@@ -1,0 +1,66 @@
+// The render loop: polls the capture, copies a view, and draws it, about twelve times a second.
+// It also keeps what the user has chosen to see, with or without a window.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "capture/capture.h"
+#include "overlay/event_loop.h"
+#include "overlay/hud_window.h"
+#include "timeline/view_builder.h"
+
+namespace ringside {
+
+class Presenter {
+public:
+    // A whole number of columns, so that the picture moves by the same step each time.
+    static constexpr Duration kFramePeriod = 80ms;
+
+    Presenter(EventLoop& loop, Capture& capture, ViewRange range, HudState state)
+        : loop_(loop), capture_(capture), range_(range), views_(range), state_(std::move(state)) {}
+
+    // Drawing starts when the loop runs. Closing the window quits the loop.
+    [[nodiscard]] Result<> open_window(WindowKind kind);
+    void close_window() { window_.reset(); }
+    [[nodiscard]] bool has_window() const { return window_ != nullptr; }
+
+    [[nodiscard]] const HudState& state() const { return state_; }
+
+    // Each of these is on screen when it returns.
+    void change(const std::function<void(HudState&)>& edit);
+    [[nodiscard]] Result<> set_frozen(bool frozen);
+    void set_range(ViewRange range);
+
+    // Shows a line in the footer for a few seconds. Any thread may call it.
+    void notify(std::string text);
+
+    // Takes what the HUD shows now. The slow rest of the work is left to the returned function,
+    // which is meant for another thread.
+    [[nodiscard]] Result<std::function<Result<Image>()>> photograph();
+
+private:
+    Result<View> current_view();
+    bool update_notice();
+    bool check_window();
+    void schedule_frame();
+    void on_frame();
+    void draw();
+
+    EventLoop& loop_;
+    Capture& capture_;
+    ViewRange range_;
+    ViewBuilder views_;
+    HudState state_;
+    std::optional<View> frozen_view_;
+    std::unique_ptr<HudWindow> window_;
+    bool frame_is_scheduled_ = false;
+
+    std::mutex notice_mutex_;  // Guards the two below.
+    std::string notice_;
+    Timestamp notice_ends_ = kDawn;
+};
+
+}  // namespace ringside

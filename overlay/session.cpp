@@ -1,0 +1,201 @@
+#include "overlay/session.h"
+
+#include "base/messages.h"
+#include "base/output_file.h"
+#include "capture/recording_format.h"
+#include "overlay/outputs.h"
+#include "overlay/status.h"
+
+namespace ringside {
+namespace {
+
+HudState first_state(const Options& options) {
+    HudState state{.panels = options.panels};
+    if (options.input && options.input != "-") {
+        state.source = options.input->substr(options.input->rfind('/') + 1);
+    }
+    return state;
+}
+
+Result<std::string> save_picture(const Result<Image>& image, const std::string& path) {
+    if (!image) {
+        return std::unexpected(image.error());
+    }
+    return save_beside(path, TRY(encode_png(*image)), Readers::anyone);
+}
+
+Result<std::string> save_dump(const Dump& dump, const std::string& path, bool compress) {
+    return save_beside(path, TRY(encode_recording(dump, compress)), Readers::owner);
+}
+
+}  // namespace
+
+Session::Session(const Options& options, EventLoop& loop, Capture& capture, ViewRange range)
+    : options_(options),
+      loop_(loop),
+      capture_(capture),
+      presenter_(loop, capture, range, first_state(options)) {}
+
+void Session::open_window(WindowKind kind) {
+    wanted_window_ = true;
+    if (const auto opened = presenter_.open_window(kind); !opened) {
+        say("no display ({}); going on without a window, to leave a report and a picture",
+            opened.error().message);
+    } else if (auto hotkeys = Hotkeys::listen()) {
+        hotkeys_ = std::move(*hotkeys);
+        loop_.watch(hotkeys_->fd(), [this] { attend_to_hotkeys(); });
+    } else {
+        say("no hotkeys ({}); `ringside ctl` does all that they do", hotkeys.error().message);
+    }
+}
+
+// For actions that nobody is waiting on: a saved file or a failure is told on screen and on stderr.
+Reply Session::announce() {
+    return [this](const Result<std::string>& outcome) {
+        if (!outcome || !outcome->empty()) {
+            const std::string line = outcome ? "saved " + *outcome : outcome.error().message;
+            say_line(line);
+            presenter_.notify(line);
+        }
+    };
+}
+
+void Session::attend_to_hotkeys() {
+    for (const Action& action : hotkeys_->take()) {
+        perform(action, announce());
+    }
+    if (hotkeys_->is_lost()) {
+        loop_.forget(hotkeys_->fd());
+    }
+}
+
+void Session::listen() {
+    auto control = ControlServer::start(
+        loop_, [this](const Action& action, const Reply& reply) { perform(action, reply); });
+    if (control) {
+        control_ = std::move(*control);
+    } else {
+        say("`ringside ctl` cannot reach this instance: {}", control.error().message);
+    }
+}
+
+void Session::run(const Signals& signals, const std::function<void(int)>& on_signal) {
+    loop_.watch(signals.fd(), [&] {
+        while (const auto signal = signals.take()) {
+            if (signal == SIGUSR1 || signal == SIGUSR2) {
+                perform({signal == SIGUSR1 ? ActionKind::screenshot : ActionKind::dump},
+                        announce());
+            } else {
+                on_signal(*signal);
+            }
+        }
+    });
+    loop_.run();
+    loop_.forget(signals.fd());
+    control_.reset();
+}
+
+Result<> Session::start_screenshot(const std::string& path, const Reply& reply) {
+    saver_.add([develop = TRY(presenter_.photograph()), path, reply] {
+        reply(save_picture(develop(), path));
+    });
+    return {};
+}
+
+Result<> Session::start_dump(const std::string& path, const Reply& reply) {
+    saver_.add([dump = TRY(capture_.dump()), path, reply, compress = options_.compress] {
+        reply(save_dump(dump, path, compress));
+    });
+    return {};
+}
+
+void Session::perform(const Action& action, const Reply& reply) {
+    const bool is_dump = action.kind == ActionKind::dump;
+    if (!is_dump && action.kind != ActionKind::screenshot) {
+        reply(perform_at_once(action));
+        return;
+    }
+    if (saver_.is_full()) {
+        reply(fail("earlier files are still being saved; try again in a moment"));
+        return;
+    }
+    const std::string path =
+        action.text.empty() ? dated_path(options_, is_dump ? "data" : "png") : action.text;
+    const auto started = is_dump ? start_dump(path, reply) : start_screenshot(path, reply);
+    if (!started) {
+        reply(std::unexpected(started.error()));
+    }
+}
+
+void Session::show_or_hide(const Action& action) {
+    presenter_.change([&](HudState& state) {
+        bool& shown = action.panel ? state.panels[*action.panel] : state.visible;
+        shown = action.kind == ActionKind::toggle ? !shown : action.kind == ActionKind::show;
+    });
+}
+
+Result<std::string> Session::perform_at_once(const Action& action) {
+    switch (action.kind) {
+        case ActionKind::status:
+            return describe_status(presenter_.state(), presenter_.has_window(),
+                                   capture_.channel_states());
+        case ActionKind::show:
+        case ActionKind::hide:
+        case ActionKind::toggle:
+            show_or_hide(action);
+            break;
+        case ActionKind::keys:
+            presenter_.change([](HudState& state) { state.shows_keys = !state.shows_keys; });
+            break;
+        case ActionKind::freeze:
+        case ActionKind::unfreeze:
+            TRY(presenter_.set_frozen(action.kind == ActionKind::freeze));
+            break;
+        case ActionKind::toggle_freeze:
+            TRY(presenter_.set_frozen(!presenter_.state().frozen));
+            break;
+        case ActionKind::mark:
+            TRY(capture_.mark(action.text));
+            break;
+        case ActionKind::pause:
+        case ActionKind::resume:
+            TRY(capture_.set_paused(action.channel, action.kind == ActionKind::pause));
+            break;
+        case ActionKind::quit:
+            loop_.quit();
+            break;
+        case ActionKind::screenshot:
+        case ActionKind::dump:
+            break;
+    }
+    return "";
+}
+
+Result<> Session::leave_results() {
+    const bool stands_in = wanted_window_ && !presenter_.has_window();
+    Result<> outcome;
+    if (options_.screenshot || stands_in) {
+        const std::string path = options_.screenshot.value_or(dated_path(options_, "png"));
+        const auto on_saved = [&](const Result<std::string>& saved) {
+            // A picture that nobody asked for is not worth the workload's exit status.
+            if (saved || !options_.screenshot) {
+                announce()(saved);
+            } else {
+                outcome = std::unexpected(saved.error());
+            }
+        };
+        TRY(start_screenshot(path, on_saved));
+    }
+    presenter_.close_window();
+    saver_.wait_until_idle();
+
+    const bool asked = options_.verb == Verb::report || options_.format || options_.output;
+    if ((asked || stands_in) && !options_.interval) {
+        Summary summary;
+        TRY(capture_.read([&](const Timeline& timeline) { summary = summarise(timeline); }));
+        TRY(write_report(summary, options_));
+    }
+    return outcome;
+}
+
+}  // namespace ringside

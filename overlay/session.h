@@ -1,0 +1,53 @@
+// A running instance, live or replaying: it takes actions from hotkeys, signals and `ringside ctl`,
+// and carries them out on the capture and the HUD.
+#pragma once
+
+#include <memory>
+
+#include "overlay/control_server.h"
+#include "overlay/hotkeys.h"
+#include "overlay/options.h"
+#include "overlay/presenter.h"
+#include "overlay/signals.h"
+#include "overlay/worker.h"
+
+namespace ringside {
+
+class Session {
+public:
+    Session(const Options& options, EventLoop& loop, Capture& capture, ViewRange range);
+
+    // If there is no display, says so and what will happen instead.
+    void open_window(WindowKind kind);
+
+    // Opens the control socket. Requests wait until run().
+    void listen();
+
+    // Runs the loop until something quits it. `on_signal` gets those signals that are not actions.
+    void run(const Signals& signals, const std::function<void(int)>& on_signal);
+
+    // Saves the picture and the report that the options ask for, or that stand in for a window.
+    [[nodiscard]] Result<> leave_results();
+
+    [[nodiscard]] Presenter& presenter() { return presenter_; }
+
+private:
+    void perform(const Action& action, const Reply& reply);
+    Result<std::string> perform_at_once(const Action& action);
+    void show_or_hide(const Action& action);
+    Result<> start_screenshot(const std::string& path, const Reply& reply);
+    Result<> start_dump(const std::string& path, const Reply& reply);
+    [[nodiscard]] Reply announce();
+    void attend_to_hotkeys();
+
+    const Options& options_;
+    EventLoop& loop_;
+    Capture& capture_;
+    Presenter presenter_;
+    std::unique_ptr<Hotkeys> hotkeys_;
+    std::unique_ptr<ControlServer> control_;
+    bool wanted_window_ = false;
+    Worker saver_;  // Last, so that its jobs end before what they use.
+};
+
+}  // namespace ringside

@@ -1,0 +1,44 @@
+// The process that ringside stands beside: one that it launches, or one that is running already.
+// It shares ringside's terminal and process group, and outlives ringside whatever happens to that.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "overlay/signals.h"
+#include "timeline/events.h"
+
+namespace ringside {
+
+class Workload {
+public:
+    // Forks, and holds the child until release(). If that never comes, the child exits.
+    // An error from this or from release() has the errno of the failed exec, or 0.
+    static Result<Workload> launch(std::span<const std::string> command, bool output_to_stderr,
+                                   const Signals& signals);
+
+    static Result<Workload> attach(Pid pid);
+
+    // Returns once the command has replaced the child.
+    [[nodiscard]] Result<> release();
+
+    [[nodiscard]] const WorkloadRoot& root() const { return root_; }
+    [[nodiscard]] bool is_child() const { return is_child_; }
+
+    // Once it has ended: its status as a shell gives it, or 0 if it is not ringside's child.
+    // A child is left unreaped, so that /proc still has its last figures.
+    [[nodiscard]] std::optional<int> exit_status() const;
+
+    void terminate() const;
+
+private:
+    WorkloadRoot root_;
+    std::string program_;
+    bool is_child_ = false;
+    std::int64_t start_ticks_ = 0;  // Tells an attached process from a later one of the same pid.
+    UniqueFd gate_;
+    UniqueFd exec_failure_;
+};
+
+}  // namespace ringside
