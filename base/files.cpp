@@ -73,6 +73,15 @@ std::vector<int> numbered_entries(const std::string& path, std::string_view suff
     return numbers;
 }
 
+Result<UniqueFd> create_nameless_file() {
+    const std::string folder = environment("TMPDIR").value_or("/tmp");
+    UniqueFd fd{open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600)};
+    if (!fd) {
+        return fail("it needs a temporary copy, and {} cannot hold one; set TMPDIR", folder);
+    }
+    return fd;
+}
+
 Result<> write_all(int fd, Bytes bytes) {
     while (!bytes.empty()) {
         const ssize_t written = write(fd, bytes.data(), bytes.size());

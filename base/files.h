@@ -29,6 +29,9 @@ namespace ringside {
 [[nodiscard]] std::vector<int> numbered_entries(const std::string& path,
                                                 std::string_view suffix = "");
 
+// A file in TMPDIR that is gone once it is closed.
+[[nodiscard]] Result<UniqueFd> create_nameless_file();
+
 // The error's message is the system's words alone: the caller knows what was being written.
 [[nodiscard]] Result<> write_all(int fd, Bytes bytes);
 

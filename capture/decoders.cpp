@@ -5,20 +5,21 @@
 #include "capture/notes.h"
 #include "gpu/job_decoder.h"
 #include "perf/interrupt_decoder.h"
+#include "perf/marker_decoder.h"
 #include "perf/scheduler_decoder.h"
 
 namespace ringside {
 namespace {
 
-constexpr std::array<Decoder, 3> kDecoders{decode_scheduler_event, decode_interrupt_event,
-                                           decode_job_event};
+constexpr std::array<Decoder, 4> kDecoders{decode_scheduler_event, decode_interrupt_event,
+                                           decode_job_event, decode_marker};
 
 }  // namespace
 
 Decoders::Decoders(TimelineOptions options)
     : timeline_(options),
       tracepoints_(timeline_, kDecoders),
-      records_(timeline_, tracepoints_,
+      records_(timeline_, clock_, tracepoints_,
                [this](Timestamp time, Bytes raw) { take_note(time, raw); }) {}
 
 Result<> Decoders::add(const EventDescription& event) {

@@ -14,6 +14,7 @@ public:
     [[nodiscard]] Result<> add(const EventDescription& event);
 
     [[nodiscard]] Timeline& timeline() { return timeline_; }
+    [[nodiscard]] StreamClock& clock() { return clock_; }
     [[nodiscard]] Tracepoints& tracepoints() { return tracepoints_; }
     [[nodiscard]] RecordDecoder& records() { return records_; }
 
@@ -24,6 +25,7 @@ private:
     void take_note(Timestamp time, Bytes raw);
 
     Timeline timeline_;
+    StreamClock clock_{timeline_};
     Tracepoints tracepoints_;
     RecordDecoder records_;
     bool saw_end_ = false;

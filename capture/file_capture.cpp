@@ -4,7 +4,9 @@
 #include <array>
 #include <numeric>
 
+#include "capture/ftrace_text_reader.h"
 #include "capture/perf_data_reader.h"
+#include "capture/trace_dat_reader.h"
 #include "gpu/job_decoder.h"
 #include "perf/interrupt_decoder.h"
 
@@ -22,6 +24,8 @@ struct FileKind {
 
 constexpr std::array kFileKinds{
     FileKind{looks_like_perf_data, open_perf_data},
+    FileKind{looks_like_trace_dat, open_trace_dat},
+    FileKind{looks_like_text, open_ftrace_text},
 };
 
 struct Wrapper {
@@ -35,6 +39,8 @@ constexpr std::array kWrappers{
             "it is compressed with zstd; unpack it, or pipe it in through zstdcat"},
     Wrapper{"\xfd\x37zXZ", "it is compressed with xz; unpack it, or pipe it in through xzcat"},
     Wrapper{"BZh", "it is compressed with bzip2; unpack it, or pipe it in through bzcat"},
+    Wrapper{"\xff\xfe", "it is UTF-16 text; pipe it in through `iconv -f UTF-16 -t UTF-8`"},
+    Wrapper{"\xfe\xff", "it is UTF-16 text; pipe it in through `iconv -f UTF-16 -t UTF-8`"},
     Wrapper{"PK\x03\x04", "it is a zip archive; unpack it first"},
 };
 
@@ -81,7 +87,7 @@ Result<> FileCapture::choose_reader() {
             return {};
         }
     }
-    return fail("it is not a ringside recording, perf.data, trace.dat or ftrace text");
+    return fail("{}", kUnknownKind);
 }
 
 Result<bool> FileCapture::step() {
@@ -142,7 +148,7 @@ Result<std::vector<std::string>> FileCapture::finish() {
     if (!finished) {
         return named(finished.error());
     }
-    if (!decoders_.records().has_notes()) {
+    if (!decoders_.clock().has_notes()) {
         note_sources();
     }
     std::vector<std::string> warnings = reader_->warnings();

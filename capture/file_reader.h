@@ -12,6 +12,9 @@ namespace ringside {
 
 class Decoders;
 
+inline constexpr std::string_view kUnknownKind =
+    "it is not a ringside recording, perf.data, trace.dat or ftrace text";
+
 // Errors and warnings call the file "it": the caller puts the name in front.
 class FileReader {
 public:
@@ -27,17 +30,14 @@ public:
     virtual Result<> finish(bool at_end) = 0;
 
     // From 0 to 1, where the length is known.
-    [[nodiscard]] virtual std::optional<double> progress() const {
-        const auto size = input_.size();
-        if (!size || *size == 0) {
-            return std::nullopt;
-        }
-        return static_cast<double>(input_.position()) / static_cast<double>(*size);
-    }
+    [[nodiscard]] virtual std::optional<double> progress() const;
 
     [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
 protected:
+    // If the CPUs' records end at different times, what follows each one's last becomes a gap.
+    void warn_of_cut(bool cpus_end_unevenly);
+
     InputStream& input_;
     Decoders& decoders_;
     std::vector<std::string> warnings_;

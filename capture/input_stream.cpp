@@ -66,14 +66,11 @@ Result<> InputStream::make_seekable() {
     if (size_) {
         return {};
     }
-    const std::string folder = environment("TMPDIR").value_or("/tmp");
-    UniqueFd copy{::open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600)};
+    UniqueFd copy = TRY(create_nameless_file());
     for (bool more = true; more;) {
-        if (!copy || !write_all(copy.get(), available())) {
-            return fail(
-                "it must be copied out of the pipe first, and {} cannot take it; name the "
-                "file instead, or set TMPDIR",
-                folder);
+        if (const auto written = write_all(copy.get(), available()); !written) {
+            return fail("it cannot be copied out of the pipe: {}; name the file, or set TMPDIR",
+                        written.error().message);
         }
         consume(available().size());
         more = TRY(fill());

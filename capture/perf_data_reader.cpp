@@ -60,6 +60,7 @@ private:
     std::uint64_t to_skip_ = 0;
     std::size_t event_count_ = 0;
     bool damaged_ = false;
+    bool is_unfinished_ = false;
 };
 
 Result<> PerfDataReader::read_header() {
@@ -96,10 +97,13 @@ Result<> PerfDataReader::read_file_header() {
     TRY(read_attribute_table(header));
     // perf writes the size of the data, and the formats after it, only when it exits.
     if (header.data.size == 0) {
+        is_unfinished_ = true;
         warnings_.emplace_back("perf did not finish writing it; reading what is there");
     } else {
         data_end_ = header.data.offset + header.data.size;
-        if (const auto formats = read_format_section(header); !formats) {
+        // If the data is cut, finish() says so, and that the formats after it are gone.
+        if (const auto formats = read_format_section(header);
+            !formats && data_end_ <= input_.size()) {
             warnings_.push_back(formats.error().message);
         }
     }
@@ -165,7 +169,7 @@ void PerfDataReader::take_inner(Record record) {
         sorter_.end_round();
     } else if (record.type() < perf_data::kFirstOwnType) {
         // ringside wrote its records in the order in which it decoded them, stragglers included.
-        const Timestamp time = decoder.has_notes() ? kDawn : decoder.time_of(record);
+        const Timestamp time = decoders_.clock().has_notes() ? kDawn : decoder.time_of(record);
         if (time == kDawn) {
             decoder.decode(record);
         } else {
@@ -270,9 +274,11 @@ Result<> PerfDataReader::finish(bool at_end) {
     }
     const bool is_cut = !data_available().empty() || !unpacked_.empty() || to_skip_ > 0 ||
                         input_.position() < data_end_.value_or(0) ||
-                        (decoder.has_notes() && !decoders_.saw_end());
-    if (at_end && is_cut && !damaged_ && warnings_.empty()) {
-        warnings_.emplace_back("it is cut short; the figures cover what it holds");
+                        (decoders_.clock().has_notes() && !decoders_.saw_end());
+    if (at_end && is_cut && !damaged_) {
+        warn_of_cut(true);
+    } else if (damaged_ || (at_end && is_unfinished_)) {
+        decoders_.clock().report_cut();
     }
     if (decoder.lacks_formats()) {
         warnings_.emplace_back("the formats of its tracepoints are missing, so those are left out");

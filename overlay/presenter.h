@@ -1,4 +1,4 @@
-// The render loop: polls the capture, copies a view, and draws it, about twelve times a second.
+// The render loop: polls the capture, copies a view, and draws it ten times a second.
 // It also keeps what the user has chosen to see, with or without a window.
 #pragma once
 
@@ -17,7 +17,7 @@ namespace ringside {
 class Presenter {
 public:
     // A whole number of columns, so that the picture moves by the same step each time.
-    static constexpr Duration kFramePeriod = 80ms;
+    static constexpr Duration kFramePeriod = 100ms;
 
     Presenter(EventLoop& loop, Capture& capture, ViewRange range, HudState state)
         : loop_(loop), capture_(capture), range_(range), views_(range), state_(std::move(state)) {}

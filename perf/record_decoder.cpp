@@ -50,10 +50,13 @@ void RecordDecoder::add_event(const perf_event_attr& attributes,
         role = Role::tracepoint;
     } else if (is_note_event(attributes)) {
         role = Role::note;
-        has_notes_ = true;
+        clock_.trust_notes();
     } else if (is_clock(attributes) || counts_cycles(attributes)) {
         const bool both_modes = attributes.exclude_kernel == 0 && attributes.exclude_user == 0;
         role = both_modes ? Role::clock : Role::one_sided_clock;
+    }
+    if (attributes.write_backward != 0) {
+        clock_.expect_overwriting();
     }
     events_.push_back({RecordLayout{attributes}, role, attributes.config});
     for (const std::uint64_t id : ids) {
@@ -139,7 +142,7 @@ void RecordDecoder::decode_other(Record record, const Origin& origin, bool count
             decode_switch_record(record, origin);
             break;
         case PERF_RECORD_LOST:
-            decode_loss(record, origin);
+            clock_.report_loss(origin.cpu, origin.time, lost_count(record));
             break;
         case PERF_RECORD_LOST_SAMPLES:
             timeline_.count(Counter::lost_samples,
@@ -153,28 +156,8 @@ void RecordDecoder::decode_other(Record record, const Origin& origin, bool count
     }
 }
 
-// Moves the timeline to a record that measures something. A straggler is moved to the present.
-void RecordDecoder::advance(Origin& origin) {
-    if (origin.time < timeline_.window().now()) {
-        timeline_.count(Counter::late);
-        origin.time = timeline_.window().now();
-    }
-    timeline_.advance(origin.time);
-    if (has_notes_) {
-        return;
-    }
-    timeline_.apply(WindowOpened{origin.time});
-    if (is_valid(origin.cpu)) {
-        const auto cpu = static_cast<std::size_t>(number(origin.cpu));
-        last_seen_.resize(std::max(last_seen_.size(), cpu + 1), kDawn);
-        if (std::exchange(last_seen_[cpu], origin.time) == kDawn) {
-            timeline_.apply(CpuListed{origin.cpu});
-        }
-    }
-}
-
 void RecordDecoder::decode_sample(const Event& event, Record record, Origin origin) {
-    advance(origin);
+    clock_.advance(origin);
     if (event.role != Role::tracepoint) {
         const bool follows_time =
             event.role == Role::clock ||
@@ -214,7 +197,7 @@ void RecordDecoder::decode_switch_record(Record record, Origin origin) {
     if (tracepoints_.is_bound("sched_switch") || origin.time == kNever) {
         return;
     }
-    advance(origin);
+    clock_.advance(origin);
     const bool leaving = (record.misc() & PERF_RECORD_MISC_SWITCH_OUT) != 0;
     const Departure departure = (record.misc() & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT) != 0
                                     ? Departure::runnable
@@ -229,20 +212,6 @@ void RecordDecoder::decode_switch_record(Record record, Origin origin) {
         timeline_.apply(
             Switch{origin.time, origin.cpu, origin.task, departure, read_task(reader).tid});
     }
-}
-
-// perf gives each CPU one ring for all of its events, so all were lost since the CPU's last record.
-void RecordDecoder::decode_loss(Record record, const Origin& origin) {
-    if (has_notes_) {
-        return;
-    }
-    const Timestamp now = timeline_.window().now();
-    const auto cpu = static_cast<std::size_t>(number(origin.cpu));
-    const Timestamp end = origin.time == kNever ? now : std::max(origin.time, now);
-    timeline_.apply(WindowOpened{end});
-    timeline_.advance(end);
-    timeline_.apply(GapBegan{cpu < last_seen_.size() ? last_seen_[cpu] : now, origin.cpu});
-    timeline_.apply(GapEnded{end, origin.cpu, std::nullopt, lost_count(record)});
 }
 
 }  // namespace ringside

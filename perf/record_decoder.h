@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "perf/stream_clock.h"
 #include "perf/tracepoints.h"
 
 namespace ringside {
@@ -25,15 +26,17 @@ class RecordDecoder {
 public:
     using NoteHandler = std::function<void(Timestamp, Bytes)>;
 
-    RecordDecoder(Timeline& timeline, Tracepoints& tracepoints, NoteHandler on_note)
-        : timeline_(timeline), tracepoints_(tracepoints), on_note_(std::move(on_note)) {}
+    RecordDecoder(Timeline& timeline, StreamClock& clock, Tracepoints& tracepoints,
+                  NoteHandler on_note)
+        : timeline_(timeline),
+          clock_(clock),
+          tracepoints_(tracepoints),
+          on_note_(std::move(on_note)) {}
 
     // Events and their formats can be added in either order.
     void add_event(const perf_event_attr& attributes, std::span<const std::uint64_t> ids);
     void add_format(const TracepointFormat& format);
 
-    // Whether ringside made the stream. Its notes then tell the window, the CPUs and the gaps.
-    [[nodiscard]] bool has_notes() const { return has_notes_; }
     [[nodiscard]] bool has_events() const { return !events_.empty(); }
     [[nodiscard]] bool lacks_formats() const;
 
@@ -61,20 +64,17 @@ private:
     [[nodiscard]] const Event* event_of(Record record) const;
     void bind(Event& event, const TracepointFormat& format);
     void decode_other(Record record, const Origin& origin, bool counts);
-    void advance(Origin& origin);
     void decode_sample(const Event& event, Record record, Origin origin);
     void decode_task_record(Record record, const Origin& origin);
     void decode_switch_record(Record record, Origin origin);
-    void decode_loss(Record record, const Origin& origin);
 
     Timeline& timeline_;
+    StreamClock& clock_;
     Tracepoints& tracepoints_;
     NoteHandler on_note_;
     std::deque<Event> events_;
     std::unordered_map<std::uint64_t, const Event*> by_id_;
     std::map<std::uint64_t, TracepointFormat> formats_;
-    std::vector<Timestamp> last_seen_;  // By CPU: where a loss would begin.
-    bool has_notes_ = false;
 };
 
 }  // namespace ringside

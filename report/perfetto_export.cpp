@@ -1,5 +1,7 @@
 #include "report/perfetto_export.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 
 namespace ringside {
@@ -13,6 +15,18 @@ enum Group : std::int64_t {
     kDomains = 3LL * 10'000'000,
     kGaps = 4LL * 10'000'000,
     kMarks = 5LL * 10'000'000,
+};
+
+struct MarkRow {
+    std::int64_t track;
+    std::vector<Timestamp> open_ends{};  // Innermost last.
+
+    bool fits(Interval span) {
+        while (!open_ends.empty() && open_ends.back() <= span.start) {
+            open_ends.pop_back();
+        }
+        return open_ends.empty() || span.end <= open_ends.back();
+    }
 };
 
 std::string quote(std::string_view text) {
@@ -155,8 +169,19 @@ void PerfettoExport::write_counters() {
 }
 
 void PerfettoExport::write_marks() {
+    std::map<Tid, std::vector<MarkRow>> rows;
+    std::int64_t tracks = 0;
     for (const MarkSpan& mark : timeline_.marks().within(timeline_.window().elapsed())) {
-        const Track track{kMarks, kMarks + 1 + std::max(number(mark.tid), 0)};
+        // A mark that would straddle the end of another goes to the thread's next row.
+        std::vector<MarkRow>& own = rows[mark.tid];
+        const Interval span{mark.time, mark.time + mark.length.value_or(0ns)};
+        auto row =
+            std::ranges::find_if(own, [span](MarkRow& candidate) { return candidate.fits(span); });
+        if (row == own.end()) {
+            row = own.insert(own.end(), MarkRow{kMarks + ++tracks});
+        }
+        row->open_ends.push_back(span.end);
+        const Track track{kMarks, row->track};
         process_names_.try_emplace(kMarks, "Marks");
         track_names_.try_emplace(
             track, mark.tid == kNoTid ? "marks" : fmt::format("marks of {}", number(mark.tid)));

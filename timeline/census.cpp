@@ -157,6 +157,13 @@ void Census::apply(const Rename& event) {
     name(index, event.name, event.time);
 }
 
+void Census::apply(const NameHint& event) {
+    const ThreadIndex index = identify(event.task);
+    if (index != kNoThread && threads_[index].name.empty()) {
+        name(index, event.name, kDawn);
+    }
+}
+
 void Census::apply(const WorkloadRoot& event) {
     domains_.find_or_add(DomainKind::workload, event.name);
     Process& process = processes_[event.pid];

@@ -38,6 +38,7 @@ public:
     void apply(const ThreadSeen& event);
     void apply(const Fork& event);
     void apply(const Rename& event);
+    void apply(const NameHint& event);
     void apply(const WorkloadRoot& event);
     void apply(const Membership& event);
 

@@ -70,17 +70,20 @@ struct GapEnded {
     std::uint64_t lost = 0;  // Records that the kernel dropped.
 };
 
+// What pairs the beginning of a mark with its end. Marks with the same key nest.
+enum class MarkKey : std::int64_t {};
+
 // A label on the time axis.
 struct Mark {
     Timestamp time;
     std::string text{};
-    Tid tid = kNoTid;         // The thread that wrote it, if it came from a program.
-    bool opens_span = false;  // A MarkClosed of the same thread will give it a length.
+    Tid tid = kNoTid;              // The thread that wrote it, if it came from a program.
+    std::optional<MarkKey> key{};  // Set if a MarkClosed will give it a length.
 };
 
 struct MarkClosed {
     Timestamp time;
-    Tid tid;
+    MarkKey key;
 };
 
 // ---- Who is who
@@ -105,6 +108,12 @@ struct Rename {
     Task task;
     std::string_view name;
     bool is_exec = false;
+};
+
+// A name that the thread had at some time, which will do for as long as no other is known.
+struct NameHint {
+    Task task;
+    std::string_view name;
 };
 
 struct ThreadExit {

@@ -12,8 +12,11 @@ constexpr std::int64_t kNotKept = -1;
 
 void Marks::apply(const Mark& event) {
     const bool kept = window_.contains(event.time);
-    if (event.opens_span) {
-        auto& stack = open_[event.tid];
+    if (event.key) {
+        if (open_.size() == kLimit) {
+            open_.erase(open_.begin());
+        }
+        auto& stack = open_[*event.key];
         if (stack.size() == kDepthLimit) {
             stack.erase(stack.begin());
         }
@@ -29,7 +32,7 @@ void Marks::apply(const Mark& event) {
 }
 
 void Marks::apply(const MarkClosed& event) {
-    const auto stack = open_.find(event.tid);
+    const auto stack = open_.find(event.key);
     if (stack == open_.end()) {
         return;
     }

@@ -39,8 +39,8 @@ private:
     const TimeWindow& window_;
     std::deque<MarkSpan> marks_;
     std::int64_t dropped_ = 0;
-    // Each thread's unclosed marks, innermost last, counted from the first mark ever kept.
-    std::map<Tid, std::vector<std::int64_t>> open_;
+    // Each key's unclosed marks, innermost last, counted from the first mark ever kept.
+    std::map<MarkKey, std::vector<std::int64_t>> open_;
 };
 
 }  // namespace ringside

@@ -53,6 +53,7 @@ public:
     void apply(const ThreadSeen& event) { census_.apply(event); }
     void apply(const Fork& event) { census_.apply(event); }
     void apply(const Rename& event) { census_.apply(event); }
+    void apply(const NameHint& event) { census_.apply(event); }
     void apply(const ThreadExit& event);
     void apply(const WorkloadRoot& event) { census_.apply(event); }
     void apply(const Membership& event) { census_.apply(event); }

@@ -44,6 +44,7 @@ struct CpuLane {
 
 struct DomainLane {
     std::string name;
+    bool is_workload;
     ColourSlot slot;
     Series run;
     Series wait;
@@ -88,7 +89,6 @@ struct View {
     bool knows_run_time = false;
     bool knows_waits = false;
     bool polled = false;
-    std::optional<DomainLane> workload;
     std::vector<CpuLane> cpus;
     std::vector<DomainLane> domains;
     std::vector<GpuView> gpus;

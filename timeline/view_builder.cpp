@@ -10,7 +10,8 @@
 namespace ringside {
 namespace {
 
-constexpr Duration kPresentSpan = 10s;
+// That makes a column 50 ms, a whole number of frames at 60 and 120 Hz, which then draw no beat.
+constexpr Duration kPresentSpan = 12s;
 constexpr Duration kPresentFigures = 1s;
 
 // It ends with the last complete column, so that no column changes once it is drawn.
@@ -109,6 +110,7 @@ DomainLane domain_lane(const Timeline& timeline, const ColumnReader& reader, Dom
     const Sums run = reader.domain_run(index);
     const Sums wait = knows_waits ? reader.domain_wait(index) : reader.empty();
     return {.name = timeline.domains()[index].name,
+            .is_workload = index == timeline.domains().workload(),
             .slot = slot,
             .run = reader.to_series(run),
             .wait = reader.to_series(wait),
@@ -217,9 +219,6 @@ View ViewBuilder::build(const Timeline& timeline) {
     }
     for (const DomainIndex index : ranking_.rows()) {
         view.domains.push_back(domain_lane(timeline, reader, index, ranking_.slot_of(index)));
-        if (index == timeline.domains().workload()) {
-            view.workload = view.domains.back();
-        }
     }
     view.cpus = cpu_lanes(timeline, reader);
     add_gpus(view, timeline, reader, ranking_);

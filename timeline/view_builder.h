@@ -9,7 +9,7 @@ namespace ringside {
 class Timeline;
 
 enum class ViewRange : std::uint8_t {
-    present,  // The last ten seconds.
+    present,  // The last twelve seconds.
     whole,    // All of the window.
 };
 
@@ -19,7 +19,7 @@ inline constexpr HistoryShape kWholeHistory{100us, 7};
 
 class ViewBuilder {
 public:
-    static constexpr std::size_t kColumns = 250;
+    static constexpr std::size_t kColumns = 240;
     // With more CPUs than this, neighbours share a lane.
     static constexpr std::size_t kCpuLaneLimit = 16;
     // Of a GPU with more engines than this, the busiest are shown.

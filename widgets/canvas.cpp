@@ -14,6 +14,7 @@ namespace {
 constexpr float kLanesLeft = theme::kMargin + theme::kLabelWidth;
 constexpr float kLanesRight = kLanesLeft + theme::kLaneWidth;
 constexpr float kRight = theme::kWidth - theme::kMargin;
+constexpr float kFirstFigureWidth = 52;
 constexpr float kSwatch = 9;
 constexpr float kSwatchGap = 5;
 constexpr float kHatchSpacing = 7;
@@ -94,13 +95,21 @@ void Canvas::line(const Texts& left, const Texts& right, float height) {
     y_ += height;
 }
 
-void Canvas::heading(const std::string& title, const Texts& legend, std::optional<int> key) {
+void Canvas::heading(const Heading& heading) {
     y_ += theme::kSectionGap;
     const float middle = y_ + theme::kLineHeight / 2;
-    draw_run({{title, theme::kMuted, Face::small_bold}}, theme::kMargin, middle, kLanesLeft - 6);
-    draw_run(legend, kLanesLeft, middle, kRight - 16);
-    line({}, {{key ? std::to_string(*key) : "", theme::kFaint, Face::small}});
-    y_ += theme::kLaneGap;
+    const Texts title{{std::to_string(heading.key), theme::kFaint, Face::small},
+                      {heading.title, theme::kMuted, Face::small_bold, 8}};
+    draw_run(title, theme::kMargin, middle, kLanesLeft - 6);
+    draw_run(heading.legend, kLanesLeft, middle, kLanesRight);
+    draw_figures({heading.caption, theme::kFaint, Face::small},
+                 {heading.second_caption, theme::kFaint, Face::small}, middle);
+    y_ += theme::kLineHeight + theme::kLaneGap;
+}
+
+void Canvas::draw_figures(const Text& first, const Text& second, float middle) {
+    draw(first, kLanesRight + kFirstFigureWidth - width_of(first), middle);
+    draw(second, kRight - width_of(second), middle);
 }
 
 void Canvas::paragraph(std::string_view text, Colour colour) {
@@ -192,8 +201,7 @@ void Canvas::lane(const Lane& lane) {
     }
     Text figure = lane.figure;
     figure.face = face;
-    draw(figure, kLanesRight + 48 - width_of(figure), middle);
-    draw(lane.second_figure, kRight - width_of(lane.second_figure), middle);
+    draw_figures(figure, lane.second_figure, middle);
     y_ += lane.height + theme::kLaneGap;
 }
 

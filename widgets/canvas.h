@@ -50,6 +50,15 @@ using Texts = std::vector<Text>;
 
 [[nodiscard]] Text legend_entry(std::string name, Colour colour);
 
+// A panel's first line.
+struct Heading {
+    std::string title;
+    int key;
+    Texts legend{};         // Over the lanes.
+    std::string caption{};  // Over their figures.
+    std::string second_caption{};
+};
+
 struct Lane {
     std::string label;
     float height = theme::kLaneHeight;
@@ -73,8 +82,7 @@ public:
     // A line with one run of texts from the left margin and one up to the right margin.
     void line(const Texts& left, const Texts& right = {}, float height = theme::kLineHeight);
 
-    // A panel's first line: its title, a legend over the lanes, and its hotkey if it has one.
-    void heading(const std::string& title, const Texts& legend, std::optional<int> key);
+    void heading(const Heading& heading);
 
     // Wraps between the start of the lanes and the right margin.
     void paragraph(std::string_view text, Colour colour);
@@ -104,6 +112,7 @@ private:
     void fill(Box box, Colour colour);
     void draw(const Text& text, float x, float middle);
     void draw_run(const Texts& texts, float x, float middle, float limit);
+    void draw_figures(const Text& first, const Text& second, float middle);
     void draw_on_lane(const Text& text, float x, float middle);
     void draw_chart(const Lane& lane, Box box);
     Box draw_hatching(const std::vector<bool>& hatched, Box box);

@@ -25,6 +25,7 @@ Lane lane_of(const DomainLane& domain, const View& view) {
     const float full = full_scale(domain);
     const bool is_held_up = domain.wait_figure.value_or(0) >= kNotableWait;
     Lane lane{.label = domain.name,
+              .height = domain.is_workload ? theme::kTallLaneHeight : theme::kLaneHeight,
               .layers = {{&domain.run, theme::domain_colour(domain.slot)},
                          {&domain.wait, theme::kWaiting, true}},
               .full = full,
@@ -40,14 +41,14 @@ Lane lane_of(const DomainLane& domain, const View& view) {
 
 void draw_domains(Canvas& canvas, const View& view) {
     if (!view.knows_run_time) {
-        canvas.heading("DOMAINS", {}, hotkey_of(Panel::domains));
+        canvas.heading({"DOMAINS", hotkey_of(Panel::domains)});
         canvas.unknown_lane("all", absence_of(ChannelKind::sched, view).value_or("no data yet"));
         return;
     }
     const Text legend = view.knows_waits
                             ? legend_entry("waiting for a CPU", theme::kWaiting)
                             : Text{"waits are unknown: no wake-ups", theme::kMuted, Face::small};
-    canvas.heading("DOMAINS", {legend}, hotkey_of(Panel::domains));
+    canvas.heading({"DOMAINS", hotkey_of(Panel::domains), {legend}, "run", "wait"});
     for (const DomainLane& domain : view.domains) {
         canvas.lane(lane_of(domain, view));
     }

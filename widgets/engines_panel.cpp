@@ -52,14 +52,14 @@ void explain_no_engines(Canvas& canvas, const GpuView& gpu, const View& view) {
 void draw_engines(Canvas& canvas, const View& view) {
     const int key = hotkey_of(Panel::engines);
     if (view.gpus.empty()) {
-        canvas.heading("GPU", {}, key);
+        canvas.heading({"GPU", key});
         canvas.unknown_lane("engines",
                             absence_of(ChannelKind::gpu, view).value_or("no GPU jobs seen"));
     }
     for (std::size_t index = 0; index < view.gpus.size(); ++index) {
         const GpuView& gpu = view.gpus[index];
-        canvas.heading(gpu.gpu ? fmt::format("GPU {}", index) : "GPU", legend_of(gpu, view),
-                       index == 0 ? std::optional{key} : std::nullopt);
+        canvas.heading(
+            {gpu.gpu ? fmt::format("GPU {}", index) : "GPU", key, legend_of(gpu, view), "busy"});
         for (const EngineLane& engine : gpu.engines) {
             canvas.lane(lane_of(engine, view));
         }

@@ -24,7 +24,7 @@ void draw_health(Canvas& canvas, const View& view) {
     add("self", format_figure(health.self_cpu, 1), theme::kText);
     add("lost", abbreviate(health.lost), health.lost > 0 ? theme::kAlert : theme::kText);
     add("records", abbreviate(health.records), theme::kText);
-    canvas.heading("HEALTH", figures, hotkey_of(Panel::health));
+    canvas.heading({"HEALTH", hotkey_of(Panel::health), figures});
 
     // What the user could mend. The engines panel speaks for the GPU.
     std::vector<SourceStatus> missing = health.sources;

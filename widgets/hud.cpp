@@ -1,5 +1,6 @@
 #include "widgets/hud.h"
 
+#include <algorithm>
 #include <array>
 
 #include "base/text.h"
@@ -16,7 +17,7 @@ void draw_unmeasured(Canvas& canvas, const View& /*view*/) {
     for (char& letter : title) {
         letter = static_cast<char>(letter - 'a' + 'A');
     }
-    canvas.heading(title, {}, hotkey_of(panel));
+    canvas.heading({title, hotkey_of(panel)});
     canvas.unknown_lane("", "no data: this version of ringside has no source for it");
 }
 
@@ -46,14 +47,16 @@ constexpr std::array kKeyHints{
 };
 
 void draw_title(Canvas& canvas, const View& view, const HudState& state) {
+    const auto found = std::ranges::find(view.domains, true, &DomainLane::is_workload);
+    const DomainLane* workload = found == view.domains.end() ? nullptr : &*found;
     const std::string fallback = state.source.empty() ? "ringside" : state.source;
-    Texts left{{shorten(printable(view.workload ? view.workload->name : fallback), 28),
-                theme::kText, Face::title}};
-    if (view.workload && view.knows_run_time) {
+    Texts left{
+        {shorten(printable(workload ? workload->name : fallback), 28), theme::kText, Face::title}};
+    if (workload && view.knows_run_time) {
         left.push_back({"cpu", theme::kMuted, Face::regular, 20});
-        left.push_back({format_figure(view.workload->run_figure), theme::kText, Face::bold, 8});
+        left.push_back({format_figure(workload->run_figure), theme::kText, Face::bold, 8});
         left.push_back({"wait", theme::kMuted, Face::regular, 18});
-        left.push_back({format_figure(view.workload->wait_figure), theme::kText, Face::bold, 8});
+        left.push_back({format_figure(workload->wait_figure), theme::kText, Face::bold, 8});
     }
     Texts right;
     if (state.frozen) {

@@ -47,11 +47,11 @@ Lane lane_of(const CpuLane& cpu, float height) {
 void draw_modes(Canvas& canvas, const View& view) {
     const auto absence = absence_of(ChannelKind::sched, view);
     if (view.cpus.empty() || (absence && !view.polled)) {
-        canvas.heading("CPU MODES", {}, hotkey_of(Panel::modes));
+        canvas.heading({"CPU MODES", hotkey_of(Panel::modes)});
         canvas.unknown_lane("cpus", absence.value_or("the recording does not name its CPUs"));
         return;
     }
-    canvas.heading("CPU MODES", legend_of(view), hotkey_of(Panel::modes));
+    canvas.heading({"CPU MODES", hotkey_of(Panel::modes), legend_of(view), "busy"});
     const float height = view.cpus.size() > 8 ? theme::kThinLaneHeight : theme::kLaneHeight;
     for (const CpuLane& cpu : view.cpus) {
         canvas.lane(lane_of(cpu, height));

@@ -1,0 +1,70 @@
+# shellcheck shell=bash
+# The packages that each job needs, and how they get installed. Sourced by the scripts.
+
+PRODUCT_PACKAGES=(
+    ccache cmake g++ ninja-build pkgconf python3-glad
+    libcli11-dev libdrm-dev libegl-dev libfmt-dev libfontconfig-dev libglfw3-dev libimgui-dev
+    libpng-dev libstb-dev libtracecmd-dev libtraceevent-dev libtracefs-dev libx11-dev libxext-dev
+    libxi-dev libzstd-dev nlohmann-json3-dev
+    fonts-jetbrains-mono libegl-mesa0 libgl1 libgl1-mesa-dri libglx-mesa0
+)
+TEST_PACKAGES=(
+    libgmock-dev libgtest-dev librapidcheck-dev linux-perf trace-cmd util-linux
+    mesa-utils openbox x11-xkb-utils xdotool xvfb
+)
+LAB_PACKAGES=(busybox-static cpio gcc gcc-12 kmod libelf1 make qemu-system-x86 xz-utils zstd)
+LINT_PACKAGES=(clang-format-19 clang-tidy-19 git jq shellcheck)
+
+say() { echo "${0##*/}: $*" >&2; }
+
+as_root() {
+    if ((EUID == 0)); then
+        "$@"
+    elif command -v sudo >/dev/null; then
+        sudo "$@"
+    else
+        say "there is no sudo here; as root, run: $*"
+        return 1
+    fi
+}
+
+is_debian_12() {
+    grep -qsx 'ID=debian' /etc/os-release && grep -qsx 'VERSION_ID="12"' /etc/os-release
+}
+
+is_installed() {
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null) == installed* ]]
+}
+
+# install_packages PACKAGE...: installs those that are missing. Elsewhere than on Debian 12 it only
+# names them, and the build then says if one is really needed.
+install_packages() {
+    local package missing=()
+    for package in "$@"; do
+        is_installed "$package" || missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+    if ! is_debian_12; then
+        say "this is not Debian 12, so nothing is installed; you need your distribution's"
+        say "equivalents of these Debian packages: ${missing[*]}"
+        return 0
+    fi
+    say "installing ${missing[*]}"
+    as_root apt-get update -qq >&2
+    as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -qq --yes --no-install-recommends "${missing[@]}" >&2
+}
+
+install_for_product() { install_packages "${PRODUCT_PACKAGES[@]}"; }
+install_for_tests() { install_packages "${PRODUCT_PACKAGES[@]}" "${TEST_PACKAGES[@]}" "${LAB_PACKAGES[@]}"; }
+install_for_lint() { install_packages "${LINT_PACKAGES[@]}"; }
+
+# build ROOT TARGET [CMAKE_OPTION...]: everything it prints goes to standard error.
+build() {
+    local root=$1 target=$2
+    shift 2
+    if (($# > 0)) || [[ ! -f $root/build/build.ninja ]]; then
+        cmake -S "$root" -B "$root/build" -G Ninja --log-level=WARNING "$@" >&2
+    fi
+    cmake --build "$root/build" --target "$target" --parallel "$(nproc)" >&2
+}

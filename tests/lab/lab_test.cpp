@@ -1,0 +1,78 @@
+// ringside live on Debian's kernels, in a virtual machine that may be changed at will.
+#include <gmock/gmock.h>
+
+#include "tests/support/environment.h"
+#include "tests/support/gpu_truth.h"
+
+namespace ringside {
+namespace {
+
+using testing::HasSubstr;
+
+class Lab : public testing::TestWithParam<const char*> {
+protected:
+    void SetUp() override {
+        SKIP_UNLESS(
+            sandbox.run(fmt::format("$SOURCE/tests/lab/lab ready {}", GetParam())).status == 0,
+            "the lab is not set up; it needs Debian 12 on x86-64, and scripts/test");
+    }
+
+    void boot(const std::string& scenario, int cpus) {
+        const Outcome outcome = sandbox.run(fmt::format(
+            "mkdir bin && cp $(which ringside test-workload) bin && chmod 755 . bin && "
+            "$SOURCE/tests/lab/lab run --kernel {} --cpus {} --timeout 300 --path bin --out out "
+            "$SOURCE/tests/lab/scenarios/{}.sh",
+            GetParam(), cpus, scenario));
+        ASSERT_EQ(outcome.status, 0)
+            << outcome.out << outcome.err << sandbox.read("out/console.log");
+    }
+
+    Json result(const std::string& name) {
+        return Json::parse(sandbox.read("out/" + name + ".json"));
+    }
+
+    Sandbox sandbox;
+};
+
+Json source_of(const Json& report, const char* name) {
+    return find_by(report["health"]["sources"], "name", name);
+}
+
+TEST_P(Lab, EnginesMatchTheDevicesLog) {
+    ASSERT_NO_FATAL_FAILURE(boot("engines", 2));
+    EXPECT_EQ(source_of(result("no-gpu"), "gpu")["reason"], "no GPU found");
+
+    const Json report = result("engines");
+    expect_engines_match(report, sandbox.read("out/truth.csv"), 5);
+    expect_modes_fill_window(report);
+    EXPECT_EQ(report["health"]["lost"], 0);
+    EXPECT_EQ(report["gpus"].at(0)["driver"], "fakegpu");
+    const Json gfx = find_by(report["engines"], "name", "gfx");
+    EXPECT_EQ(gfx["device"], report["gpus"].at(0)["device"]);
+    EXPECT_EQ(find_by(gfx["clients"], "name", "gpuload")["domain"], "workload");
+    EXPECT_EQ(find_by(gfx["clients"], "name", "compositor")["domain"], "process:compositor");
+}
+
+TEST_P(Lab, AHoleInTheCpusAndEachLevelOfRights) {
+    ASSERT_NO_FATAL_FAILURE(boot("rights", 3));
+    for (const std::string name : {"root", "level-3", "level-2", "level--1"}) {
+        const Json report = result(name);
+        ASSERT_EQ(report["cpus"].size(), 2U) << name;
+        EXPECT_EQ(report["cpus"][1]["cpu"], 2) << name;
+        expect_modes_fill_window(report);
+        const Json thread = find_by(report["threads"], "name", "in-user");
+        EXPECT_EQ(thread["domain"], "workload") << name;
+        EXPECT_GT(thread["modes_ns"]["user"], 0.8 * thread["cpu_ns"].get<double>()) << name;
+        EXPECT_GT(thread["wait_ns"], 0) << name;
+    }
+    EXPECT_THAT(source_of(result("level-3"), "workload")["reason"].dump(), HasSubstr("paranoid=2"));
+    EXPECT_EQ(source_of(result("level-2"), "workload")["state"], "on");
+    EXPECT_EQ(source_of(result("level-2"), "sched")["state"], "unavailable");
+    EXPECT_EQ(source_of(result("level--1"), "sched")["state"], "on") << "as the advice promises";
+}
+
+INSTANTIATE_TEST_SUITE_P(Linux, Lab, testing::Values("6.12", "6.1"),
+                         [](const auto& kernel) { return fmt::format("6_{}", kernel.param + 2); });
+
+}  // namespace
+}  // namespace ringside

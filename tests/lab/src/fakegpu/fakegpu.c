@@ -1,0 +1,384 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * fakegpu: a DRM driver for tests. It runs the kernel's real GPU scheduler with an hrtimer
+ * as the hardware, so the gpu_scheduler and dma_fence events are real and job lengths known.
+ *
+ * There are two rings, gfx and sdma0. Each accepts two jobs at a time and executes them one
+ * after the other. /proc/fakegpu_truth lists the finished jobs. The module cannot be unloaded.
+ * It builds against Debian 12's 6.1 and 6.12 headers; the scheduler's API changes often.
+ */
+#include "fakegpu.h"
+
+#include <drm/drm_drv.h>
+#include <drm/drm_file.h>
+#include <drm/drm_ioctl.h>
+#include <drm/gpu_scheduler.h>
+#include <linux/file.h>
+#include <linux/hrtimer.h>
+#include <linux/module.h>
+#include <linux/platform_device.h>
+#include <linux/proc_fs.h>
+#include <linux/seq_file.h>
+#include <linux/sync_file.h>
+#include <linux/version.h>
+
+#define LINUX_6_12 (LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0))
+#define JOBS_IN_FLIGHT 2
+#define TRUTH_ROWS 32768
+
+/* One row of /proc/fakegpu_truth. Times are CLOCK_MONOTONIC. */
+struct truth {
+    u32 ring, pid, asked_us;
+    u64 id;
+    u64 submit_ns; /* given to the scheduler */
+    u64 run_ns;    /* given to the hardware, perhaps behind another job */
+    u64 start_ns;  /* began to execute */
+    u64 end_ns;
+    char comm[TASK_COMM_LEN];
+};
+
+/* One open file. Its jobs keep it alive. */
+struct client {
+    struct kref ref;
+    u64 id;
+    struct mutex submit_lock;
+    struct drm_sched_entity entity[FAKEGPU_RINGS];
+    atomic64_t busy_ns[FAKEGPU_RINGS];
+};
+
+struct job {
+    struct drm_sched_job base;
+    struct dma_fence* hw_fence;
+    struct list_head link;
+    struct client* client;
+    struct truth truth;
+};
+
+struct ring {
+    struct drm_gpu_scheduler sched;
+    struct hrtimer timer;
+    spinlock_t queue_lock;
+    struct list_head queue; /* the first job is executing */
+    spinlock_t fence_lock;
+    u64 fence_context, fence_seqno;
+};
+
+static const char* const ring_names[FAKEGPU_RINGS] = {"gfx", "sdma0"};
+static struct ring rings[FAKEGPU_RINGS];
+static atomic64_t last_client_id;
+
+/* Ground truth */
+
+static struct truth truth_log[TRUTH_ROWS];
+static int truth_rows;
+static DEFINE_SPINLOCK(truth_lock);
+
+static void truth_append(const struct truth* row) {
+    unsigned long flags;
+
+    spin_lock_irqsave(&truth_lock, flags);
+    if (truth_rows < TRUTH_ROWS) {
+        truth_log[truth_rows] = *row;
+        smp_store_release(&truth_rows, truth_rows + 1); /* truth_show takes no lock */
+    } else {
+        pr_err_once("fakegpu: the truth log is full\n");
+    }
+    spin_unlock_irqrestore(&truth_lock, flags);
+}
+
+static int truth_show(struct seq_file* out, void* unused) {
+    const struct truth* row;
+    const struct truth* end = truth_log + smp_load_acquire(&truth_rows);
+
+    seq_puts(out, "ring,id,pid,asked_us,submit_ns,run_ns,start_ns,end_ns,comm\n");
+    for (row = truth_log; row < end; row++) {
+        seq_printf(out, "%s,%llu,%u,%u,%llu,%llu,%llu,%llu,%s\n", ring_names[row->ring], row->id,
+                   row->pid, row->asked_us, row->submit_ns, row->run_ns, row->start_ns, row->end_ns,
+                   row->comm);
+    }
+    return 0;
+}
+
+/* The "hardware" */
+
+static const char* hw_fence_driver(struct dma_fence* fence) {
+    return "fakegpu";
+}
+
+static const char* hw_fence_timeline(struct dma_fence* fence) {
+    return ring_names[container_of(fence->lock, struct ring, fence_lock) - rings];
+}
+
+static const struct dma_fence_ops hw_fence_ops = {
+    .get_driver_name = hw_fence_driver,
+    .get_timeline_name = hw_fence_timeline,
+};
+
+/* Called with queue_lock held. */
+static void ring_start_next(struct ring* ring) {
+    struct job* job = list_first_entry_or_null(&ring->queue, struct job, link);
+
+    if (!job) {
+        return;
+    }
+    job->truth.start_ns = ktime_get_ns();
+    hrtimer_start(&ring->timer, job->truth.start_ns + (u64)job->truth.asked_us * NSEC_PER_USEC,
+                  HRTIMER_MODE_ABS);
+}
+
+/* The completion interrupt. */
+static enum hrtimer_restart ring_job_done(struct hrtimer* timer) {
+    struct ring* ring = container_of(timer, struct ring, timer);
+    struct dma_fence* fence;
+    unsigned long flags;
+    struct job* job;
+
+    spin_lock_irqsave(&ring->queue_lock, flags);
+    job = list_first_entry(&ring->queue, struct job, link);
+    list_del(&job->link);
+    job->truth.end_ns = ktime_get_ns();
+    ring_start_next(ring);
+    spin_unlock_irqrestore(&ring->queue_lock, flags);
+
+    atomic64_add(job->truth.end_ns - job->truth.start_ns, &job->client->busy_ns[job->truth.ring]);
+    truth_append(&job->truth);
+
+    /* Signalling lets the scheduler free the job, so hold the fence meanwhile. */
+    fence = dma_fence_get(job->hw_fence);
+    dma_fence_signal(fence);
+    dma_fence_put(fence);
+    return HRTIMER_NORESTART;
+}
+
+/* Scheduler callbacks */
+
+static void client_free(struct kref* ref) {
+    kfree(container_of(ref, struct client, ref));
+}
+
+static struct dma_fence* job_run(struct drm_sched_job* base) {
+    struct job* job = container_of(base, struct job, base);
+    struct ring* ring = &rings[job->truth.ring];
+    struct dma_fence* fence;
+    unsigned long flags;
+
+    job->truth.run_ns = ktime_get_ns();
+    dma_fence_init(job->hw_fence, &hw_fence_ops, &ring->fence_lock, ring->fence_context,
+                   ++ring->fence_seqno);
+    fence = dma_fence_get(job->hw_fence);
+
+    spin_lock_irqsave(&ring->queue_lock, flags);
+    list_add_tail(&job->link, &ring->queue);
+    if (list_is_singular(&ring->queue)) {
+        ring_start_next(ring);
+    }
+    spin_unlock_irqrestore(&ring->queue_lock, flags);
+    return fence;
+}
+
+static enum drm_gpu_sched_stat job_timed_out(struct drm_sched_job* base) {
+    return DRM_GPU_SCHED_STAT_NOMINAL;
+}
+
+static void job_free(struct drm_sched_job* base) {
+    struct job* job = container_of(base, struct job, base);
+
+    drm_sched_job_cleanup(base);
+    if (job->hw_fence->ops) {
+        dma_fence_put(job->hw_fence);
+    } else {
+        kfree(job->hw_fence); /* the job never ran */
+    }
+    kref_put(&job->client->ref, client_free);
+    kfree(job);
+}
+
+static const struct drm_sched_backend_ops sched_ops = {
+    .run_job = job_run,
+    .timedout_job = job_timed_out,
+    .free_job = job_free,
+};
+
+/* The device file */
+
+static int submit_ioctl(struct drm_device* dev, void* data, struct drm_file* file) {
+    struct client* client = file->driver_priv;
+    struct fakegpu_submit* request = data;
+    struct sync_file* finished;
+    int fd;
+    int err = -ENOMEM;
+    struct job* job;
+
+    if (request->ring >= FAKEGPU_RINGS || request->usec > FAKEGPU_MAX_USEC) {
+        return -EINVAL;
+    }
+    fd = get_unused_fd_flags(O_CLOEXEC);
+    if (fd < 0) {
+        return fd;
+    }
+    job = kzalloc(sizeof(*job), GFP_KERNEL);
+    if (!job) {
+        goto put_fd;
+    }
+    job->hw_fence = kzalloc(sizeof(*job->hw_fence), GFP_KERNEL);
+    if (!job->hw_fence) {
+        goto free_job;
+    }
+#if LINUX_6_12
+    err = drm_sched_job_init(&job->base, &client->entity[request->ring], 1, client, client->id);
+#else
+    err = drm_sched_job_init(&job->base, &client->entity[request->ring], client);
+#endif
+    if (err) {
+        goto free_job;
+    }
+
+    kref_get(&client->ref);
+    job->client = client;
+    job->truth.ring = request->ring;
+    job->truth.asked_us = request->usec;
+    job->truth.pid = current->tgid;
+    get_task_comm(job->truth.comm, current->group_leader);
+
+    mutex_lock(&client->submit_lock);
+    drm_sched_job_arm(&job->base);
+    finished = sync_file_create(&job->base.s_fence->finished);
+    job->truth.id = job->base.id;
+    job->truth.submit_ns = ktime_get_ns();
+    drm_sched_entity_push_job(&job->base); /* the scheduler owns the job from here on */
+    mutex_unlock(&client->submit_lock);
+
+    if (!finished) {
+        err = -ENOMEM;
+        goto put_fd;
+    }
+    fd_install(fd, finished->file);
+    request->out_fd = fd;
+    return 0;
+
+free_job:
+    kfree(job->hw_fence);
+    kfree(job);
+put_fd:
+    put_unused_fd(fd);
+    return err;
+}
+
+static int client_open(struct drm_device* dev, struct drm_file* file) {
+    struct client* client = kzalloc(sizeof(*client), GFP_KERNEL);
+    int i;
+
+    if (!client) {
+        return -ENOMEM;
+    }
+    kref_init(&client->ref);
+    mutex_init(&client->submit_lock);
+    client->id = atomic64_inc_return(&last_client_id);
+    for (i = 0; i < FAKEGPU_RINGS; i++) {
+        struct drm_gpu_scheduler* sched = &rings[i].sched;
+
+        drm_sched_entity_init(&client->entity[i], DRM_SCHED_PRIORITY_NORMAL, &sched, 1, NULL);
+    }
+    file->driver_priv = client;
+    return 0;
+}
+
+static void client_close(struct drm_device* dev, struct drm_file* file) {
+    struct client* client = file->driver_priv;
+    int i;
+
+    for (i = 0; i < FAKEGPU_RINGS; i++) {
+        drm_sched_entity_destroy(&client->entity[i]);
+    }
+    kref_put(&client->ref, client_free);
+}
+
+static void client_fdinfo(struct seq_file* out, struct file* filp) {
+    struct drm_file* file = filp->private_data;
+    struct client* client = file->driver_priv;
+    int i;
+
+    seq_printf(out, "drm-driver:\tfakegpu\ndrm-client-id:\t%llu\n", client->id);
+    for (i = 0; i < FAKEGPU_RINGS; i++) {
+        seq_printf(out, "drm-engine-%s:\t%lld ns\n", ring_names[i],
+                   atomic64_read(&client->busy_ns[i]));
+    }
+}
+
+static const struct file_operations fakegpu_fops = {
+    .owner = THIS_MODULE,
+    .open = drm_open,
+    .release = drm_release,
+    .unlocked_ioctl = drm_ioctl,
+    .show_fdinfo = client_fdinfo,
+#if LINUX_6_12
+    .fop_flags = FOP_UNSIGNED_OFFSET,
+#endif
+};
+
+static const struct drm_ioctl_desc fakegpu_ioctls[] = {
+    DRM_IOCTL_DEF_DRV(FAKEGPU_SUBMIT, submit_ioctl, DRM_RENDER_ALLOW),
+};
+
+static const struct drm_driver fakegpu_driver = {
+    .driver_features = DRIVER_RENDER,
+    .open = client_open,
+    .postclose = client_close,
+    .ioctls = fakegpu_ioctls,
+    .num_ioctls = ARRAY_SIZE(fakegpu_ioctls),
+    .fops = &fakegpu_fops,
+    .name = "fakegpu",
+    .desc = "timer-driven test GPU",
+    .date = "0",
+    .major = 1,
+};
+
+static int __init ring_init(struct ring* ring, const char* name, struct device* dev) {
+    struct drm_sched_init_args args = {
+        .ops = &sched_ops,
+        .credit_limit = JOBS_IN_FLIGHT,
+        .timeout = MAX_SCHEDULE_TIMEOUT,
+        .name = name,
+        .dev = dev,
+#if LINUX_6_12
+        .num_rqs = DRM_SCHED_PRIORITY_COUNT,
+#endif
+    };
+
+    spin_lock_init(&ring->queue_lock);
+    spin_lock_init(&ring->fence_lock);
+    INIT_LIST_HEAD(&ring->queue);
+    ring->fence_context = dma_fence_context_alloc(1);
+    hrtimer_init(&ring->timer, CLOCK_MONOTONIC, HRTIMER_MODE_ABS);
+    ring->timer.function = ring_job_done;
+    return drm_sched_init(&ring->sched, &args);
+}
+
+/* Nothing is undone on failure: the guest is thrown away. */
+static int __init fakegpu_init(void) {
+    struct platform_device* platform;
+    struct drm_device* drm;
+    int i;
+    int err;
+
+    platform = platform_device_register_simple("fakegpu", -1, NULL, 0);
+    if (IS_ERR(platform)) {
+        return PTR_ERR(platform);
+    }
+    for (i = 0; i < FAKEGPU_RINGS; i++) {
+        err = ring_init(&rings[i], ring_names[i], &platform->dev);
+        if (err) {
+            return err;
+        }
+    }
+    drm = drm_dev_alloc(&fakegpu_driver, &platform->dev);
+    if (IS_ERR(drm)) {
+        return PTR_ERR(drm);
+    }
+    proc_create_single("fakegpu_truth", 0444, NULL, truth_show);
+    return drm_dev_register(drm, 0);
+}
+module_init(fakegpu_init);
+
+MODULE_LICENSE("Dual MIT/GPL");
+MODULE_DESCRIPTION("drm_sched on an hrtimer, for tests");

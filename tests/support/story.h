@@ -1,0 +1,70 @@
+// Tells a timeline a story in milliseconds, as the decoders would.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "timeline/summary.h"
+#include "timeline/timeline.h"
+#include "timeline/view_builder.h"
+
+namespace ringside {
+
+constexpr Timestamp at(std::int64_t milliseconds) {
+    return Timestamp{1000s + std::chrono::milliseconds{milliseconds}};
+}
+
+// A process of one thread, or the idle task.
+constexpr Task task(int id) {
+    return {Pid{id}, Tid{id}};
+}
+
+class Story : public testing::Test {
+protected:
+    explicit Story(Interval limits = {kDawn, kNever}) : timeline({kWholeHistory, limits}) {
+        timeline.apply(Coverage{.switches = true, .waits = true});
+        timeline.apply(CpuListed{CpuId{0}});
+        timeline.apply(WindowOpened{at(0)});
+    }
+
+    template <class Event>
+    void tell(const Event& event) {
+        timeline.advance(event.time);
+        timeline.apply(event);
+    }
+
+    void introduce(int id, const std::string& name, int parent = 1) {
+        timeline.apply(ThreadSeen{at(0), task(id), Pid{parent}, false, name});
+    }
+
+    void switch_at(std::int64_t time, int from, int to, Departure departure = Departure::asleep,
+                   int cpu = 0) {
+        tell(Switch{at(time), CpuId{cpu}, task(from), departure, Tid{to}});
+    }
+
+    Summary end_at(std::int64_t time) {
+        tell(WindowClosed{at(time)});
+        return summarise(timeline);
+    }
+
+    Timeline timeline;
+};
+
+inline TimeSummary time_of_thread(const Summary& summary, int tid) {
+    for (const ThreadSummary& thread : summary.threads) {
+        if (thread.who.tid == Tid{tid}) {
+            return thread.time;
+        }
+    }
+    throw std::runtime_error{"the summary has no such thread"};
+}
+
+// Zero for a domain that is not listed.
+inline Duration run_of_domain(const Summary& summary, const std::string& id) {
+    const auto domain = std::ranges::find(summary.domains, id, &DomainSummary::id);
+    return domain == summary.domains.end() ? 0ns : domain->time.run.value();
+}
+
+}  // namespace ringside
