@@ -35,7 +35,8 @@ std::vector<Group> groups_of(ChannelKind kind) {
         for (const JobTracepoints& family : kJobTracepoints) {
             groups.push_back({{family.system, family.done},
                               {family.system, family.handed_over},
-                              {family.system, family.queued}});
+                              {family.system, family.queued},
+                              kFenceSignalled});
         }
     }
     return groups;

@@ -114,8 +114,9 @@ EventDescription describe_note_event() {
     attributes.config1 = kNoteEventMark;
     attributes.config2 = kFormatVersion;
     attributes.sample_period = 1;
-    attributes.sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
-                             PERF_SAMPLE_CPU | PERF_SAMPLE_RAW;
+    // perf script insists on an address for this kind of event.
+    attributes.sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID |
+                             PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_RAW;
     attributes.sample_id_all = 1;
     attributes.use_clockid = 1;
     attributes.clockid = CLOCK_MONOTONIC;
@@ -133,6 +134,7 @@ void NoteEncoder::append_sample(ByteBuffer& records, const Note& note, Timestamp
     const std::size_t start = records.size();
     append(records, perf_event_header{});
     append(records, kNoteEventId);
+    append(records, std::uint64_t{0});
     append_origin(records, {author_, main_thread_of(author_)}, time);
     const std::size_t size_at = records.size();
     append(records, std::uint32_t{});

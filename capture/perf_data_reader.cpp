@@ -1,7 +1,10 @@
 #include "capture/perf_data_reader.h"
 
+#include <algorithm>
 #include <bit>
+#include <tuple>
 
+#include "base/trial.h"
 #include "capture/compression.h"
 #include "capture/decoders.h"
 #include "capture/notes.h"
@@ -154,7 +157,16 @@ Result<> PerfDataReader::add_event(Bytes attributes, Bytes ids) {
 }
 
 Result<> PerfDataReader::add_formats(Bytes tracing_data) {
-    for (const FormatText& text : TRY(parse_tracing_data(tracing_data))) {
+    const std::vector<FormatText> texts = TRY(parse_tracing_data(tracing_data));
+    const auto parse_all = [&] {
+        std::ranges::for_each(texts,
+                              [](const FormatText& text) { std::ignore = parse_format(text); });
+        return true;
+    };
+    if (!succeeds_in_trial(parse_all)) {
+        return fail("its tracepoint formats are damaged");
+    }
+    for (const FormatText& text : texts) {
         // One that cannot be parsed leaves its event without a format, which finish() reports.
         if (const auto format = parse_format(text)) {
             decoders_.records().add_format(*format);

@@ -14,6 +14,7 @@ extern "C" {
 
 #include "base/files.h"
 #include "base/owned.h"
+#include "base/trial.h"
 #include "capture/decoders.h"
 #include "capture/tracing_data.h"
 
@@ -29,7 +30,9 @@ Handle open_handle(int fd) {
     // and would run code from the user's home folder.
     tracecmd_set_loglevel(TEP_LOG_NONE);
     const std::string path = fmt::format("/proc/self/fd/{}", fd);
-    return Handle{tracecmd_open(path.c_str(), TRACECMD_FL_LOAD_NO_PLUGINS)};
+    const auto open = [&] { return tracecmd_open(path.c_str(), TRACECMD_FL_LOAD_NO_PLUGINS); };
+    // Version 1.3 crashes while it cleans up after a file that it cannot open.
+    return Handle{succeeds_in_trial([&] { return open() != nullptr; }) ? open() : nullptr};
 }
 
 // The library refuses a file that is shorter than its header says. A copy of its whole pages with

@@ -7,11 +7,22 @@
 namespace ringside {
 namespace {
 
+// No record of perf's lies in such a page, but perf refuses tracing data that describes none.
+constexpr std::string_view kPageHeader =
+    "\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n"
+    "\tfield: local_t commit;\toffset:8;\tsize:8;\tsigned:1;\n"
+    "\tfield: char data;\toffset:16;\tsize:4080;\tsigned:1;\n";
+
 void read_system(ByteReader& reader, std::string_view system, std::vector<FormatText>& formats) {
     for (auto count = reader.read<std::uint32_t>(); count > 0 && !reader.overran(); --count) {
         const Bytes text = reader.take(reader.read<std::uint64_t>());
         formats.push_back({std::string{system}, std::string{text_of(text)}});
     }
+}
+
+void append_sized(ByteBuffer& data, std::string_view text) {
+    append(data, std::uint64_t{text.size()});
+    append_bytes(data, bytes_of(text));
 }
 
 void append_c_string(ByteBuffer& data, std::string_view text) {
@@ -50,10 +61,10 @@ ByteBuffer encode_tracing_data(std::span<const FormatText> formats) {
     append(data, std::uint8_t{0});  // Little-endian.
     append(data, std::uint8_t{sizeof(long)});
     append(data, static_cast<std::uint32_t>(sysconf(_SC_PAGESIZE)));
-    for (const std::string_view header : {"header_page", "header_event"}) {
-        append_c_string(data, header);
-        append(data, std::uint64_t{0});
-    }
+    append_c_string(data, "header_page");
+    append_sized(data, kPageHeader);
+    append_c_string(data, "header_event");
+    append_sized(data, "");
     append(data, std::uint32_t{0});  // ftrace's own events.
 
     std::map<std::string, std::vector<std::string_view>> systems;
@@ -65,8 +76,7 @@ ByteBuffer encode_tracing_data(std::span<const FormatText> formats) {
         append_c_string(data, system);
         append(data, static_cast<std::uint32_t>(texts.size()));
         for (const std::string_view text : texts) {
-            append(data, std::uint64_t{text.size()});
-            append_bytes(data, bytes_of(text));
+            append_sized(data, text);
         }
     }
     append(data, std::uint32_t{0});  // Kernel symbols.

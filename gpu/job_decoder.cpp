@@ -46,11 +46,28 @@ struct EngineFields {
     std::string spelled;
 };
 
+// The next fence of the scheduler's that its thread signals after a hand-over is that job's
+// "scheduled" one. A signal inside an interrupt is some other job's end.
+TraceHandler bind_fence_signal(Binding& binding) {
+    constexpr std::uint64_t kInInterrupt = 0x08 | 0x10;  // TRACE_FLAG_HARDIRQ and _SOFTIRQ
+    const Field driver = binding.optional("driver");
+    const Field flags = binding.optional("common_flags");
+    return [=, &timeline = binding.timeline](const TraceRecord& record) {
+        if ((flags.number(record.raw) & kInInterrupt) == 0 &&
+            driver.text(record.raw) == "drm_sched") {
+            timeline.apply(HandOverEnded{record.time, record.current.tid});
+        }
+    };
+}
+
 }  // namespace
 
 TraceHandler decode_job_event(Binding& binding) {
     Timeline& timeline = binding.timeline;
     const std::string& name = binding.format.name;
+    if (name == kFenceSignalled.name) {
+        return bind_fence_signal(binding);
+    }
     for (const JobTracepoints& family : kJobTracepoints) {
         if (name == family.queued) {
             return [&timeline, key = KeyFields{binding, family}](const TraceRecord& record) {
@@ -60,7 +77,8 @@ TraceHandler decode_job_event(Binding& binding) {
         if (name == family.handed_over) {
             return [&timeline, key = KeyFields{binding, family},
                     engine = EngineFields{binding, family}](const TraceRecord& record) mutable {
-                timeline.apply(JobHandedOver{record.time, key(record.raw), engine(record.raw)});
+                timeline.apply(JobHandedOver{record.time, key(record.raw), engine(record.raw),
+                                             record.current.tid});
             };
         }
         if (name == family.done) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <string_view>
 
+#include "perf/event_catalogue.h"
 #include "perf/tracepoints.h"
 
 namespace ringside {
@@ -28,6 +29,10 @@ inline constexpr std::array kJobTracepoints{
     JobTracepoints{"gpu_scheduler", "drm_sched_job", "drm_run_job", "drm_sched_process_job",
                    "fence", "", "name", ""},
 };
+
+// The event for the hand-over fires before the driver has the job. The scheduler signals the job's
+// "scheduled" fence once it has, and that is the moment which the kernel's own accounting uses.
+inline constexpr TracepointName kFenceSignalled{"dma_fence", "dma_fence_signaled"};
 
 TraceHandler decode_job_event(Binding& binding);
 

@@ -34,19 +34,41 @@ std::optional<Action> action_for(char character) {
 }  // namespace
 
 Result<std::unique_ptr<Hotkeys>> Hotkeys::listen() {
-    // A connection of its own, because GLFW discards the events that it does not know.
-    XConnection* connection = XOpenDisplay(nullptr);
-    if (connection == nullptr) {
-        return fail("the X server refuses a second connection");
+    // Connections of its own, because GLFW discards the events that it does not know.
+    std::unique_ptr<Hotkeys> hotkeys{new Hotkeys};
+    for (XConnection** connection : {&hotkeys->connection_, &hotkeys->grabber_}) {
+        *connection = XOpenDisplay(nullptr);
+        if (*connection == nullptr) {
+            return fail("the X server refuses another connection");
+        }
+        survive_loss_of(*connection, hotkeys->lost_);
     }
-    std::unique_ptr<Hotkeys> hotkeys{new Hotkeys{connection}};
-    survive_loss_of(connection, hotkeys->lost_);
     TRY(hotkeys->select_raw_events());
+    hotkeys->withhold_escape();
     return hotkeys;
 }
 
 Hotkeys::~Hotkeys() {
-    XCloseDisplay(connection_);
+    for (XConnection* connection : {connection_, grabber_}) {
+        if (connection != nullptr) {
+            XCloseDisplay(connection);
+        }
+    }
+}
+
+// The workload sees every chord too, and Xlib turns Ctrl+3 into Escape, on which many programs
+// quit. That one chord is grabbed as well. The server withholds raw events from a client while its
+// own grab is active, so the grab has a connection to itself.
+void Hotkeys::withhold_escape() {
+    const int three = XKeysymToKeycode(grabber_, XK_3);
+    for (const unsigned locks :
+         std::array<unsigned, 4>{0, LockMask, Mod2Mask, LockMask | Mod2Mask}) {
+        if (three != AnyKey) {
+            XGrabKey(grabber_, three, ControlMask | Mod1Mask | locks, XDefaultRootWindow(grabber_),
+                     False, GrabModeAsync, GrabModeAsync);
+        }
+    }
+    XSync(grabber_, False);
 }
 
 int Hotkeys::fd() const {
@@ -119,6 +141,9 @@ std::vector<Action> Hotkeys::take() {
             actions.push_back(std::move(*action));
         }
         XFreeEventData(connection_, &cookie);
+    }
+    if (!actions.empty()) {
+        XSync(grabber_, True);  // Discards what the grab has caught.
     }
     return actions;
 }

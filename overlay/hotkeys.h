@@ -30,13 +30,15 @@ public:
 private:
     using KeySet = std::bitset<256>;
 
-    explicit Hotkeys(XConnection* connection) : connection_(connection) {}
+    Hotkeys() = default;
 
     Result<> select_raw_events();
+    void withhold_escape();
     [[nodiscard]] char character_of(unsigned keycode) const;
     std::optional<Action> note_key(unsigned keycode, bool pressed);
 
-    XConnection* connection_;
+    XConnection* connection_ = nullptr;
+    XConnection* grabber_ = nullptr;
     bool lost_ = false;
     int extension_ = 0;
     KeySet controls_down_;

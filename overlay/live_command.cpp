@@ -151,7 +151,9 @@ Result<int> LiveRun::run() {
         return launch_failure(released.error());
     }
     WorkloadWatch watch{loop_, workload_};
-    session.run(signals_, [&watch](int signal) { watch.on_signal(signal); });
+    session.run(
+        signals_, [&watch](int signal) { watch.on_interrupt(signal); },
+        [&watch] { watch.check(); });
     TRY(capture_->stop());
     int status = watch.conclude();
 

@@ -79,14 +79,17 @@ void Session::listen() {
     }
 }
 
-void Session::run(const Signals& signals, const std::function<void(int)>& on_signal) {
+void Session::run(const Signals& signals, const std::function<void(int)>& on_interrupt,
+                  const std::function<void()>& on_child) {
     loop_.watch(signals.fd(), [&] {
         while (const auto signal = signals.take()) {
             if (signal == SIGUSR1 || signal == SIGUSR2) {
                 perform({signal == SIGUSR1 ? ActionKind::screenshot : ActionKind::dump},
                         announce());
-            } else {
-                on_signal(*signal);
+            } else if (signal != SIGCHLD) {
+                on_interrupt(*signal);
+            } else if (on_child) {
+                on_child();
             }
         }
     });

@@ -23,8 +23,9 @@ public:
     // Opens the control socket. Requests wait until run().
     void listen();
 
-    // Runs the loop until something quits it. `on_signal` gets those signals that are not actions.
-    void run(const Signals& signals, const std::function<void(int)>& on_signal);
+    // Runs the loop until something quits it. `on_interrupt` gets SIGINT, SIGTERM and SIGHUP.
+    void run(const Signals& signals, const std::function<void(int)>& on_interrupt,
+             const std::function<void()>& on_child = {});
 
     // Saves the picture and the report that the options ask for, or that stand in for a window.
     [[nodiscard]] Result<> leave_results();

@@ -36,10 +36,8 @@ void WorkloadWatch::terminate() {
     }
 }
 
-void WorkloadWatch::on_signal(int signal) {
-    if (signal == SIGCHLD) {
-        check();
-    } else if (workload_ == nullptr || !workload_->is_child()) {
+void WorkloadWatch::on_interrupt(int signal) {
+    if (workload_ == nullptr || !workload_->is_child()) {
         loop_.quit();
     } else if (monotonic_now() - terminated_ > kGrace) {
         // The command ignores SIGTERM, and the user has asked again.

@@ -14,13 +14,15 @@ public:
     // `workload` may be null.
     WorkloadWatch(EventLoop& loop, const Workload* workload);
 
-    void on_signal(int signal);
+    void on_interrupt(int signal);
+
+    // Quits the loop if the workload has ended.
+    void check();
 
     // Says so if the command is left running.
     [[nodiscard]] int conclude() const;
 
 private:
-    void check();
     void poll_attached();
     void terminate();
 

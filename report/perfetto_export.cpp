@@ -225,7 +225,7 @@ void PerfettoExport::write_names() {
 void PerfettoExport::finish() {
     const Interval window = timeline_.window().elapsed();
     for (const OpenSpan& span : timeline_.open_spans()) {
-        if (span.thread != kNoThread) {
+        if (span.thread != kNoThread && span.interval.end == kNever) {
             state_ended(timeline_.threads()[span.thread], window.end);
         }
     }

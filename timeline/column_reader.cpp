@@ -59,7 +59,7 @@ Sums ColumnReader::cpu(const CpuTrack& track, Charge charge) const {
     Sums sums = history(track.history[charge]);
     for (const OpenSpan& span : open_spans_) {
         if (span.cpu == track.id && span.charge == charge) {
-            add_interval(sums, {span.start, kNever});
+            add_interval(sums, span.interval);
         }
     }
     return sums;
@@ -68,9 +68,8 @@ Sums ColumnReader::cpu(const CpuTrack& track, Charge charge) const {
 Sums ColumnReader::domain_time(DomainIndex domain, const History& past, bool waiting) const {
     Sums sums = history(past);
     for (const OpenSpan& span : open_spans_) {
-        if (span.thread != kNoThread && timeline_.threads()[span.thread].domain == domain &&
-            (span.charge == Charge::wait) == waiting) {
-            add_interval(sums, {span.start, kNever});
+        if (span.domain == domain && (span.charge == Charge::wait) == waiting) {
+            add_interval(sums, span.interval);
         }
     }
     return sums;

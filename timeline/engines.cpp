@@ -64,6 +64,19 @@ void Engines::apply(const JobHandedOver& event) {
     Job& job = queued ? found->second : start_job(event.key, event.time);
     job.engine = find_or_add(event.engine);
     job.handed_over = event.time;
+    if (being_handed_over_.size() >= kJobLimit) {
+        being_handed_over_.clear();
+    }
+    being_handed_over_[event.scheduler] = event.key;
+}
+
+void Engines::apply(const HandOverEnded& event) {
+    if (const auto key = being_handed_over_.extract(event.scheduler)) {
+        if (const auto job = jobs_.find(key.mapped());
+            job != jobs_.end() && job->second.handed_over) {
+            job->second.handed_over = event.time;
+        }
+    }
 }
 
 void Engines::apply(const JobDone& event) {

@@ -44,6 +44,7 @@ public:
     void apply(const GpuFound& event);
     void apply(const JobQueued& event);
     void apply(const JobHandedOver& event);
+    void apply(const HandOverEnded& event);
     void apply(const JobDone& event);
 
     // Ends may go missing from here on, so no job so far can be assumed to be still executing.
@@ -78,6 +79,7 @@ private:
     std::vector<GpuFound> gpus_;
     std::deque<Engine> engines_;
     std::map<JobKey, Job> jobs_;
+    std::map<Tid, JobKey> being_handed_over_;
     // For each engine, the hand-over of the job that ended last. Older open jobs lost their end.
     std::vector<Timestamp> overtaken_before_;
     Timestamp doubted_until_ = kDawn;

@@ -246,11 +246,18 @@ struct JobQueued {
     Task submitter;
 };
 
-// The job was put on the ring, perhaps behind others.
+// The scheduler is giving the job to the driver, to put on the ring behind any others.
 struct JobHandedOver {
     Timestamp time;
     JobKey key;
     EngineName engine;
+    Tid scheduler = kNoTid;
+};
+
+// The driver has finished taking the job that this thread handed over last.
+struct HandOverEnded {
+    Timestamp time;
+    Tid scheduler;
 };
 
 struct JobDone {

@@ -11,10 +11,11 @@ namespace ringside {
 
 // Time that is passing now and has not been charged yet.
 struct OpenSpan {
-    Timestamp start;
+    Interval interval;  // Ends at kNever, unless the thread has changed its domain since.
     Charge charge;
     ThreadIndex thread = kNoThread;
     CpuId cpu = kNoCpu;
+    std::optional<DomainIndex> domain{};
 };
 
 class RunStates {
@@ -56,7 +57,7 @@ public:
     void append_open_spans(std::vector<OpenSpan>& spans) const {
         for (const ThreadIndex index : open_) {
             const Thread& thread = threads_[index];
-            spans.push_back({thread.state_since, charge_for(thread.state), index});
+            spans.push_back({{thread.state_since, kNever}, charge_for(thread.state), index});
         }
     }
 

@@ -199,7 +199,7 @@ void Scheduler::append_open_spans(std::vector<OpenSpan>& spans) const {
     for (const Cpu& cpu : cpus_) {
         // In a recording of single tasks, whoever comes next is never seen to leave.
         if (cpu.tid != kNoTid && (cpu.confirmed || !cpu.doubted)) {
-            spans.push_back({cpu.since, cpu.charge(), cpu.thread, cpu.id});
+            spans.push_back({{cpu.since, kNever}, cpu.charge(), cpu.thread, cpu.id});
         }
     }
 }

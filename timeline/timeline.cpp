@@ -134,7 +134,23 @@ std::vector<OpenSpan> Timeline::open_spans() const {
     std::vector<OpenSpan> spans;
     scheduler_.append_open_spans(spans);
     states_.append_open_spans(spans);
-    return spans;
+    std::vector<OpenSpan> placed;
+    for (OpenSpan span : spans) {
+        if (span.thread != kNoThread) {
+            const Thread& thread = threads_[span.thread];
+            if (span.interval.start < thread.joined) {
+                placed.push_back({{span.interval.start, thread.joined},
+                                  span.charge,
+                                  span.thread,
+                                  span.cpu,
+                                  thread.previous_domain});
+                span.interval.start = thread.joined;
+            }
+            span.domain = thread.domain;
+        }
+        placed.push_back(span);
+    }
+    return placed;
 }
 
 }  // namespace ringside

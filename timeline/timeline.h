@@ -70,6 +70,7 @@ public:
     void apply(const GpuFound& event) { engines_.apply(event); }
     void apply(const JobQueued& event) { engines_.apply(event); }
     void apply(const JobHandedOver& event) { engines_.apply(event); }
+    void apply(const HandOverEnded& event) { engines_.apply(event); }
     void apply(const JobDone& event) { engines_.apply(event); }
 
     [[nodiscard]] HistoryShape history_shape() const { return shape_; }

@@ -55,16 +55,13 @@ void copy_tables(Totals& totals, const Timeline& timeline) {
 
 void add_what_is_open(Totals& totals, const Timeline& timeline) {
     for (const OpenSpan& span : timeline.open_spans()) {
-        const Interval open = Interval{span.start, kNever}.within(totals.window);
+        const Duration length = span.interval.within(totals.window).length();
         if (span.cpu != kNoCpu) {
-            totals.cpus[span.cpu][span.charge] += open.length();
+            totals.cpus[span.cpu][span.charge] += length;
         }
-        if (span.thread != kNoThread) {
-            const Thread& thread = timeline.threads()[span.thread];
-            const Duration before = open.within({kDawn, thread.joined}).length();
-            totals.threads[number(span.thread)].usage[span.charge] += open.length();
-            totals.domains[number(thread.previous_domain)][span.charge] += before;
-            totals.domains[number(thread.domain)][span.charge] += open.length() - before;
+        if (span.domain) {
+            totals.threads[number(span.thread)].usage[span.charge] += length;
+            totals.domains[number(*span.domain)][span.charge] += length;
         }
     }
     for (const OpenJob& job : timeline.engines().executing()) {

@@ -90,15 +90,17 @@ std::vector<CpuLane> cpu_lanes(const Timeline& timeline, const ColumnReader& rea
     return lanes;
 }
 
-// CPUs and engines kept busy, on average over what is shown.
+// CPUs and engines kept busy: half of it for what the lane shows, and half for its figure.
 std::vector<float> domain_loads(const Timeline& timeline, const ColumnReader& reader) {
     std::vector<float> loads(timeline.domains().size());
     for (std::size_t position = 0; position < loads.size(); ++position) {
         const auto index = static_cast<DomainIndex>(position);
-        loads[position] = reader.average(reader.domain_run(index));
+        Sums busy = reader.domain_run(index);
         for (const auto& [engine, history] : timeline.domains()[index].engines) {
-            loads[position] += reader.average(reader.history(history));
+            accumulate(busy, reader.history(history));
         }
+        loads[position] =
+            (reader.average(busy) + reader.figure(busy, reader.measured()).value_or(0)) / 2;
     }
     return loads;
 }

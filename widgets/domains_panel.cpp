@@ -9,7 +9,7 @@ namespace {
 // A smaller wait is not worth the eye's attention.
 constexpr float kNotableWait = 0.05F;
 
-// In whole CPUs: enough for the running time, and up to as much again for the waits on top of it.
+// In whole CPUs: enough for the running time, and for waits of up to half as much on top of it.
 float full_scale(const DomainLane& domain) {
     const auto whole_cpus = [](float load) { return std::max(1.0F, std::ceil(load - 0.05F)); };
     float highest_run = 0;
@@ -18,7 +18,7 @@ float full_scale(const DomainLane& domain) {
         highest_run = std::max(highest_run, domain.run[column]);
         highest_sum = std::max(highest_sum, domain.run[column] + domain.wait[column]);
     }
-    return std::min(whole_cpus(highest_sum), 2 * whole_cpus(highest_run));
+    return whole_cpus(std::min(highest_sum, 1.5F * highest_run));
 }
 
 Lane lane_of(const DomainLane& domain, const View& view) {

@@ -32,7 +32,8 @@ protected:
         ASSERT_TRUE(eventually([&] { return sandbox.read("display").ends_with('\n'); }));
         display = ":" + std::string{trim(sandbox.read("display"))};
         sandbox.set_display(display);
-        manager.emplace(sandbox.start("exec openbox --sm-disable --startup 'touch managed'"));
+        manager.emplace(
+            sandbox.start("exec openbox --sm-disable --startup \"touch $PWD/managed\""));
         ASSERT_TRUE(eventually([&] { return sandbox.has("managed"); }));
     }
 

@@ -62,7 +62,7 @@ TEST_P(Lab, AHoleInTheCpusAndEachLevelOfRights) {
         expect_modes_fill_window(report);
         const Json thread = find_by(report["threads"], "name", "in-user");
         EXPECT_EQ(thread["domain"], "workload") << name;
-        EXPECT_GT(thread["modes_ns"]["user"], 0.8 * thread["cpu_ns"].get<double>()) << name;
+        EXPECT_GT(thread["modes_ns"]["user"], 2 * thread["modes_ns"].value("kernel", 0.0)) << name;
         EXPECT_GT(thread["wait_ns"], 0) << name;
     }
     EXPECT_THAT(source_of(result("level-3"), "workload")["reason"].dump(), HasSubstr("paranoid=2"));

@@ -40,7 +40,8 @@ protected:
         const std::string system =
             event.substr(event.find('/') + 1, event.rfind('/') - event.find('/') - 1);
         const auto format =
-            parse_format({system, read_file(corpus_path("formats/linux-" + event)).value()})
+            parse_format(
+                {system, read_file(corpus_path("formats/linux-" + event + "/format")).value()})
                 .value();
         const BoundTracepoint bound = decoders.tracepoints().bind(format);
         decoders.timeline().advance(at(time));
@@ -97,7 +98,8 @@ TEST_F(Formats, InAPidNamespaceNoKernelIdIsTakenForALocalOne) {
 }
 
 TEST_F(Formats, AnEventThatLacksAFieldIsLeftOutWithTheReason) {
-    std::string text = read_file(corpus_path("formats/linux-6.12/sched/sched_switch")).value();
+    std::string text =
+        read_file(corpus_path("formats/linux-6.12/sched/sched_switch/format")).value();
     text.replace(text.find("pid_t next_pid"), 14, "pid_t next_tid");
     EXPECT_FALSE(decoders.tracepoints().bind(parse_format({"sched", text}).value()).handler);
     EXPECT_THAT(summary().health.sources.at(0).reason, testing::HasSubstr("next_pid"));

@@ -30,6 +30,15 @@ TEST_F(Jobs, OneBehindAnotherStartsWhenThatEnds) {
     EXPECT_EQ(engine.clients.at(1).busy, 4ms);
 }
 
+TEST_F(Jobs, OneStartsOnlyOnceTheDriverHasTakenIt) {
+    tell(JobHandedOver{at(0), {1}, {"", "gfx"}, Tid{7}});
+    tell(HandOverEnded{at(1), Tid{8}});
+    tell(HandOverEnded{at(2), Tid{7}});
+    tell(HandOverEnded{at(5), Tid{7}});
+    finish(10, 1);
+    EXPECT_EQ(end_at(20).engines.at(0).busy, 8ms);
+}
+
 TEST_F(Jobs, AKeyCanBeUsedAgainAndAJobCanHaveNoOwner) {
     submit(0, 1, 10);
     finish(2, 1);

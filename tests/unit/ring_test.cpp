@@ -188,7 +188,8 @@ RC_GTEST_PROP(RingMerger, DeliversInTimeOrderAndAccountsForEveryRecord, ()) {
             }
         }
         rings.drain(previous_drain);
-        RC_ASSERT(rings.seen.times.empty() || rings.seen.times.back() <= previous_drain);
+        RC_ASSERT(std::ranges::upper_bound(kept, previous_drain) - kept.begin() ==
+                  std::ssize(rings.seen.times));
     }
     rings.drain(time);
     for (std::size_t cpu = 0; cpu < dropped.size(); ++cpu) {

@@ -60,6 +60,7 @@ TEST_F(Views, APauseHasNoFigures) {
 
 TEST_F(Views, ManyCpusShareLanes) {
     for (int cpu = 0; cpu < 64; ++cpu) {
+        timeline.apply(CpuListed{CpuId{cpu}});
         switch_at(0, 0, cpu == 0 ? 10 : 0, Departure::asleep, cpu);
     }
     timeline.advance(at(2000));

@@ -45,15 +45,15 @@ static inline int64_t now(void) {
 static inline void sleep_until(int64_t deadline) {
     struct timespec t = {deadline / SECOND, deadline % SECOND};
 
-    while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &t, NULL) == EINTR)
-        ;
+    while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &t, NULL) == EINTR) {
+    }
 }
 
 /* The inner loop keeps the time in user mode where reading the clock is a system call. */
 static inline void spin_until(int64_t deadline) {
     while (now() < deadline) {
-        for (volatile int i = 0; i < 10000; i++)
-            ;
+        for (volatile int i = 0; i < 10000; i++) {
+        }
     }
 }
 

@@ -122,7 +122,7 @@ static void ring_start_next(struct ring* ring) {
         return;
     }
     job->truth.start_ns = ktime_get_ns();
-    hrtimer_start(&ring->timer, job->truth.start_ns + (u64)job->truth.asked_us * NSEC_PER_USEC,
+    hrtimer_start(&ring->timer, ktime_add_us(ns_to_ktime(job->truth.start_ns), job->truth.asked_us),
                   HRTIMER_MODE_ABS);
 }
 
@@ -140,7 +140,8 @@ static enum hrtimer_restart ring_job_done(struct hrtimer* timer) {
     ring_start_next(ring);
     spin_unlock_irqrestore(&ring->queue_lock, flags);
 
-    atomic64_add(job->truth.end_ns - job->truth.start_ns, &job->client->busy_ns[job->truth.ring]);
+    atomic64_add((s64)(job->truth.end_ns - job->truth.start_ns),
+                 &job->client->busy_ns[job->truth.ring]);
     truth_append(&job->truth);
 
     /* Signalling lets the scheduler free the job, so hold the fence meanwhile. */
@@ -201,36 +202,27 @@ static const struct drm_sched_backend_ops sched_ops = {
 
 /* The device file */
 
-static int submit_ioctl(struct drm_device* dev, void* data, struct drm_file* file) {
-    struct client* client = file->driver_priv;
-    struct fakegpu_submit* request = data;
-    struct sync_file* finished;
-    int fd;
+/* Returns the job, or an error pointer. */
+static struct job* job_create(struct client* client, const struct fakegpu_submit* request) {
+    struct drm_sched_entity* entity = &client->entity[request->ring];
+    struct job* job = kzalloc(sizeof(*job), GFP_KERNEL);
     int err = -ENOMEM;
-    struct job* job;
 
-    if (request->ring >= FAKEGPU_RINGS || request->usec > FAKEGPU_MAX_USEC) {
-        return -EINVAL;
-    }
-    fd = get_unused_fd_flags(O_CLOEXEC);
-    if (fd < 0) {
-        return fd;
-    }
-    job = kzalloc(sizeof(*job), GFP_KERNEL);
     if (!job) {
-        goto put_fd;
+        return ERR_PTR(err);
     }
     job->hw_fence = kzalloc(sizeof(*job->hw_fence), GFP_KERNEL);
-    if (!job->hw_fence) {
-        goto free_job;
-    }
+    if (job->hw_fence) {
 #if LINUX_6_12
-    err = drm_sched_job_init(&job->base, &client->entity[request->ring], 1, client, client->id);
+        err = drm_sched_job_init(&job->base, entity, 1, client, client->id);
 #else
-    err = drm_sched_job_init(&job->base, &client->entity[request->ring], client);
+        err = drm_sched_job_init(&job->base, entity, client);
 #endif
+    }
     if (err) {
-        goto free_job;
+        kfree(job->hw_fence);
+        kfree(job);
+        return ERR_PTR(err);
     }
 
     kref_get(&client->ref);
@@ -239,6 +231,28 @@ static int submit_ioctl(struct drm_device* dev, void* data, struct drm_file* fil
     job->truth.asked_us = request->usec;
     job->truth.pid = current->tgid;
     get_task_comm(job->truth.comm, current->group_leader);
+    return job;
+}
+
+static int submit_ioctl(struct drm_device* dev, void* data, struct drm_file* file) {
+    struct client* client = file->driver_priv;
+    struct fakegpu_submit* request = data;
+    struct sync_file* finished;
+    struct job* job;
+    int fd;
+
+    if (request->ring >= FAKEGPU_RINGS || request->usec > FAKEGPU_MAX_USEC) {
+        return -EINVAL;
+    }
+    fd = get_unused_fd_flags(O_CLOEXEC);
+    if (fd < 0) {
+        return fd;
+    }
+    job = job_create(client, request);
+    if (IS_ERR(job)) {
+        put_unused_fd(fd);
+        return (int)PTR_ERR(job);
+    }
 
     mutex_lock(&client->submit_lock);
     drm_sched_job_arm(&job->base);
@@ -249,19 +263,12 @@ static int submit_ioctl(struct drm_device* dev, void* data, struct drm_file* fil
     mutex_unlock(&client->submit_lock);
 
     if (!finished) {
-        err = -ENOMEM;
-        goto put_fd;
+        put_unused_fd(fd);
+        return -ENOMEM;
     }
     fd_install(fd, finished->file);
     request->out_fd = fd;
     return 0;
-
-free_job:
-    kfree(job->hw_fence);
-    kfree(job);
-put_fd:
-    put_unused_fd(fd);
-    return err;
 }
 
 static int client_open(struct drm_device* dev, struct drm_file* file) {
@@ -363,7 +370,7 @@ static int __init fakegpu_init(void) {
 
     platform = platform_device_register_simple("fakegpu", -1, NULL, 0);
     if (IS_ERR(platform)) {
-        return PTR_ERR(platform);
+        return (int)PTR_ERR(platform);
     }
     for (i = 0; i < FAKEGPU_RINGS; i++) {
         err = ring_init(&rings[i], ring_names[i], &platform->dev);
@@ -373,7 +380,7 @@ static int __init fakegpu_init(void) {
     }
     drm = drm_dev_alloc(&fakegpu_driver, &platform->dev);
     if (IS_ERR(drm)) {
-        return PTR_ERR(drm);
+        return (int)PTR_ERR(drm);
     }
     proc_create_single("fakegpu_truth", 0444, NULL, truth_show);
     return drm_dev_register(drm, 0);
