@@ -15,9 +15,8 @@ namespace {
 namespace fs = std::filesystem;
 
 std::unexpected<Error> cannot_write(const std::string& path, int code) {
-    const char* fix = code == ENOENT   ? "create its folder, or choose another path"
-                      : code == ENOSPC ? "free some space, or choose another path"
-                                       : "choose another path";
+    const char* fix =
+        code == ENOENT ? "create its folder, or choose another path" : "choose another path";
     return std::unexpected(
         Error{fmt::format("cannot write {}: {}; {}", path, describe_errno(code), fix), code});
 }

@@ -3,6 +3,7 @@
 
 #include <charconv>
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -24,8 +25,8 @@ namespace ringside {
 template <class Number>
 [[nodiscard]] std::optional<Number> parse_number(std::string_view text, int base = 10) {
     Number value{};
-    const char* end = text.data() + text.size();
-    const auto result = std::from_chars(text.data(), end, value, base);
+    const char* end = std::to_address(text.end());
+    const auto result = std::from_chars(std::to_address(text.begin()), end, value, base);
     if (result.ec != std::errc{} || result.ptr != end) {
         return std::nullopt;
     }

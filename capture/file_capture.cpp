@@ -109,7 +109,8 @@ void FileCapture::note_sources() {
             present ? "" : fmt::format("the recording has no {}", missing)});
     };
     const Coverage& coverage = timeline().coverage();
-    note(ChannelKind::sched, timeline().knows_run_time(), "switches");
+    note(ChannelKind::sched, timeline().knows_run_time(),
+         "switches of whole CPUs; perf record needs -a");
     if (timeline().knows_run_time() && !coverage.waits) {
         timeline().apply(SourceStatus{"sched", Availability::on,
                                       "the recording has no wake-ups, so waits are unknown"});
@@ -154,6 +155,8 @@ Result<std::vector<std::string>> FileCapture::finish() {
     std::vector<std::string> warnings = reader_->warnings();
     if (!timeline().window().is_open()) {
         warnings.emplace_back("it holds no events");
+    } else if (timeline().window().now() == kDawn) {
+        warnings.emplace_back("it has no timestamps, so its window is empty; perf record needs -T");
     }
     for (std::string& warning : warnings) {
         warning = fmt::format("warning: {}: {}", name_, warning);

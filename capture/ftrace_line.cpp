@@ -58,6 +58,9 @@ bool parse_event(std::string_view text, FtraceLine& line) {
         return false;
     }
     line.origin.time = *time;
+    if (trim(text).starts_with('(')) {
+        text = split_once(text, ')').second;  // What `trace-cmd report --ts-diff` adds.
+    }
     // A few events, such as system calls, have no colon after their name.
     const std::string_view event = take_word(text);
     line.event = event.ends_with(':') ? event.substr(0, event.size() - 1) : "";

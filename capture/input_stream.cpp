@@ -22,7 +22,7 @@ Result<InputStream> InputStream::open(const std::string& path) {
         return fail_system(errno, "cannot read standard input");
     }
     if (S_ISDIR(status.st_mode)) {
-        return fail("{} is a folder; name a recording in it", path);
+        return fail("{} is a folder; name a file (perf record --threads is not read)", path);
     }
     if (isatty(fd.get()) != 0) {
         return fail("standard input is a terminal; pipe a recording into it, or name a file");

@@ -82,7 +82,13 @@ Result<> LiveSources::choose_cpus(const CaptureOptions& options) {
         }
         preamble_.emplace_back(CpuListed{cpu});
     }
-    proc_duty_ = cpus_ == online ? ProcDuty::first_names : ProcDuty::all_names;
+    if (cpus_ != online) {
+        proc_duty_ = ProcDuty::all_names;
+        preamble_.emplace_back(Coverage{.only_some_cpus = true});
+        note_source("cpus", Availability::on,
+                    fmt::format("only {}; for threads that also run elsewhere, waits are estimates",
+                                format_cpu_list(cpus_)));
+    }
     return {};
 }
 

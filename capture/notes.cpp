@@ -18,7 +18,7 @@ constexpr std::size_t kTextLimit = 1024;
 auto fields(WindowOpened& /*note*/)   { return std::tie(); }
 auto fields(WindowClosed& /*note*/)   { return std::tie(); }
 auto fields(InPidNamespace& /*note*/) { return std::tie(); }
-auto fields(Coverage& note)      { return std::tie(note.switches, note.waits, note.own_switches, note.polled, note.user_only_period); }
+auto fields(Coverage& note)      { return std::tie(note.switches, note.waits, note.own_switches, note.polled, note.user_only_period, note.only_some_cpus); }
 auto fields(CpuListed& note)     { return std::tie(note.cpu); }
 auto fields(SourceStatus& note)  { return std::tie(note.name, note.state, note.reason); }
 auto fields(SelfUsage& note)     { return std::tie(note.cpu_time); }

@@ -41,6 +41,7 @@ inline constexpr std::uint32_t kCompressedAligned = 83;
 
 // Feature numbers.
 inline constexpr std::uint64_t kTracingDataFeature = 1;
+inline constexpr std::uint64_t kFolderFeature = 24;
 inline constexpr std::uint64_t kCompressionFeature = 27;
 
 }  // namespace ringside::perf_data

@@ -97,6 +97,9 @@ Result<> PerfDataReader::read_file_header() {
         return fail("it is cut short inside its perf.data header; copy or record it again");
     }
     const auto header = load<FileHeader>(*bytes);
+    if ((header.features[0] >> perf_data::kFolderFeature & 1U) != 0) {
+        return fail("its events are in the files beside it; record without --threads");
+    }
     TRY(read_attribute_table(header));
     // perf writes the size of the data, and the formats after it, only when it exits.
     if (header.data.size == 0) {

@@ -3,6 +3,7 @@
 #include <sys/sendfile.h>
 
 #include <algorithm>
+#include <array>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -45,7 +46,9 @@ Result<UniqueFd> copy_with_hole(const InputStream& input) {
     header.take(2);
     const auto page_size = header.read<std::uint32_t>();
     if (!is_version_6 || page_size == 0) {
-        return fail("it is trace.dat, but cut short, damaged, or of a version after 7");
+        return fail(
+            "it is trace.dat, but damaged, of a version after 7, or cut short: version 7 keeps its "
+            "index at the end");
     }
     UniqueFd copy = TRY(create_nameless_file());
     const auto kept = static_cast<off_t>(input.size().value_or(0) / page_size * page_size);
@@ -57,6 +60,26 @@ Result<UniqueFd> copy_with_hole(const InputStream& input) {
         return fail_system(errno, "it is cut short, and a copy to mend cannot be made in TMPDIR");
     }
     return copy;
+}
+
+// The library does not tell which clock a file has. The choice is in the header as tracefs showed
+// it, in brackets among the others.
+bool has_counting_clock(const InputStream& input) {
+    constexpr std::uint64_t kLongestHeader = 32 << 20;
+    constexpr std::array<std::string_view, 4> kChoices{"[x86-tsc]", "[ppc-tb]", "[counter] uptime",
+                                                       "counter [uptime]"};
+    constexpr std::uint64_t kPiece = 1 << 20;
+    const std::uint64_t end = std::min(input.size().value_or(0), kLongestHeader);
+    for (std::uint64_t start = 0; start < end; start += kPiece) {
+        const auto piece = input.read_at(start, std::min(kPiece + 64, end - start));
+        const auto is_chosen = [&](std::string_view choice) {
+            return text_of(*piece).contains(choice);
+        };
+        if (piece && std::ranges::any_of(kChoices, is_chosen)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 class TraceDatReader final : public FileReader {
@@ -74,9 +97,11 @@ private:
         tracecmd_input* buffer;
         int cpu;
         Owned<tep_record, tracecmd_free_record> record;
-
-        bool operator<(const Cursor& other) const { return record->ts > other.record->ts; }
     };
+
+    static bool is_later(const Cursor& left, const Cursor& right) {
+        return left.record->ts > right.record->ts;
+    }
 
     void push(tracecmd_input* buffer, int cpu);
     const BoundTracepoint& tracepoint_of(tep_record& record);
@@ -122,6 +147,11 @@ Result<> TraceDatReader::open() {
     if (is_cut_ && heap_.empty()) {
         return fail("it is trace.dat, but cut short before its first event; copy it again");
     }
+    if (has_counting_clock(input_)) {
+        warnings_.emplace_back(
+            "its clock counts ticks, so unless it was recorded with --tsc2nsec "
+            "its times are not nanoseconds; record with `-C mono`");
+    }
     decoders_.clock().expect_overwriting();
     return {};
 }
@@ -130,7 +160,7 @@ void TraceDatReader::push(tracecmd_input* buffer, int cpu) {
     if (Cursor cursor{buffer, cpu, decltype(Cursor::record){tracecmd_read_data(buffer, cpu)}};
         cursor.record) {
         heap_.push_back(std::move(cursor));
-        std::push_heap(heap_.begin(), heap_.end());
+        std::ranges::push_heap(heap_, is_later);
     }
 }
 
@@ -170,7 +200,7 @@ void TraceDatReader::decode(tep_record& record, CpuId cpu) {
 
 Result<bool> TraceDatReader::step() {
     for (int count = 0; count < kRecordsPerStep && !heap_.empty(); ++count) {
-        std::pop_heap(heap_.begin(), heap_.end());
+        std::ranges::pop_heap(heap_, is_later);
         Cursor cursor = std::move(heap_.back());
         heap_.pop_back();
         decode(*cursor.record, CpuId{cursor.cpu});

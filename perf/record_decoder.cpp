@@ -48,6 +48,9 @@ void RecordDecoder::add_event(const perf_event_attr& attributes,
     Role role = Role::counter;
     if (attributes.type == PERF_TYPE_TRACEPOINT) {
         role = Role::tracepoint;
+        if (attributes.enable_on_exec != 0) {
+            timeline_.apply(OnlySomeTasks{});  // Only a task can exec.
+        }
     } else if (is_note_event(attributes)) {
         role = Role::note;
         clock_.trust_notes();
@@ -194,7 +197,8 @@ void RecordDecoder::decode_task_record(Record record, const Origin& origin) {
 }
 
 void RecordDecoder::decode_switch_record(Record record, Origin origin) {
-    if (tracepoints_.is_bound("sched_switch") || origin.time == kNever) {
+    const bool is_own = record.type() == PERF_RECORD_SWITCH;
+    if (origin.time == kNever || (!is_own && tracepoints_.is_bound("sched_switch"))) {
         return;
     }
     clock_.advance(origin);
@@ -202,8 +206,7 @@ void RecordDecoder::decode_switch_record(Record record, Origin origin) {
     const Departure departure = (record.misc() & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT) != 0
                                     ? Departure::runnable
                                     : Departure::asleep;
-    if (record.type() == PERF_RECORD_SWITCH) {
-        timeline_.apply(Coverage{.own_switches = true});
+    if (is_own) {
         timeline_.apply(OwnSwitch{origin.time, origin.cpu, origin.task,
                                   leaving ? std::optional{departure} : std::nullopt});
     } else if (leaving) {

@@ -22,8 +22,12 @@ public:
 
     // `cpu` must satisfy is_valid().
     CpuTrack& find_or_add(CpuId cpu) {
+        return contains(cpu) ? *tracks_[static_cast<std::size_t>(number(cpu))] : add(cpu);
+    }
+
+    [[nodiscard]] bool contains(CpuId cpu) const {
         const auto position = static_cast<std::size_t>(number(cpu));
-        return position < tracks_.size() && tracks_[position] ? *tracks_[position] : add(cpu);
+        return position < tracks_.size() && tracks_[position];
     }
 
     void charge(CpuId cpu, Charge charge, const Spread& spread) {

@@ -23,7 +23,11 @@ struct Coverage {
     bool own_switches = false;    // Switches of the workload's threads alone.
     bool polled = false;          // Readings of /proc stand in for the switches.
     Duration user_only_period{};  // The sampling period, if samples of the kernel are withheld.
+    bool only_some_cpus = false;  // Threads can run where nothing watches.
 };
+
+// The stream's tracepoints follow single tasks, so they do not show all that a CPU ran.
+struct OnlySomeTasks {};
 
 struct WindowOpened {
     Timestamp time;

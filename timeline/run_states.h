@@ -52,7 +52,14 @@ public:
 
     void set_listener(SpanListener* listener) { listener_ = listener; }
 
-    [[nodiscard]] const std::vector<ThreadIndex>& open() const { return open_; }
+    // Ends every open state on a CPU whose switches are no longer seen.
+    void abandon(CpuId cpu, Timestamp time) {
+        for (const ThreadIndex index : std::vector{open_}) {
+            if (threads_[index].cpu == cpu) {
+                change(index, RunState::unknown, time);
+            }
+        }
+    }
 
     void append_open_spans(std::vector<OpenSpan>& spans) const {
         for (const ThreadIndex index : open_) {

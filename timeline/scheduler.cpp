@@ -47,6 +47,7 @@ void Scheduler::resynchronise(Cpu& cpu, Task current, Timestamp time) {
     const Timestamp last_known = cpu.since;
     if (cpu.tid != kNoTid || cpu.lost_track) {
         parts_.health.count(Counter::missed_switches, parts_.window.contains(time) ? 1 : 0);
+        ++misses_;
         vacate(cpu, time);
         cpu.doubted = true;
     } else if (const ThreadIndex index = parts_.threads.find(current.tid); index != kNoThread) {
@@ -76,6 +77,10 @@ void Scheduler::arrive(Cpu& cpu, Task task, Timestamp time) {
         Cpu& other = cpus_[static_cast<std::size_t>(number(thread.cpu))];
         vacate(other, time);
         other.lost_track = true;
+    } else if (thread.state == RunState::waiting && thread.cpu != cpu.id && is_valid(thread.cpu) &&
+               !parts_.cpus.contains(thread.cpu)) {
+        // It was woken on a CPU that nothing watches, and may have run there.
+        parts_.states.reset(cpu.thread, RunState::unknown, time);
     } else if (thread.state == RunState::asleep && thread.woken_on_cpu) {
         // sched_waking fired just before it left the CPU, so it has been runnable ever since.
         parts_.states.reset(cpu.thread, RunState::waiting, thread.state_since);
@@ -102,6 +107,7 @@ void Scheduler::apply(const Switch& event) {
     if (cpu.blind) {
         return;
     }
+    ++switches_;
     // No switch happens inside an interrupt, so an exit that is still awaited went missing.
     cpu.in_irq = false;
     cpu.in_softirq = false;
@@ -169,15 +175,6 @@ void Scheduler::apply(const Sample& event) {
     parts_.ledger.charge(cpu.thread, charge, weight);
 }
 
-void Scheduler::forget_waits(CpuId id, Timestamp time) {
-    const std::vector<ThreadIndex> open = parts_.states.open();
-    for (const ThreadIndex index : open) {
-        if (parts_.threads[index].cpu == id) {
-            parts_.states.change(index, RunState::unknown, time);
-        }
-    }
-}
-
 void Scheduler::review_gaps(CpuId id, Timestamp time) {
     Cpu& cpu = cpu_of(id);
     const bool blind = parts_.health.is_blind(id, ChannelKind::sched);
@@ -186,7 +183,7 @@ void Scheduler::review_gaps(CpuId id, Timestamp time) {
             observe(cpu, {}, time);
         }
         vacate(cpu, time);
-        forget_waits(id, time);
+        parts_.states.abandon(id, time);
         cpu.blind = blind;
     }
     if (parts_.health.is_blind(id, ChannelKind::irq)) {
@@ -195,10 +192,24 @@ void Scheduler::review_gaps(CpuId id, Timestamp time) {
     }
 }
 
+bool Scheduler::watches(CpuId id) const {
+    const auto position = static_cast<std::size_t>(number(id));
+    if (!is_valid(id)) {
+        return true;
+    }
+    if (!parts_.cpus.contains(id) || position >= cpus_.size()) {
+        return false;
+    }
+    // Taking a CPU offline detaches its events for good, and this thread is the last that they
+    // show.
+    const ThreadIndex occupant = cpus_[position].thread;
+    return occupant == kNoThread || !parts_.threads[occupant].name.starts_with("cpuhp/");
+}
+
 void Scheduler::append_open_spans(std::vector<OpenSpan>& spans) const {
     for (const Cpu& cpu : cpus_) {
         // In a recording of single tasks, whoever comes next is never seen to leave.
-        if (cpu.tid != kNoTid && (cpu.confirmed || !cpu.doubted)) {
+        if (cpu.tid != kNoTid && (cpu.confirmed || !cpu.doubted) && watches(cpu.id)) {
             spans.push_back({{cpu.since, kNever}, cpu.charge(), cpu.thread, cpu.id});
         }
     }

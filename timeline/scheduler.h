@@ -36,6 +36,14 @@ public:
     // Call after the CPU's gaps have changed in Health.
     void review_gaps(CpuId id, Timestamp time);
 
+    // Whether switches are coming from the CPU, as far as can be told.
+    [[nodiscard]] bool watches(CpuId id) const;
+
+    // As in a recording of single tasks, or a filtered one, which does not say that it is.
+    [[nodiscard]] bool misses_most_switches() const {
+        return misses_ >= 4 && 3 * misses_ > switches_;
+    }
+
     void append_open_spans(std::vector<OpenSpan>& spans) const;
 
 private:
@@ -60,10 +68,11 @@ private:
     void vacate(Cpu& cpu, Timestamp time);
     void depart(const Cpu& cpu, const Switch& event);
     void arrive(Cpu& cpu, Task task, Timestamp time);
-    void forget_waits(CpuId id, Timestamp time);
 
     Parts parts_;
     std::vector<Cpu> cpus_;
+    std::int64_t switches_ = 0;
+    std::int64_t misses_ = 0;
 };
 
 }  // namespace ringside

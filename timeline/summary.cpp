@@ -15,8 +15,15 @@ std::optional<Value> known_if(bool known, Value value) {
     return known ? std::optional{std::move(value)} : std::nullopt;
 }
 
-TimeSummary time_of(const Timeline& timeline, const Usage& usage) {
-    if (!timeline.knows_run_time()) {
+// False also if the whole stretch lies in a gap.
+bool knows_run_time(const Timeline& timeline, const Totals& totals) {
+    const auto was_seen = [](const auto& cpu) { return cpu.second != Usage{}; };
+    return timeline.knows_run_time() &&
+           (!timeline.coverage().switches || std::ranges::any_of(totals.cpus, was_seen));
+}
+
+TimeSummary time_of(const Timeline& timeline, const Usage& usage, bool is_known) {
+    if (!is_known) {
         return {};
     }
     return {usage.run_time(), known_if(timeline.coverage().waits, usage[Charge::wait]),
@@ -52,9 +59,12 @@ std::vector<ThreadSummary> summarise_threads(const Timeline& timeline, const Tot
     std::vector<ThreadSummary> threads;
     for (std::size_t index = 0; index < totals.threads.size(); ++index) {
         if (const ThreadTotals& thread = totals.threads[index]; thread.is_active()) {
+            // One that was sampled did run, so no run time means that it ran unseen.
+            const bool is_known = knows_run_time(timeline, totals) &&
+                                  (thread.samples == 0 || thread.usage.run_time() > 0ns);
             threads.push_back({identity_of(timeline, timeline.threads().entries()[index]),
-                               time_of(timeline, thread.usage),
-                               known_if(timeline.knows_run_time(), thread.switches)});
+                               time_of(timeline, thread.usage, is_known),
+                               known_if(is_known, thread.switches)});
         }
     }
     std::ranges::stable_sort(threads, std::greater{},
@@ -76,7 +86,8 @@ std::vector<DomainSummary> summarise_domains(const Timeline& timeline, const Tot
         const Usage& usage = totals.domains[position];
         if (has_threads[position] || usage != Usage{} || totals.folded.contains(index) ||
             index == timeline.domains().workload()) {
-            domains.push_back({domain.id, domain.name, domain.kind, time_of(timeline, usage)});
+            domains.push_back({domain.id, domain.name, domain.kind,
+                               time_of(timeline, usage, knows_run_time(timeline, totals))});
         }
     }
     std::ranges::stable_sort(domains, std::greater{},

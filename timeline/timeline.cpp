@@ -9,11 +9,19 @@ Scheduler::Parts Timeline::scheduling_parts() {
 }
 
 void Timeline::apply(const Coverage& event) {
-    coverage_.switches |= event.switches;
-    coverage_.waits |= event.waits;
+    coverage_.switches |= event.switches && !only_some_tasks_;
+    coverage_.waits |= event.waits && !only_some_tasks_;
+    coverage_.only_some_cpus |= event.only_some_cpus;
     coverage_.own_switches |= event.own_switches;
     coverage_.polled |= event.polled;
     coverage_.user_only_period = std::max(coverage_.user_only_period, event.user_only_period);
+}
+
+void Timeline::apply(OnlySomeTasks /*event*/) {
+    only_some_tasks_ = true;
+    // Wake-ups that come from other tasks are missing too.
+    coverage_.waits = coverage_.waits && coverage_.polled;
+    coverage_.switches = false;
 }
 
 void Timeline::set_metronome(Duration period, std::function<void()> on_beat) {
@@ -53,24 +61,26 @@ void Timeline::apply(const CpuListed& event) {
     }
 }
 
+void Timeline::review_gaps(CpuId cpu, std::optional<ChannelKind> channel, Timestamp time) {
+    if (is_valid(cpu)) {
+        scheduler_.review_gaps(cpu, time);
+    }
+    if (!channel || channel == ChannelKind::sched) {
+        unprivileged_.lose_track(cpu, time);
+    }
+    if (!channel || channel == ChannelKind::gpu) {
+        engines_.doubt_open_jobs(time);
+    }
+}
+
 void Timeline::apply(const GapBegan& event) {
     health_.apply(event);
-    if (is_valid(event.cpu)) {
-        scheduler_.review_gaps(event.cpu, event.time);
-    }
-    if (!event.channel || event.channel == ChannelKind::gpu) {
-        engines_.doubt_open_jobs(event.time);
-    }
+    review_gaps(event.cpu, event.channel, event.time);
 }
 
 void Timeline::apply(const GapEnded& event) {
     health_.apply(event);
-    if (is_valid(event.cpu)) {
-        scheduler_.review_gaps(event.cpu, event.time);
-    }
-    if (!event.channel || event.channel == ChannelKind::gpu) {
-        engines_.doubt_open_jobs(event.time);
-    }
+    review_gaps(event.cpu, event.channel, event.time);
 }
 
 void Timeline::apply(const ThreadExit& event) {
@@ -81,8 +91,12 @@ void Timeline::apply(const ThreadExit& event) {
 }
 
 void Timeline::apply(const Switch& event) {
-    if (is_valid(event.cpu)) {
+    if (coverage_.switches && is_valid(event.cpu)) {
         scheduler_.apply(event);
+    } else if (!coverage_.own_switches && window_.contains(event.time)) {
+        if (const ThreadIndex index = census_.identify(event.previous); index != kNoThread) {
+            ++threads_[index].switches;  // It is at least known to have been there.
+        }
     }
 }
 
@@ -113,13 +127,14 @@ void Timeline::apply(const Sample& event) {
 }
 
 void Timeline::apply(const OwnSwitch& event) {
-    if (!coverage_.switches) {
-        unprivileged_.apply(event);
-    }
+    apply(OnlySomeTasks{});
+    coverage_.own_switches = true;
+    unprivileged_.apply(event);
 }
 
 bool Timeline::knows_run_time() const {
-    return coverage_.switches || coverage_.own_switches || coverage_.polled;
+    return (coverage_.switches && !scheduler_.misses_most_switches()) || coverage_.own_switches ||
+           coverage_.polled;
 }
 
 Interval Timeline::settled() const {
@@ -132,8 +147,16 @@ Interval Timeline::settled() const {
 
 std::vector<OpenSpan> Timeline::open_spans() const {
     std::vector<OpenSpan> spans;
-    scheduler_.append_open_spans(spans);
     states_.append_open_spans(spans);
+    // A wait is certain only where the switch that ends it would be seen.
+    std::erase_if(spans, [this](const OpenSpan& span) {
+        return span.charge == Charge::wait &&
+               (coverage_.only_some_cpus ||
+                (coverage_.switches && !scheduler_.watches(threads_[span.thread].cpu)));
+    });
+    if (coverage_.switches) {
+        scheduler_.append_open_spans(spans);
+    }
     std::vector<OpenSpan> placed;
     for (OpenSpan span : spans) {
         if (span.thread != kNoThread) {

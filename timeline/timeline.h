@@ -40,6 +40,7 @@ public:
     void count(Counter counter, std::int64_t amount = 1) { health_.count(counter, amount); }
 
     void apply(const Coverage& event);  // Adds to what is covered already.
+    void apply(OnlySomeTasks event);
     void apply(const WindowOpened& event);
     void apply(const WindowClosed& event) { window_.close(event.time); }
     void apply(const CpuListed& event);
@@ -97,6 +98,7 @@ public:
 private:
     [[nodiscard]] Scheduler::Parts scheduling_parts();
     void beat_until(Timestamp time);
+    void review_gaps(CpuId cpu, std::optional<ChannelKind> channel, Timestamp time);
 
     HistoryShape shape_;
     TimeWindow window_;
@@ -104,6 +106,7 @@ private:
     Timestamp next_beat_ = kNever;
     std::function<void()> on_beat_;
     Coverage coverage_;
+    bool only_some_tasks_ = false;
     EnumArray<Mode, std::int64_t> samples_;
     ThreadTable threads_;
     DomainTable domains_{shape_};

@@ -7,7 +7,7 @@ void UnprivilegedAccounting::charge_run(ThreadIndex index, RunState next_state, 
     Thread& thread = parts_.threads[index];
     if (thread.state != RunState::running_own) {
         // With no switch-in at all, it has run since before the events were opened.
-        const bool never_seen = thread.state_since == kDawn;
+        const bool never_seen = thread.state_since == kDawn && !has_had_gap_;
         parts_.states.reset(index, RunState::running_own, never_seen ? kDawn : time);
     }
     const Interval run = Interval{thread.state_since, time}.within(parts_.window.bounds());
@@ -16,7 +16,9 @@ void UnprivilegedAccounting::charge_run(ThreadIndex index, RunState next_state, 
     // Each full period of running brings one sample. One that did not come hit the kernel, so
     // every period is weighed as kernel here, and a user sample takes its own back.
     thread.unsampled += run.length();
-    if (coverage_.user_only_period > 0ns) {
+    if (parts_.health.is_blind(thread.cpu, ChannelKind::samples)) {
+        thread.unsampled = 0ns;
+    } else if (coverage_.user_only_period > 0ns) {
         const Duration whole_periods =
             thread.unsampled - thread.unsampled % coverage_.user_only_period;
         thread.unsampled -= whole_periods;
@@ -26,15 +28,15 @@ void UnprivilegedAccounting::charge_run(ThreadIndex index, RunState next_state, 
 
 void UnprivilegedAccounting::apply(const OwnSwitch& event) {
     const ThreadIndex index = parts_.census.identify(event.task);
-    if (index == kNoThread) {
+    if (index == kNoThread || parts_.health.is_blind(event.cpu, ChannelKind::sched)) {
         return;
     }
+    parts_.threads[index].cpu = event.cpu;
     if (!event.departure) {
         if (parts_.threads[index].state == RunState::running_own) {
             parts_.states.reset(index, RunState::running_own, event.time);
         }
         parts_.states.change(index, RunState::running_own, event.time);
-        parts_.threads[index].cpu = event.cpu;
         return;
     }
     const bool runnable = event.departure == Departure::runnable;
@@ -44,9 +46,11 @@ void UnprivilegedAccounting::apply(const OwnSwitch& event) {
 
 void UnprivilegedAccounting::apply(const Sample& event) {
     const ThreadIndex index = parts_.census.identify(event.task);
-    if (index == kNoThread || !event.follows_time || parts_.threads[index].exited) {
+    if (index == kNoThread || !event.follows_time || parts_.threads[index].exited ||
+        parts_.health.is_blind(event.cpu, ChannelKind::sched)) {
         return;
     }
+    parts_.threads[index].cpu = event.cpu;
     charge_run(index, RunState::running_own, event.time);
     const Duration period = coverage_.user_only_period;
     const Spread weight{{event.time, event.time}, period > 0ns ? period : kSampleWeight};
@@ -60,6 +64,13 @@ void UnprivilegedAccounting::apply(const Sample& event) {
 void UnprivilegedAccounting::end_run(ThreadIndex index, Timestamp time) {
     if (parts_.threads[index].state == RunState::running_own) {
         charge_run(index, RunState::asleep, time);
+    }
+}
+
+void UnprivilegedAccounting::lose_track(CpuId cpu, Timestamp time) {
+    has_had_gap_ = true;
+    if (coverage_.own_switches) {
+        parts_.states.abandon(cpu, time);
     }
 }
 
@@ -95,7 +106,7 @@ void UnprivilegedAccounting::apply(const ThreadReading& event) {
     Ledger& ledger = parts_.ledger;
     if (coverage_.own_switches && thread.in_workload) {
         // Its own records show waits after preemption, but not those after a wake-up.
-        thread.polled_wait += event.wait;
+        thread.polled_wait += coverage_.only_some_cpus ? 0ns : event.wait;
         const Duration unseen = thread.polled_wait - thread.usage[Charge::wait];
         ledger.charge(index, Charge::wait, {interval, std::max(unseen, 0ns)});
         return;

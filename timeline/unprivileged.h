@@ -19,6 +19,9 @@ public:
     // The kernel detaches a thread's events as it exits, so its last switch is never reported.
     void end_run(ThreadIndex index, Timestamp time);
 
+    // A CPU's switch records stop or start again here.
+    void lose_track(CpuId cpu, Timestamp time);
+
     // The time of the latest reading of a CPU: nothing later is known about the CPUs.
     [[nodiscard]] Timestamp settled() const { return settled_; }
 
@@ -28,6 +31,7 @@ private:
     Scheduler::Parts parts_;
     const Coverage& coverage_;
     Timestamp settled_ = kDawn;
+    bool has_had_gap_ = false;
 };
 
 }  // namespace ringside

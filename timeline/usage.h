@@ -55,8 +55,8 @@ struct Spread {
         if (time >= interval.end) {
             return amount;
         }
-        return Duration{
-            share_of(amount.count(), (time - interval.start).count(), interval.length().count())};
+        return Duration{share_of(amount.count(), (time - interval.start).count(),
+                                 (interval.end - interval.start).count())};
     }
 
     // The part inside `bounds`.

@@ -90,7 +90,7 @@ void Canvas::line(const Texts& left, const Texts& right, float height) {
         right_width += width_of(text) + (&text == &right.front() ? 0 : text.space_before);
     }
     const float middle = y_ + height / 2;
-    draw_run(left, theme::kMargin, middle, kRight - right_width - (right.empty() ? 0 : 12));
+    draw_run(left, theme::kMargin, middle, kRight - right_width - (right.empty() ? 0.0F : 12.0F));
     draw_run(right, kRight - right_width, middle, kRight);
     y_ += height;
 }
@@ -205,7 +205,7 @@ void Canvas::lane(const Lane& lane) {
     y_ += lane.height + theme::kLaneGap;
 }
 
-void Canvas::unknown_lane(std::string label, std::string reason) {
+void Canvas::unknown_lane(std::string label, const std::string& reason) {
     const bool fits = display_width(reason) <= characters_in(theme::kLaneWidth - 10, Face::small);
     lane({.label = std::move(label),
           .hatched = std::vector<bool>(view_.grid.columns, true),

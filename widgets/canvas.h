@@ -90,7 +90,7 @@ public:
     void lane(const Lane& lane);
 
     // A lane that is hatched from end to end, with the reason.
-    void unknown_lane(std::string label, std::string reason);
+    void unknown_lane(std::string label, const std::string& reason);
 
     void rule();
 

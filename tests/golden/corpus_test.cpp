@@ -87,10 +87,10 @@ TEST_F(Corpus, SamplesAloneGiveNoTimes) {
 
 TEST_F(Corpus, TraceDatOfBothVersionsAndItsTextAgree) {
     const std::string file = "$CORPUS/trace-dat/amdgpu-steamvr.dat";
-    const Outcome made = sandbox.run(fmt::format(
+    const Outcome made = sandbox.run(isolated(fmt::format(
         "trace-cmd convert --file-version 7 --compression zstd -i {0} -o v7.dat && "
         "trace-cmd report -t {0} > plugin.txt && trace-cmd report -t -N {0} > kernel.txt",
-        file));
+        file)));
     ASSERT_EQ(made.status, 0) << made.err;
     const Json report = sandbox.report(file);
     EXPECT_EQ(std::to_string(switches_in(report)) + "\n",

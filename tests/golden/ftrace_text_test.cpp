@@ -50,6 +50,7 @@ TEST(FtraceText, EveryLayoutGivesTheSameFigures) {
              print_as("{:>22} [001] {}: {}\r\n"),
              "\xEF\xBB\xBF" + print_as("{:>22} (-------) [001] dNh3 {}: {}\n"),
              "version = 6\nCPU 0 is empty\ncpus=2\n" + print_as("{:>22}   1d..2. {}: {}\n"),
+             print_as("{:>22} [001] {}: (+837) {}\n"),
              print_as("{} [001] {}: {}  \n\n"),
          }) {
         sandbox.write("trace", text);

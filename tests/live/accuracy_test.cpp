@@ -35,7 +35,8 @@ protected:
         for (int attempt = 0; attempt < 5; ++attempt) {
             const std::int64_t before = stolen_ticks();
             outcome = sandbox.run(
-                prefix + "ringside report --format json -o report.json -- test-workload " + load);
+                fmt::format("{}ringside report --format json -o report.json -- test-workload {}",
+                            prefix, load));
             if (stolen_ticks() - before <= 2) {
                 break;
             }

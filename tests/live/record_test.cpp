@@ -51,14 +51,27 @@ TEST_F(Record, WithoutRightsReplayedEqualsLiveToo) {
 
 TEST_F(Record, AgreesWithPerfsOwnRecordingOfTheSameLoad) {
     const Outcome outcome = sandbox.run(
-        with_tracefs("perf record -q -a -k mono -m 1024 -e sched:sched_switch,sched:sched_waking "
-                     "-o perf.data -- "
-                     "ringside record --channels sched -o own.data -- test-workload naps 1s"));
+        isolated("perf record -q -a -k mono -m 1024 -e sched:sched_switch,sched:sched_waking "
+                 "-o perf.data -- "
+                 "ringside record --channels sched -o own.data -- test-workload naps 1s"));
     ASSERT_EQ(outcome.status, 0) << outcome.err;
     const Json own = find_by(sandbox.report("own.data")["threads"], "name", "napping");
     const Json perfs = find_by(sandbox.report("perf.data")["threads"], "name", "napping");
     EXPECT_EQ(own["switches"], perfs["switches"]);
     expect_within(perfs["cpu_ns"], own["cpu_ns"], 1, "time from perf.data");
+}
+
+TEST_F(Record, PerfDataOfSingleTasksGivesTimesOnlyFromSwitchRecords) {
+    const Outcome outcome = sandbox.run(isolated(
+        "perf record -q -e sched:sched_switch -o outs.data -- test-workload naps 0.2s > /dev/null\n"
+        "perf record -q -e sched:sched_switch --switch-events -o both.data -- test-workload naps "
+        "1s"));
+    EXPECT_TRUE(
+        find_by(sandbox.report("outs.data")["threads"], "name", "napping")["cpu_ns"].is_null());
+    const Json truth = Json::parse(split(outcome.out, '\n').at(0));
+    const Json thread = find_by(sandbox.report("both.data")["threads"], "tid", truth["tid"]);
+    EXPECT_GT(thread["cpu_ns"], 0.9 * truth["run"].get<double>());
+    EXPECT_TRUE(thread["wait_ns"].is_null());
 }
 
 TEST_F(Record, IsPrivateAndMovesAnEarlierFileAside) {

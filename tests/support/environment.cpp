@@ -27,7 +27,7 @@ bool has_corpus() {
 // perf is asked, so that a fault in ringside cannot turn its own tests into skips.
 bool can_trace_system() {
     return geteuid() == 0 &&
-           Sandbox{}.run(with_tracefs("perf stat -a -e sched:sched_switch true")).status == 0;
+           Sandbox{}.run(isolated("perf stat -a -e sched:sched_switch true")).status == 0;
 }
 
 bool skips_are_forbidden() {

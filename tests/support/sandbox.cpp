@@ -100,11 +100,10 @@ bool Sandbox::has(const std::string& name) const {
     return std::filesystem::exists(path(name));
 }
 
-std::string with_tracefs(const std::string& line) {
+std::string isolated(const std::string& line) {
     return fmt::format(
-        "unshare --mount bash -ec \"$(cat <<'END'\n"
-        "mountpoint -q /sys/kernel/tracing || mount -t tracefs tracefs "
-        "/sys/kernel/tracing\n{}\nEND\n)\"",
+        "unshare --mount true 2> /dev/null && private='unshare --mount'\n"
+        "$private bash -ec \"$(cat <<'END'\n{}\nEND\n)\"",
         line);
 }
 

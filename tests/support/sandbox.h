@@ -72,8 +72,8 @@ private:
     int jobs_ = 0;
 };
 
-// perf and trace-cmd need tracefs mounted. This gives a line a mount namespace of its own with it.
-[[nodiscard]] std::string with_tracefs(const std::string& line);
+// perf and trace-cmd mount tracefs if they can, so as root they get a mount namespace to do it in.
+[[nodiscard]] std::string isolated(const std::string& line);
 
 // Polls. The limit is only there to end a test that has failed.
 [[nodiscard]] bool eventually(const std::function<bool()>& condition, Duration limit = 30s);

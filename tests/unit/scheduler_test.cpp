@@ -77,6 +77,7 @@ TEST_F(Scheduling, AMissingSwitchCostsOnlyTheTimeSinceTheLastEvent) {
 }
 
 TEST_F(Scheduling, AThreadNeverRunsOnTwoCpus) {
+    timeline.apply(CpuListed{CpuId{1}});
     switch_at(0, 0, 1);
     switch_at(10, 0, 1, Departure::asleep, 1);
     EXPECT_EQ(time_of_thread(end_at(30), 1).run, 20ms);
@@ -96,6 +97,78 @@ TEST_F(Scheduling, AGapIsUnknownEvenWhileOtherChannelsGoOn) {
     EXPECT_EQ(summary.health.counters[Counter::lost], 7);
     ASSERT_EQ(summary.health.gaps.size(), 1U);
     EXPECT_EQ(summary.health.gaps[0].interval.length(), 40ms);
+}
+
+TEST_F(Scheduling, AWakeupForAnUnwatchedCpuStartsNoWait) {
+    switch_at(0, 0, 1);
+    tell(Wakeup{at(5), Tid{2}, CpuId{1}});
+    tell(Wakeup{at(5), Tid{3}, CpuId{1}});
+    switch_at(50, 1, 2);
+    const Summary summary = end_at(100);
+    EXPECT_EQ(time_of_thread(summary, 2).wait, 0ms);
+    EXPECT_EQ(summary.threads.size(), 2U);
+}
+
+TEST_F(Scheduling, ACpuThatWentOfflineIsUnknown) {
+    introduce(20, "cpuhp/0");
+    switch_at(10, 0, 20);
+    EXPECT_EQ(end_at(100).cpus[0].modes[Mode::unknown], 90ms);
+}
+
+TEST_F(Scheduling, SwitchOutsAloneGiveNoRunTime) {
+    for (int turn = 1; turn < 10; ++turn) {
+        switch_at(10 * turn, 1, 0);
+    }
+    EXPECT_EQ(time_of_thread(end_at(100), 1).run, std::nullopt);
+}
+
+TEST_F(Scheduling, AWindowInsideAGapHasNoTimes) {
+    tell(GapBegan{at(0), kCpu, ChannelKind::sched, GapReason::paused});
+    introduce(1, "game");
+    tell(Sample{at(5), kCpu, task(1), Mode::user});
+    const Summary summary = end_at(10);
+    EXPECT_EQ(time_of_thread(summary, 1).run, std::nullopt);
+    EXPECT_EQ(summary.domains.at(0).time.run, std::nullopt);
+}
+
+// A thread that spins in user mode, seen through its own records with a sample every 10 ms.
+class OwnRecords : public Story {
+protected:
+    OwnRecords() {
+        timeline.apply(Coverage{.user_only_period = 10ms});
+        tell(OwnSwitch{at(0), kCpu, task(1), std::nullopt});
+    }
+
+    void sample(std::int64_t from, std::int64_t to) {
+        for (std::int64_t time = from + 10; time <= to; time += 10) {
+            tell(Sample{at(time), kCpu, task(1), Mode::user});
+        }
+    }
+
+    ModeTimes leave_at(std::int64_t time) {
+        tell(OwnSwitch{at(time), kCpu, task(1), Departure::asleep});
+        return time_of_thread(end_at(time), 1).modes.value();
+    }
+};
+
+TEST_F(OwnRecords, ASampleThatDoesNotComeWasOfTheKernel) {
+    sample(0, 30);
+    EXPECT_EQ(leave_at(100)[Mode::kernel], 70ms);
+}
+
+TEST_F(OwnRecords, UnlessSamplesWerePaused) {
+    sample(0, 30);
+    tell(GapBegan{at(30), kCpu, ChannelKind::samples, GapReason::paused});
+    EXPECT_EQ(leave_at(100)[Mode::user], 100ms);
+}
+
+TEST_F(OwnRecords, NothingIsChargedWhileSwitchesArePaused) {
+    sample(0, 30);
+    tell(GapBegan{at(30), kCpu, ChannelKind::sched, GapReason::paused});
+    sample(30, 80);
+    tell(GapEnded{at(80), kCpu, ChannelKind::sched});
+    sample(80, 100);
+    EXPECT_EQ(leave_at(100)[Mode::user], 40ms);
 }
 
 class LimitedScheduling : public Story {
@@ -127,6 +200,7 @@ public:
             timeline.apply(ThreadSeen{now_, task(id), kNoPid, false, id % 2 == 0 ? "even" : "odd"});
         }
         for (int cpu = 0; cpu < kCpus; ++cpu) {
+            timeline.apply(CpuListed{CpuId{cpu}});
             timeline.apply(Switch{now_, CpuId{cpu}, task(0), Departure::asleep, kIdleTid});
         }
         for (int step = *rc::gen::inRange(1, 300); step > 0; --step) {

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Makes assets/demo.data and docs/hud.png. The programs are gpuload and test-workload under other
+# Makes docs/hud.png and assets/demo.data. The programs are gpuload and test-workload under other
 # names, so that they fall into separate domains.
 set -euo pipefail
 cd /tmp
@@ -10,21 +10,29 @@ cp "$(command -v test-workload)" build
 
 cat >game <<'END'
 #!/bin/sh
-echo >start
 ringside-demo 14s &
-for microseconds in 5000 6500 8000 9500 8000 6000 4500 6000 8000 9000 7500 6000; do
-    gpuload gfx 64 "$microseconds"
+echo >start
+for microseconds in 6000 9000 7000 9500; do
+    gpuload gfx 220 "$microseconds"
 done
 wait
 END
 chmod +x game
 mkfifo start
-(
+
+neighbours() {
     read -r <start
-    ./compositor gfx 850 1500 &
+    ./compositor gfx 880 1500 &
     (for _ in 1 2 3 4 5; do sleep 1.7 && ./encoder sdma0 40 9000; done) &
-    sleep 8.5
+    sleep 4
     ./build pair 1.5s >/dev/null
-) &
-ringside --screenshot hud.png -o report.txt --record demo.data --zstd --frequency 199 -- ./game
-cp hud.png report.txt demo.data "$OUT"
+    wait
+}
+
+neighbours &
+ringside report --duration 13s --screenshot hud.png -o /dev/null -- ./game
+wait
+sleep 2
+neighbours &
+ringside record --duration 7s --zstd --frequency 199 -o demo.data -- ./game
+cp hud.png demo.data "$OUT"
