@@ -14,7 +14,7 @@ pkg_check_modules(fontconfig REQUIRED IMPORTED_TARGET fontconfig)
 pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
 pkg_check_modules(tracecmd REQUIRED IMPORTED_TARGET libtracecmd)
 pkg_check_modules(traceevent REQUIRED IMPORTED_TARGET libtraceevent)
-pkg_check_modules(x11 REQUIRED IMPORTED_TARGET x11 xi xext)
+pkg_check_modules(x11 REQUIRED IMPORTED_TARGET x11 xi xext xrandr)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
 # The OpenGL loader. --reproducible makes glad use its packaged specification, not the network.
