@@ -81,7 +81,8 @@ void Scheduler::arrive(Cpu& cpu, Task task, Timestamp time) {
                !parts_.cpus.contains(thread.cpu)) {
         // It was woken on a CPU that nothing watches, and may have run there.
         parts_.states.reset(cpu.thread, RunState::unknown, time);
-    } else if (thread.state == RunState::asleep && thread.woken_on_cpu) {
+    } else if (thread.state == RunState::asleep && thread.woken_on_cpu &&
+               thread.state_since > wakeups_missed_until_) {
         // sched_waking fired just before it left the CPU, so it has been runnable ever since.
         parts_.states.reset(cpu.thread, RunState::waiting, thread.state_since);
     }
@@ -185,6 +186,7 @@ void Scheduler::review_gaps(CpuId id, Timestamp time) {
         vacate(cpu, time);
         parts_.states.abandon(id, time);
         cpu.blind = blind;
+        doubt_wakeups_until(time);
     }
     if (parts_.health.is_blind(id, ChannelKind::irq)) {
         cpu.in_irq = false;

@@ -36,6 +36,11 @@ public:
     // Call after the CPU's gaps have changed in Health.
     void review_gaps(CpuId id, Timestamp time);
 
+    // A thread that went to sleep before `time` may have been woken unseen.
+    void doubt_wakeups_until(Timestamp time) {
+        wakeups_missed_until_ = std::max(wakeups_missed_until_, time);
+    }
+
     // Whether switches are coming from the CPU, as far as can be told.
     [[nodiscard]] bool watches(CpuId id) const;
 
@@ -71,6 +76,7 @@ private:
 
     Parts parts_;
     std::vector<Cpu> cpus_;
+    Timestamp wakeups_missed_until_ = kDawn;
     std::int64_t switches_ = 0;
     std::int64_t misses_ = 0;
 };

@@ -12,6 +12,7 @@ void Timeline::apply(const Coverage& event) {
     coverage_.switches |= event.switches && !only_some_tasks_;
     coverage_.waits |= event.waits && !only_some_tasks_;
     coverage_.only_some_cpus |= event.only_some_cpus;
+    scheduler_.doubt_wakeups_until(event.only_some_cpus ? kNever : kDawn);
     coverage_.own_switches |= event.own_switches;
     coverage_.polled |= event.polled;
     coverage_.user_only_period = std::max(coverage_.user_only_period, event.user_only_period);
@@ -86,6 +87,9 @@ void Timeline::apply(const GapEnded& event) {
 void Timeline::apply(const ThreadExit& event) {
     if (const ThreadIndex index = threads_.find(event.task.tid); index != kNoThread) {
         unprivileged_.end_run(index, event.time);
+        if (threads_[index].state == RunState::waiting) {
+            states_.reset(index, RunState::unknown, event.time);  // It got a CPU unseen.
+        }
         census_.mark_exited(index);
     }
 }

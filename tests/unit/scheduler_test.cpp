@@ -36,6 +36,22 @@ TEST_F(Scheduling, AWakeupJustBeforeTheSwitchOutStartsAWait) {
     EXPECT_EQ(time_of_thread(end_at(40), 1).wait, 20ms);
 }
 
+TEST_F(Scheduling, ButNotIfALaterWakeupMayHaveGoneUnseen) {
+    switch_at(0, 0, 1);
+    tell(Wakeup{at(9), Tid{1}, kCpu});
+    switch_at(10, 1, 2);
+    tell(GapBegan{at(12), CpuId{1}, ChannelKind::sched});
+    tell(GapEnded{at(28), CpuId{1}, ChannelKind::sched});
+    switch_at(30, 2, 1);
+    EXPECT_EQ(time_of_thread(end_at(40), 1).wait, 0ms);
+}
+
+TEST_F(Scheduling, AThreadThatHasExitedWaitsNoMore) {
+    switch_at(10, 1, 2, Departure::runnable);
+    tell(ThreadExit{at(20), task(1)});
+    EXPECT_EQ(time_of_thread(end_at(1000), 1).wait, 0ms);
+}
+
 TEST_F(Scheduling, InterruptsAreExactAndSamplesSplitTheRest) {
     switch_at(0, 0, 1);
     tell(Interrupt{at(10), kCpu, task(1), InterruptEdge::softirq_entry});
