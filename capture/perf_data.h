@@ -35,6 +35,7 @@ inline constexpr std::uint32_t kAttributes = 64;
 inline constexpr std::uint32_t kTracingData = 66;  // Its payload follows the record.
 inline constexpr std::uint32_t kFinishedRound = 68;
 inline constexpr std::uint32_t kAuxTrace = 71;  // So does this one's.
+inline constexpr std::uint32_t kEventUpdate = 78;
 inline constexpr std::uint32_t kFeature = 80;
 inline constexpr std::uint32_t kCompressed = 81;
 inline constexpr std::uint32_t kCompressedAligned = 83;

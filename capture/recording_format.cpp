@@ -23,6 +23,18 @@ void append_attributes(ByteBuffer& stream, perf_event_attr attributes,
     append_bytes(stream, std::as_bytes(ids));
 }
 
+// perf has no name of its own for some of these events, and would print them as unknown.
+void append_name(ByteBuffer& stream, const EventDescription& event) {
+    constexpr std::uint64_t kUpdatesName = 2;
+    const std::size_t start = stream.size();
+    const std::size_t size = sizeof(perf_event_header) + 16 + (event.name.size() + 8) / 8 * 8;
+    append(stream, perf_event_header{perf_data::kEventUpdate, 0, static_cast<std::uint16_t>(size)});
+    append(stream, kUpdatesName);
+    append(stream, event.ids.front());
+    append_bytes(stream, bytes_of(event.name));
+    stream.resize(start + size);
+}
+
 }  // namespace
 
 ByteBuffer encode_recording_header(std::span<const EventDescription> events) {
@@ -39,6 +51,8 @@ ByteBuffer encode_recording_header(std::span<const EventDescription> events) {
         }
         if (event.format) {
             formats.push_back(*event.format);
+        } else {
+            append_name(stream, event);
         }
     }
     if (!formats.empty()) {

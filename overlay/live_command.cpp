@@ -131,7 +131,7 @@ Result<> LiveRun::finish_recording() {
         size = bytes.size();
     }
     if (options_.recording != "-") {
-        say("recorded {:.1f} MB to {}", static_cast<double>(size) / 1e6, *options_.recording);
+        say("recorded {:.2f} MB to {}", static_cast<double>(size) / 1e6, *options_.recording);
     }
     return {};
 }
