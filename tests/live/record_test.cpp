@@ -51,7 +51,7 @@ TEST_F(Record, WithoutRightsReplayedEqualsLiveToo) {
 
 TEST_F(Record, AgreesWithPerfsOwnRecordingOfTheSameLoad) {
     const Outcome outcome = sandbox.run(
-        isolated("perf record -q -a -k mono -m 1024 -e sched:sched_switch,sched:sched_waking "
+        isolated("perf record -q -a -B -N -k mono -m 1024 -e sched:sched_switch,sched:sched_waking "
                  "-o perf.data -- "
                  "ringside record --channels sched -o own.data -- test-workload naps 1s"));
     ASSERT_EQ(outcome.status, 0) << outcome.err;

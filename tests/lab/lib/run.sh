@@ -97,8 +97,18 @@ run() {
         export_dir "share$i" "${shares[i]}" on
     done
 
-    # cat keeps QEMU from making the caller's stdout non-blocking.
-    (cd "$WORK" && exec timeout --foreground -k 5 "$limit" "${qemu[@]}" </dev/null) | cat || status=$?
+    local attempt
+    for attempt in 1 2 3 4; do
+        status=0
+        # cat keeps QEMU from making the caller's stdout non-blocking.
+        (cd "$WORK" && exec timeout --foreground -k 5 "$limit" "${qemu[@]}" </dev/null) | cat || status=$?
+        # The kernel turns a tracepoint on or off by way of a breakpoint. Now and then an emulated
+        # CPU still executes that after it has been removed, and the guest dies of it.
+        if [[ -s $WORK/result/status ]] || ! grep -qs 'int3: 0000' "$out/console.log"; then
+            break
+        fi
+        say "boot $attempt hit a stale breakpoint in the emulator"
+    done
     [[ ! -s $WORK/result/status ]] || exit "$(<"$WORK/result/status")"
     ((status != 124 && status != 137)) || die "timed out after $limit s; see $out/console.log"
     die "the guest stopped before the script finished; see $out/console.log"
