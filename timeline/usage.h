@@ -52,11 +52,12 @@ struct Spread {
         if (time <= interval.start) {
             return 0ns;
         }
-        if (time >= interval.end) {
+        const std::int64_t passed = (time - interval.start).count();
+        const std::int64_t length = interval.length().count();
+        if (length == 0 || passed >= length) {
             return amount;
         }
-        return Duration{share_of(amount.count(), (time - interval.start).count(),
-                                 (interval.end - interval.start).count())};
+        return Duration{share_of(amount.count(), passed, length)};
     }
 
     // The part inside `bounds`.
