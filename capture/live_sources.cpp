@@ -136,8 +136,8 @@ void LiveSources::fall_back(const CaptureOptions& options, bool overwrite, const
         const bool has_waits = read_schedule_stat("/proc/self").has_value();
         preamble_.emplace_back(Coverage{.waits = has_waits, .polled = true});
         note_source("proc", Availability::on,
-                    "polled: CPU modes are estimated from clock ticks, and short-lived programs "
-                    "are missed");
+                    "polled: CPU modes are estimated from clock ticks, and what a thread uses "
+                    "between the last poll and its exit is missed");
     }
 }
 

@@ -2,13 +2,22 @@
 # With CPU 1 of 3 offline: as root, then as nobody at each level of perf_event_paranoid.
 set -euo pipefail
 cd /tmp
+
+# measure NAME [PREFIX...]: the load outlives the window, because polling cannot see the last
+# stretch of a thread that has exited.
+measure() {
+    local name=$1
+    shift
+    "$@" ringside report --format json -o "$name.json" --duration 2s -- test-workload pair 60s
+    killall test-workload
+}
+
 echo 0 >/sys/devices/system/cpu/cpu1/online
-ringside report --format json -o root.json -- test-workload pair 1.5s
+measure root
 
 for level in 3 2 -1; do
     echo "$level" >/proc/sys/kernel/perf_event_paranoid
     ((level >= 0)) || chmod -R a+rX /sys/kernel/tracing
-    setpriv --reuid=65534 --regid=65534 --clear-groups \
-        ringside report --format json -o "level-$level.json" -- test-workload pair 1.5s
+    measure "level-$level" setpriv --reuid=65534 --regid=65534 --clear-groups
 done
 cp ./*.json "$OUT"
