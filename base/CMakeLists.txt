@@ -1,4 +1,4 @@
 ringside_library(base
     SOURCES cpu_list.cpp error.cpp files.cpp messages.cpp output_file.cpp text.cpp time.cpp
         trial.cpp
-    PUBLIC fmt::fmt Threads::Threads)
+    PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})

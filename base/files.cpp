@@ -40,30 +40,49 @@ Result<std::string> read_file(const std::string& path, int directory) {
     }
 }
 
-std::optional<long> read_number(const std::string& path) {
-    const auto text = read_file(path);
-    return text ? parse_number<long>(trim(*text)) : std::nullopt;
+std::string read_line(const std::string& path) {
+    return std::string{trim(split_once(read_file(path).value_or(""), '\n').first)};
 }
 
-std::optional<std::string> link_target_name(const std::string& path) {
+std::optional<long> read_number(const std::string& path) {
+    return parse_number<long>(read_line(path));
+}
+
+std::optional<std::string> link_target(const std::string& path) {
     std::array<char, PATH_MAX> buffer{};
     const ssize_t size = readlink(path.c_str(), buffer.data(), buffer.size());
     if (size <= 0) {
         return std::nullopt;
     }
-    const std::string_view target{buffer.data(), static_cast<std::size_t>(size)};
-    return std::string{target.substr(target.rfind('/') + 1)};
+    return std::string{buffer.data(), static_cast<std::size_t>(size)};
+}
+
+std::optional<std::string> link_target_name(const std::string& path) {
+    const auto target = link_target(path);
+    return target ? std::optional{target->substr(target->rfind('/') + 1)} : std::nullopt;
+}
+
+bool exists(const std::string& path) {
+    return access(path.c_str(), F_OK) == 0;
+}
+
+std::vector<std::string> entries_of(const std::string& path, std::string_view prefix) {
+    std::vector<std::string> names;
+    const Owned<DIR, closedir> directory{opendir(path.c_str())};
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has this stream.
+    while (const dirent* entry = directory ? readdir(directory.get()) : nullptr) {
+        const std::string_view name = entry->d_name;
+        if (name.starts_with(prefix) && name != "." && name != "..") {
+            names.emplace_back(name);
+        }
+    }
+    std::ranges::sort(names);
+    return names;
 }
 
 std::vector<int> numbered_entries(const std::string& path, std::string_view suffix) {
     std::vector<int> numbers;
-    const Owned<DIR, closedir> directory{opendir(path.c_str())};
-    if (!directory) {
-        return numbers;
-    }
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has this stream.
-    while (const dirent* entry = readdir(directory.get())) {
-        const std::string_view name = entry->d_name;
+    for (const std::string_view name : entries_of(path)) {
         const auto value = parse_number<int>(name.substr(0, name.size() - suffix.size()));
         if (value && name.ends_with(suffix)) {
             numbers.push_back(*value);
@@ -71,6 +90,14 @@ std::vector<int> numbered_entries(const std::string& path, std::string_view suff
     }
     std::ranges::sort(numbers);
     return numbers;
+}
+
+Result<Pipe> make_pipe() {
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) {
+        return fail("cannot make a pipe: {}", describe_errno(errno));
+    }
+    return Pipe{UniqueFd{ends[0]}, UniqueFd{ends[1]}};
 }
 
 Result<UniqueFd> create_nameless_file() {

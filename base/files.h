@@ -25,9 +25,29 @@ namespace ringside {
 // The last part of the path that a symbolic link points to, if it can be read.
 [[nodiscard]] std::optional<std::string> link_target_name(const std::string& path);
 
+// The first line of a file such as one in sysfs, without blanks around it. Empty if it cannot be
+// read.
+[[nodiscard]] std::string read_line(const std::string& path);
+
+// The whole path that a symbolic link points to, if it can be read.
+[[nodiscard]] std::optional<std::string> link_target(const std::string& path);
+
+[[nodiscard]] bool exists(const std::string& path);
+
+// The entries that start with `prefix`, in order. Empty if the folder cannot be read.
+[[nodiscard]] std::vector<std::string> entries_of(const std::string& path,
+                                                  std::string_view prefix = "");
+
 // The entries named by a number and `suffix`, in ascending order. Empty if the folder is gone.
 [[nodiscard]] std::vector<int> numbered_entries(const std::string& path,
                                                 std::string_view suffix = "");
+
+struct Pipe {
+    UniqueFd read_end;
+    UniqueFd write_end;
+};
+
+[[nodiscard]] Result<Pipe> make_pipe();
 
 // A file in TMPDIR that is gone once it is closed.
 [[nodiscard]] Result<UniqueFd> create_nameless_file();

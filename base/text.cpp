@@ -100,6 +100,24 @@ std::pair<std::string_view, std::string_view> split_once(std::string_view text, 
     return {text.substr(0, position), text.substr(position + 1)};
 }
 
+bool is_listed(std::string_view word, std::string_view list) {
+    return std::ranges::count(split(list, ' '), word) != 0;
+}
+
+std::optional<std::uint64_t> parse_integer(std::string_view text) {
+    return text.starts_with("0x") ? parse_number<std::uint64_t>(text.substr(2), 16)
+                                  : parse_number<std::uint64_t>(text);
+}
+
+std::string format_bytes(double bytes) {
+    constexpr std::array kUnits{"B", "KiB", "MiB", "GiB", "TiB"};
+    std::size_t unit = 0;
+    for (; bytes >= 1000 && unit + 1 < kUnits.size(); ++unit) {
+        bytes /= 1024;
+    }
+    return fmt::format("{:.{}f} {}", bytes, unit > 0 && bytes < 100 ? 1 : 0, kUnits.at(unit));
+}
+
 std::string valid_utf8(std::string_view text) {
     std::string result;
     while (!text.empty()) {

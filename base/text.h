@@ -3,6 +3,7 @@
 
 #include <charconv>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -33,6 +34,12 @@ template <class Number>
     return value;
 }
 
+// Whether `word` is one of the words of `list`, which are separated by spaces.
+[[nodiscard]] bool is_listed(std::string_view word, std::string_view list);
+
+// The same as parse_number(), and also with "0x" in front.
+[[nodiscard]] std::optional<std::uint64_t> parse_integer(std::string_view text);
+
 // "a, b, c", from what `name_of` gives for each item.
 template <class Items, class NameOf>
 [[nodiscard]] std::string list_names(const Items& items, NameOf name_of) {
@@ -43,6 +50,9 @@ template <class Items, class NameOf>
     }
     return list;
 }
+
+// In powers of 1024: "512 KiB", "3.2 GiB".
+[[nodiscard]] std::string format_bytes(double bytes);
 
 // `text` with each byte that is not part of valid UTF-8 replaced by U+FFFD.
 [[nodiscard]] std::string valid_utf8(std::string_view text);

@@ -3,7 +3,6 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
-#include <array>
 #include <tuple>
 
 #include "base/files.h"
@@ -33,22 +32,20 @@ constexpr rlimit kNoCoreDump{0, 0};
 
 bool succeeds_in_trial(const std::function<bool()>& attempt) {
     // The verdict comes through a pipe, because an exit status is lost where SIGCHLD is ignored.
-    std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0) {
+    auto verdict = make_pipe();
+    if (!verdict) {
         return attempt();
     }
-    const UniqueFd verdict{ends[0]};
-    UniqueFd write_end{ends[1]};
     const pid_t child = fork();
     if (child < 0) {
         return attempt();
     }
     if (child == 0) {
-        run_in_child(attempt, write_end.get());
+        run_in_child(attempt, verdict->write_end.get());
     }
-    write_end.reset();
+    verdict->write_end.reset();
     char byte = 0;
-    const bool succeeded = read(verdict.get(), &byte, 1) == 1;
+    const bool succeeded = read(verdict->read_end.get(), &byte, 1) == 1;
     waitpid(child, nullptr, 0);
     return succeeded;
 }

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "gpu/gpu_sources.h"
 #include "timeline/events.h"
 
 namespace ringside {
@@ -16,6 +17,7 @@ struct CaptureOptions {
     std::optional<std::vector<CpuId>> cpus{};            // By default, all that are online.
     std::optional<std::vector<ChannelKind>> channels{};  // By default, all that have a source.
     int frequency = kDefaultFrequency;
+    GpuSources gpu_sources = kAllGpuSources;
 };
 
 }  // namespace ringside

@@ -4,7 +4,7 @@
 #include <cerrno>
 
 #include "base/text.h"
-#include "gpu/job_decoder.h"
+#include "gpu/gpu_channel.h"
 #include "perf/interrupt_decoder.h"
 #include "perf/scheduler_decoder.h"
 
@@ -20,11 +20,8 @@ constexpr EnumArray<ChannelKind, std::size_t> kOwnRingKibibytes{{256, 0, 0, 32, 
 // On machines with more CPUs than this the rings shrink, down to a quarter.
 constexpr std::size_t kCpusAtFullSize = 32;
 
-// Tracepoints that are of use only together.
-using Group = std::vector<TracepointName>;
-
-std::vector<Group> groups_of(ChannelKind kind) {
-    std::vector<Group> groups;
+std::vector<TracepointGroup> groups_of(ChannelKind kind, const Machine& machine) {
+    std::vector<TracepointGroup> groups;
     if (kind == ChannelKind::sched) {
         groups.emplace_back(kSchedulerTracepoints.begin(), kSchedulerTracepoints.end());
     } else if (kind == ChannelKind::irq) {
@@ -32,17 +29,12 @@ std::vector<Group> groups_of(ChannelKind kind) {
             groups.push_back({pair.exit, pair.entry});
         }
     } else if (kind == ChannelKind::gpu) {
-        for (const JobTracepoints& family : kJobTracepoints) {
-            groups.push_back({{family.system, family.done},
-                              {family.system, family.handed_over},
-                              {family.system, family.queued},
-                              kFenceSignalled});
-        }
+        groups = gpu_tracepoints(machine.gpus);
     }
     return groups;
 }
 
-Result<std::vector<EventDescription>> describe_group(const Group& group, Rights& rights) {
+Result<std::vector<EventDescription>> describe_group(const TracepointGroup& group, Rights& rights) {
     std::vector<EventDescription> events;
     for (const TracepointName name : group) {
         events.push_back(TRY(describe_tracepoint(name, rights)));
@@ -52,7 +44,7 @@ Result<std::vector<EventDescription>> describe_group(const Group& group, Rights&
 
 Result<std::vector<EventDescription>> describe_channel(ChannelKind kind,
                                                        const CaptureOptions& options,
-                                                       Rights& rights) {
+                                                       const Machine& machine, Rights& rights) {
     if (kind == ChannelKind::samples) {
         return std::vector{describe_clock_samples(sampling_period(options))};
     }
@@ -60,7 +52,7 @@ Result<std::vector<EventDescription>> describe_channel(ChannelKind kind,
         return std::vector{describe_task_records()};
     }
     std::vector<EventDescription> events;
-    for (const Group& group : groups_of(kind)) {
+    for (const TracepointGroup& group : groups_of(kind, machine)) {
         auto described = describe_group(group, rights);
         if (described || described.error().code != ENOENT || kind == ChannelKind::sched) {
             std::ranges::move(TRY(std::move(described)), std::back_inserter(events));
@@ -91,13 +83,14 @@ Duration sampling_period(const CaptureOptions& options) {
 }
 
 Result<std::vector<ChannelPlan>> plan_system_channels(const CaptureOptions& options,
-                                                      std::size_t cpu_count, Rights& rights) {
-    const std::size_t divisor = std::clamp<std::size_t>(cpu_count / kCpusAtFullSize, 1, 4);
+                                                      const Machine& machine, Rights& rights) {
+    const std::size_t divisor =
+        std::clamp<std::size_t>(machine.cpus.size() / kCpusAtFullSize, 1, 4);
     std::vector<ChannelPlan> plans;
     for (const ChannelKind kind : kEvery<ChannelKind>) {
         if (is_wanted(kind, options)) {
             plans.push_back({kind, kRingKibibytes[kind] * kKibibyte / divisor,
-                             TRY(describe_channel(kind, options, rights))});
+                             TRY(describe_channel(kind, options, machine, rights))});
         }
     }
     return plans;

@@ -5,9 +5,16 @@
 
 #include "capture/capture_options.h"
 #include "capture/notes.h"
+#include "gpu/discovery.h"
 #include "perf/channel.h"
 
 namespace ringside {
+
+// What there is to measure.
+struct Machine {
+    std::vector<CpuId> cpus;
+    std::vector<GpuDevice> gpus;
+};
 
 // The channels that a user can ask for, pause and resume.
 inline constexpr std::array kUserChannels{ChannelKind::sched, ChannelKind::irq, ChannelKind::gpu,
@@ -21,7 +28,7 @@ inline constexpr std::array kUserChannels{ChannelKind::sched, ChannelKind::irq, 
 
 // A plan has no events if this kernel has none of the channel's tracepoints.
 [[nodiscard]] Result<std::vector<ChannelPlan>> plan_system_channels(const CaptureOptions& options,
-                                                                    std::size_t cpu_count,
+                                                                    const Machine& machine,
                                                                     Rights& rights);
 
 // What a user without rights may open on their own threads.

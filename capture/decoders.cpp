@@ -3,6 +3,8 @@
 #include <array>
 
 #include "capture/notes.h"
+#include "gpu/display_decoder.h"
+#include "gpu/fence_decoder.h"
 #include "gpu/job_decoder.h"
 #include "perf/interrupt_decoder.h"
 #include "perf/marker_decoder.h"
@@ -11,8 +13,9 @@
 namespace ringside {
 namespace {
 
-constexpr std::array<Decoder, 4> kDecoders{decode_scheduler_event, decode_interrupt_event,
-                                           decode_job_event, decode_marker};
+constexpr auto kDecoders =
+    std::to_array<Decoder>({decode_scheduler_event, decode_interrupt_event, decode_job_event,
+                            decode_fence_event, decode_display_event, decode_marker});
 
 }  // namespace
 

@@ -7,7 +7,7 @@
 #include "capture/ftrace_text_reader.h"
 #include "capture/perf_data_reader.h"
 #include "capture/trace_dat_reader.h"
-#include "gpu/job_decoder.h"
+#include "gpu/gpu_channel.h"
 #include "perf/interrupt_decoder.h"
 
 namespace ringside {
@@ -120,10 +120,7 @@ void FileCapture::note_sources() {
         std::ranges::any_of(kInterruptTracepoints,
                             [&](const auto& pair) { return tracepoints.is_bound(pair.exit.name); }),
         "interrupts, so their time counts as the interrupted task's");
-    note(ChannelKind::gpu,
-         std::ranges::any_of(kJobTracepoints,
-                             [&](const auto& family) { return tracepoints.is_bound(family.done); }),
-         "gpu_scheduler events");
+    note(ChannelKind::gpu, has_job_events(tracepoints), "events of GPU jobs");
     const auto& samples = timeline().samples().values;
     note(ChannelKind::samples, std::reduce(samples.begin(), samples.end()) > 0,
          "samples to tell user from kernel time");

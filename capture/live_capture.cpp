@@ -46,43 +46,59 @@ Result<std::unique_ptr<LiveCapture>> LiveCapture::create(LiveSources sources, Li
 }
 
 Result<> LiveCapture::start() {
+    Notes first_readings;
+    for (const Poller& poller : sources_.pollers()) {
+        std::ranges::move(poller.start(monotonic_now()), std::back_inserter(first_readings));
+    }
+
     // /proc is read after the events are on, so that nothing falls between the two, but what it
     // says is dated before, so that any record of a change comes later and wins.
     const Timestamp before = monotonic_now();
     TRY(sources_.enable());
     pump_->post_at(sources_.preamble(), before);
     pump_->post_at(scanner_.scan(before), before);
+    pump_->post_at(first_readings, before);
     last_scan_ = pump_->post({WindowOpened{}, SelfUsage{kDawn, own_cpu_time()}});
     pump_->start_thread();
+
     if (sources_.proc_duty() != ProcDuty::first_names) {
-        poller_ = std::jthread{[this](const std::stop_token& stop) { poll_proc(stop); }};
+        polling_.push_back(repeat_on_thread("ringside-proc", last_scan_ + kPollPeriod,
+                                            [this] { return poll_proc(); }));
+    }
+    for (const Poller& poller : sources_.pollers()) {
+        if (poller.due() != kNever) {
+            polling_.push_back(repeat_on_thread(poller.thread_name, poller.due(),
+                                                [this, &poller] { return poll(poller); }));
+        }
     }
     return {};
 }
 
-void LiveCapture::poll_proc(const std::stop_token& stop) {
-    pthread_setname_np(pthread_self(), "ringside-proc");
-    std::mutex mutex;
-    std::unique_lock lock{mutex};
-    std::condition_variable_any stopped;
-    Duration pause = kPollPeriod;
-    while (!stopped.wait_for(lock, stop, pause, [&stop] { return stop.stop_requested(); })) {
-        // The counters are cumulative, so a walk that is skipped loses only detail.
-        if (!pump_->has_backlog()) {
-            const Duration cost_before = thread_cpu_time();
-            last_scan_ = pump_->post(scanner_.scan(last_scan_));
-            // With many thousands of processes, walk less often: at most 2 % of a CPU.
-            pause = std::max(kPollPeriod, (thread_cpu_time() - cost_before) * 50);
-        }
+// Counters are cumulative, so a poll that is skipped loses only detail.
+Timestamp LiveCapture::poll(const Poller& poller) {
+    if (pump_->has_backlog()) {
+        return monotonic_now() + kPollPeriod;
     }
+    pump_->post(poller.poll(monotonic_now(), false));
+    return poller.due();
+}
+
+Timestamp LiveCapture::poll_proc() {
+    const Duration cost_before = thread_cpu_time();
+    if (!pump_->has_backlog()) {
+        last_scan_ = pump_->post(scanner_.scan(last_scan_));
+    }
+    // With many thousands of processes, walk less often: at most 2 % of a CPU.
+    return monotonic_now() + std::max(kPollPeriod, (thread_cpu_time() - cost_before) * 50);
 }
 
 Result<> LiveCapture::stop() {
-    if (!poller_.joinable()) {
-        return pump_->finish({});
+    polling_.clear();
+    for (const Poller& poller : sources_.pollers()) {
+        pump_->post(poller.poll(monotonic_now(), true));
     }
-    poller_ = {};
-    return pump_->finish(scanner_.scan(last_scan_, true));
+    const bool scans = sources_.proc_duty() != ProcDuty::first_names;
+    return pump_->finish(scans ? scanner_.scan(last_scan_, true) : Notes{});
 }
 
 Result<> LiveCapture::read(const Reader& reader) {

@@ -43,7 +43,8 @@ private:
 
     explicit LiveCapture(LiveSources sources);
 
-    void poll_proc(const std::stop_token& stop);
+    Timestamp poll_proc();
+    Timestamp poll(const Poller& poller);
 
     LiveSources sources_;
     ProcScanner scanner_;
@@ -52,7 +53,7 @@ private:
     std::unique_ptr<RecordSink> decoding_;
     RecentRecords recent_;
     std::unique_ptr<Pump> pump_;
-    std::jthread poller_;
+    std::vector<std::jthread> polling_;
 };
 
 }  // namespace ringside

@@ -9,6 +9,8 @@
 #include "capture/channel_plans.h"
 #include "capture/rights_advice.h"
 #include "gpu/discovery.h"
+#include "gpu/gpu_channel.h"
+#include "gpu/gpu_poller.h"
 
 namespace ringside {
 namespace {
@@ -54,9 +56,7 @@ Result<LiveSources> LiveSources::open(const CaptureOptions& options, bool overwr
     if (options.workload) {
         sources.preamble_.emplace_back(*options.workload);
     }
-    sources.gpus_ = find_gpus();
-    sources.preamble_.insert(sources.preamble_.end(), sources.gpus_.begin(), sources.gpus_.end());
-
+    sources.machine_.gpus = find_gpus();
     if (const auto opened = sources.open_system(options, overwrite, rights); !opened) {
         if (opened.error().code == EMFILE) {
             return fail("{}; raise `ulimit -n`, or choose fewer --cpus", opened.error().message);
@@ -69,25 +69,37 @@ Result<LiveSources> LiveSources::open(const CaptureOptions& options, bool overwr
     for (const Channel& channel : sources.channels_) {
         sources.states_[channel.kind()] = ChannelState::running;
     }
+    sources.watch_gpus(overwrite ? GpuSources{} : options.gpu_sources, rights);
     return sources;
+}
+
+void LiveSources::watch_gpus(GpuSources wanted, Rights& rights) {
+    const std::vector<EventDescription> opened = events();
+    for (GpuDevice& gpu : machine_.gpus) {
+        gpu.identity.is_polled = wanted != GpuSources{} && !is_traced(gpu, machine_.gpus, opened);
+        preamble_.emplace_back(gpu.identity);
+    }
+    const GpuPollOptions options{wanted, is_in_pid_namespace(), proc_matches_namespace()};
+    pollers_.push_back(
+        make_poller("ringside-gpu", std::make_shared<GpuPoller>(machine_.gpus, options, rights)));
 }
 
 Result<> LiveSources::choose_cpus(const CaptureOptions& options) {
     const std::vector<CpuId> online = TRY(online_cpus());
-    cpus_ = options.cpus.value_or(online);
-    for (const CpuId cpu : cpus_) {
+    machine_.cpus = options.cpus.value_or(online);
+    for (const CpuId cpu : machine_.cpus) {
         if (!std::ranges::binary_search(online, cpu)) {
             return fail("CPU {} is not online; choose --cpus from {}", number(cpu),
                         format_cpu_list(online));
         }
         preamble_.emplace_back(CpuListed{cpu});
     }
-    if (cpus_ != online) {
+    if (machine_.cpus != online) {
         proc_duty_ = ProcDuty::all_names;
         preamble_.emplace_back(Coverage{.only_some_cpus = true});
         note_source("cpus", Availability::on,
                     fmt::format("only {}; for threads that also run elsewhere, waits are estimates",
-                                format_cpu_list(cpus_)));
+                                format_cpu_list(machine_.cpus)));
     }
     return {};
 }
@@ -97,9 +109,10 @@ void LiveSources::note_source(std::string_view name, Availability state, std::st
 }
 
 Result<> LiveSources::open_system(const CaptureOptions& options, bool overwrite, Rights& rights) {
-    auto plans = TRY(plan_system_channels(options, cpus_.size(), rights));
+    auto plans = TRY(plan_system_channels(options, machine_, rights));
     std::erase_if(plans, [](const ChannelPlan& plan) { return plan.events.empty(); });
-    channels_ = TRY(Channel::open_all(plans, {.cpus = cpus_, .overwrite = overwrite}, rights));
+    channels_ =
+        TRY(Channel::open_all(plans, {.cpus = machine_.cpus, .overwrite = overwrite}, rights));
 
     for (const ChannelKind kind : kUserChannels) {
         const auto channel = std::ranges::find(channels_, kind, &Channel::kind);
@@ -108,7 +121,7 @@ Result<> LiveSources::open_system(const CaptureOptions& options, bool overwrite,
         } else if (!is_wanted(kind, options)) {
             note_source(kChannelNames[kind], Availability::off, std::string{kLeftOut});
         } else {
-            const bool no_gpu = kind == ChannelKind::gpu && gpus_.empty();
+            const bool no_gpu = kind == ChannelKind::gpu && machine_.gpus.empty();
             note_source(kChannelNames[kind], Availability::unavailable,
                         std::string{no_gpu ? kNoGpu : "no driver here has these tracepoints"});
         }
@@ -121,7 +134,7 @@ void LiveSources::fall_back(const CaptureOptions& options, bool overwrite, const
     const std::string advice = advise_on_system_events(refusal);
     for (const ChannelKind kind : kUserChannels) {
         if (is_wanted(kind, options)) {
-            const bool no_gpu = kind == ChannelKind::gpu && gpus_.empty();
+            const bool no_gpu = kind == ChannelKind::gpu && machine_.gpus.empty();
             note_source(kChannelNames[kind], Availability::unavailable,
                         no_gpu ? std::string{kNoGpu} : advice);
         } else {
@@ -148,7 +161,7 @@ void LiveSources::open_own(const CaptureOptions& options, bool overwrite, Rights
         threads = {main_thread_of(root)};
     }
     auto opened =
-        Channel::open_all(plan_own_channels(options), {cpus_, threads, overwrite}, rights);
+        Channel::open_all(plan_own_channels(options), {machine_.cpus, threads, overwrite}, rights);
     if (!opened) {
         const Error& error = opened.error();
         note_source("workload", Availability::unavailable,
@@ -180,7 +193,7 @@ Result<Notes> LiveSources::set_paused(ChannelKind kind, bool paused) {
     if (states_[kind] != state) {
         TRY(channel->set_paused(paused));
         states_[kind] = state;
-        for (const CpuId cpu : cpus_) {
+        for (const CpuId cpu : machine_.cpus) {
             notes.push_back(paused ? Note{GapBegan{kDawn, cpu, kind, GapReason::paused}}
                                    : Note{GapEnded{kDawn, cpu, kind}});
         }
@@ -189,7 +202,7 @@ Result<Notes> LiveSources::set_paused(ChannelKind kind, bool paused) {
 }
 
 NoteEncoder LiveSources::note_encoder() const {
-    return {Pid{getpid()}, cpus_.front()};
+    return {Pid{getpid()}, machine_.cpus.front()};
 }
 
 std::vector<EventDescription> LiveSources::events() const {

@@ -6,6 +6,8 @@
 
 #include "capture/capture.h"
 #include "capture/capture_options.h"
+#include "capture/channel_plans.h"
+#include "capture/poller.h"
 #include "capture/proc_scanner.h"
 #include "perf/channel.h"
 
@@ -13,7 +15,8 @@ namespace ringside {
 
 class LiveSources {
 public:
-    // With `overwrite`, the rings keep the newest records and /proc is not polled.
+    // With `overwrite`, the rings keep the newest records and nothing is polled. `rights` must
+    // outlive the sources.
     static Result<LiveSources> open(const CaptureOptions& options, bool overwrite, Rights& rights);
 
     [[nodiscard]] Result<> enable() const;
@@ -23,8 +26,9 @@ public:
     [[nodiscard]] ChannelStates states() const { return states_; }
 
     [[nodiscard]] std::vector<Channel>& channels() { return channels_; }
-    [[nodiscard]] const std::vector<CpuId>& cpus() const { return cpus_; }
+    [[nodiscard]] const std::vector<CpuId>& cpus() const { return machine_.cpus; }
     [[nodiscard]] ProcDuty proc_duty() const { return proc_duty_; }
+    [[nodiscard]] const std::vector<Poller>& pollers() const { return pollers_; }
     [[nodiscard]] NoteEncoder note_encoder() const;
 
     // The notes' event first, then every channel's.
@@ -41,12 +45,13 @@ private:
     void open_own(const CaptureOptions& options, bool overwrite, Rights& rights);
     void fall_back(const CaptureOptions& options, bool overwrite, const Error& refusal,
                    Rights& rights);
+    void watch_gpus(GpuSources wanted, Rights& rights);
     void note_source(std::string_view name, Availability state, std::string reason = {});
 
     std::vector<Channel> channels_;
     ChannelStates states_;
-    std::vector<CpuId> cpus_;
-    std::vector<GpuFound> gpus_;
+    Machine machine_;
+    std::vector<Poller> pollers_;
     ProcDuty proc_duty_ = ProcDuty::first_names;
     Notes preamble_;
 };

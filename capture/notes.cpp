@@ -1,6 +1,7 @@
 #include "capture/notes.h"
 
 #include <algorithm>
+#include <cmath>
 #include <ctime>
 #include <tuple>
 
@@ -18,7 +19,8 @@ constexpr std::size_t kTextLimit = 1024;
 auto fields(WindowOpened& /*note*/)   { return std::tie(); }
 auto fields(WindowClosed& /*note*/)   { return std::tie(); }
 auto fields(InPidNamespace& /*note*/) { return std::tie(); }
-auto fields(Coverage& note)      { return std::tie(note.switches, note.waits, note.own_switches, note.polled, note.user_only_period, note.only_some_cpus); }
+auto fields(Coverage& note)      { return std::tie(note.switches, note.waits, note.own_switches, note.polled, note.user_only_period, note.only_some_cpus,
+                                                   note.gpu_waits); }
 auto fields(CpuListed& note)     { return std::tie(note.cpu); }
 auto fields(SourceStatus& note)  { return std::tie(note.name, note.state, note.reason); }
 auto fields(SelfUsage& note)     { return std::tie(note.cpu_time); }
@@ -30,7 +32,18 @@ auto fields(ThreadExit& note)    { return std::tie(note.task.pid, note.task.tid)
 auto fields(WorkloadRoot& note)  { return std::tie(note.pid, note.name); }
 auto fields(CpuReading& note)    { return std::tie(note.start, note.cpu, note.user, note.kernel, note.irq, note.softirq, note.idle); }
 auto fields(ThreadReading& note) { return std::tie(note.start, note.task.pid, note.task.tid, note.run, note.wait, note.user, note.kernel, note.switches); }
-auto fields(GpuFound& note)      { return std::tie(note.device, note.name, note.driver, note.has_job_events); }
+auto fields(GpuFound& note)      { return std::tie(note.device, note.name, note.driver, note.may_own_rings,
+                                                   note.card, note.is_polled); }
+auto fields(EngineReading& note) { return std::tie(note.interval, note.device, note.engine,
+                                                   note.capacity, note.unowned, note.has_stalls,
+                                                   note.event_wait, note.semaphore_wait); }
+auto fields(ClientReading& note) { return std::tie(note.interval, note.device, note.engine,
+                                                   note.pid, note.busy); }
+auto fields(SensorReading& note) { return std::tie(note.interval, note.device, note.sensor,
+                                                   note.value); }
+auto fields(ThrottleReading& note) { return std::tie(note.interval, note.device, note.reasons); }
+auto fields(PowerReading& note)  { return std::tie(note.interval, note.device, note.state); }
+auto fields(MemoryReading& note) { return std::tie(note.device, note.pid, note.bytes); }
 // clang-format on
 
 template <class Value>
@@ -46,6 +59,18 @@ struct FieldWriter {
     }
     void operator()(Duration duration) const { (*this)(duration.count()); }
     void operator()(Timestamp time) const { (*this)(nanoseconds_of(time)); }
+    void operator()(double value) const { append(bytes, value); }
+    void operator()(Interval interval) const {
+        (*this)(interval.start);
+        (*this)(interval.end);
+    }
+    void operator()(Throttles reasons) const {
+        std::uint64_t bits = 0;
+        for (const Throttle reason : kEvery<Throttle>) {
+            bits |= reasons[reason] ? 1U << number(reason) : 0;
+        }
+        append(bytes, bits);
+    }
     void operator()(std::optional<ChannelKind> channel) const {
         (*this)(channel ? static_cast<int>(*channel) : -1);
     }
@@ -69,6 +94,20 @@ struct FieldReader {
     void operator()(Duration& duration) { duration = Duration{read_between(0, INT64_MAX >> 4U)}; }
     void operator()(Timestamp& time) {
         time = Timestamp{Duration{read_between(0, nanoseconds_of(kNever))}};
+    }
+    void operator()(double& value) {
+        value = reader.read<double>();
+        valid = valid && std::abs(value) < 1e18;
+    }
+    void operator()(Interval& interval) {
+        (*this)(interval.start);
+        (*this)(interval.end);
+    }
+    void operator()(Throttles& reasons) {
+        const auto bits = reader.read<std::uint64_t>();
+        for (const Throttle reason : kEvery<Throttle>) {
+            reasons[reason] = (bits >> number(reason) & 1U) != 0;
+        }
     }
     void operator()(std::optional<ChannelKind>& channel) {
         const std::int64_t value = read_between(-1, kCountOf<ChannelKind> - 1);

@@ -11,6 +11,7 @@
 #include "base/bytes.h"
 #include "perf/event_description.h"
 #include "timeline/events.h"
+#include "timeline/gpu_events.h"
 
 namespace ringside {
 
@@ -20,9 +21,11 @@ inline constexpr std::uint64_t kFormatVersion = 1;
 struct InPidNamespace {};
 
 // A note's kind is its position here, counted from 1. Recordings store it: add new ones at the end.
-using Note = std::variant<WindowOpened, WindowClosed, Coverage, CpuListed, SourceStatus, SelfUsage,
-                          GapBegan, GapEnded, Mark, InPidNamespace, ThreadSeen, ThreadExit,
-                          WorkloadRoot, CpuReading, ThreadReading, GpuFound>;
+using Note =
+    std::variant<WindowOpened, WindowClosed, Coverage, CpuListed, SourceStatus, SelfUsage, GapBegan,
+                 GapEnded, Mark, InPidNamespace, ThreadSeen, ThreadExit, WorkloadRoot, CpuReading,
+                 ThreadReading, GpuFound, EngineReading, ClientReading, SensorReading,
+                 ThrottleReading, PowerReading, MemoryReading>;
 using Notes = std::vector<Note>;
 
 // The event whose samples carry the notes.

@@ -13,7 +13,8 @@ constexpr std::size_t kTextSize = 64;
 constexpr std::size_t kLongestValue = 96;
 
 // {name} is a decimal number, {name:x} a hexadecimal one, {name:text} short text, {name:state} a
-// task's state, {name:rest} all that is left, and {} anything. Text may follow the last of them.
+// task's state, {name:letter} 0 for A, {name:queue} 1 for R and 0 for B, {name:rest} all that is
+// left, and {} anything. Text may follow the last of them.
 struct Pattern {
     std::string_view system;
     std::string_view events;  // Separated by spaces.
@@ -22,7 +23,16 @@ struct Pattern {
 
 constexpr std::string_view kWakeups = "sched_waking sched_wakeup sched_wakeup_new";
 
-// The kernel's way comes first, and then that of trace-cmd's plugin.
+constexpr std::string_view kRequests =
+    "i915_request_queue i915_request_add i915_request_in i915_gem_request_queue "
+    "i915_gem_request_add i915_gem_request_in";
+constexpr std::string_view kRequestEnds = "i915_request_out i915_gem_request_out";
+constexpr std::string_view kFences =
+    "dma_fence_init dma_fence_emit dma_fence_signaled fence_init fence_emit fence_signaled";
+constexpr std::string_view kDisplayEvents = "drm_vblank_event_queued drm_vblank_event_delivered";
+constexpr std::string_view kPipeUpdates = "intel_pipe_update_end i915_pipe_update_end";
+
+// Today's kernel's way comes first, and then those of older ones and of trace-cmd's plugins.
 constexpr std::array kPatterns{
     Pattern{"sched", "sched_switch",
             "prev_comm={prev_comm:text} prev_pid={prev_pid} prev_prio={priority} "
@@ -34,14 +44,47 @@ constexpr std::array kPatterns{
     Pattern{"sched", kWakeups, "comm={comm:text} pid={pid} prio={}target_cpu={target_cpu}"},
     Pattern{"sched", kWakeups, "{comm:text}:{pid} [{}CPU:{target_cpu}"},
     Pattern{"gpu_scheduler", "drm_sched_job drm_run_job",
-            "{}fence={fence:x}, ring={name:text}, {}"},
+            "entity={entity:x}, {}fence={fence:x}, ring={name:text}, {}"},
     Pattern{"gpu_scheduler", "drm_sched_process_job", "fence={fence:x} {}"},
     Pattern{"gpu_scheduler", "drm_sched_job_queue drm_sched_job_run",
             "dev={dev:text}, fence={fence_context}:{fence_seqno}, ring={name:text}, {}"},
     Pattern{"gpu_scheduler", "drm_sched_job_done", "fence={fence_context}:{fence_seqno} {}"},
+    Pattern{"amdgpu", "amdgpu_cs_ioctl amdgpu_sched_run_job",
+            "{}timeline={timeline:text}, context={context}, seqno={seqno}"},
+    Pattern{"amdgpu", "amdgpu_cs_ioctl amdgpu_sched_run_job",
+            "{}timeline={timeline:text}, fence={context}:{seqno}"},
+    Pattern{"dma_fence", kFences,
+            "driver={driver:text} timeline={timeline:text} context={context} seqno={seqno}"},
+    Pattern{"i915", kRequests,
+            "dev={dev}, {}engine={class}:{instance}, {}ctx={ctx}, seqno={seqno}"},
+    Pattern{"i915", kRequests, "dev={dev}, {}ring={ring}, ctx={ctx}, seqno={seqno}"},
+    Pattern{"i915", kRequestEnds,
+            "dev={dev}, {}ctx={ctx}, seqno={seqno}, {}completed?={completed}"},
+    Pattern{"i915", kRequestEnds, "dev={dev}, {}ctx={ctx}, seqno={seqno}"},
+    Pattern{"xe", "xe_sched_job_exec xe_sched_job_run xe_hw_fence_signal",
+            "dev={dev:text}, {}fence={fence:x}"},
+    Pattern{"drm_msm_gpu", "msm_gpu_submit msm_gpu_submit_flush",
+            "id={id} pid={pid} ring={ringid}"},
+    Pattern{"drm_msm_gpu", "msm_gpu_submit_retired", "id={id} {}elapsed={elapsed}"},
+    Pattern{"v3d", "v3d_submit_cl", "dev={dev}, {is_render:queue}CL, seqno={seqno}"},
+    Pattern{"v3d", "v3d_submit_tfu v3d_submit_csd v3d_bcl_irq v3d_rcl_irq v3d_tfu_irq v3d_csd_irq",
+            "dev={dev}, seqno={seqno}"},
+    Pattern{"virtio_gpu", "virtio_gpu_cmd_queue virtio_gpu_cmd_response",
+            "vdev={dev} {}fence_id={fence_id}"},
+    Pattern{"drm", "drm_vblank_event", "crtc={crtc}, seq={seq}"},
+    Pattern{"drm", kDisplayEvents, "file={file:x}, crtc={crtc}, seq={seq}"},
+    Pattern{"drm", kDisplayEvents, "pid={pid}, crtc={crtc}, seq={seq}"},
+    Pattern{"i915", kPipeUpdates, "{}pipe {pipe:letter}, {}"},
+    // A libtraceevent that does not know %c prints each value one place late.
+    Pattern{"i915", kPipeUpdates, "pipe >c<, frame={pipe}"},
     Pattern{"ftrace", "tracing_mark_write", "{buf:rest}"},
     Pattern{"ftrace", "print", "{}: {buf:rest}"},
 };
+
+std::optional<std::uint64_t> position_in(std::string_view letters, std::string_view letter) {
+    const bool is_one = letter.size() == 1 && letters.contains(letter);
+    return is_one ? std::optional{letters.find(letter)} : std::nullopt;
+}
 
 // The bits of Linux 4.14 and later, which a format with no flags of its own is taken to have.
 std::optional<std::uint64_t> parse_state(std::string_view state) {
@@ -64,7 +107,7 @@ std::optional<std::uint64_t> parse_state(std::string_view state) {
 std::vector<PrintedEvent> PrintedEvent::ways_to_print(std::string_view name) {
     std::vector<PrintedEvent> ways;
     for (const Pattern& pattern : kPatterns) {
-        if (std::ranges::count(split(pattern.events, ' '), name) != 0) {
+        if (is_listed(name, pattern.events)) {
             // tracefs prints a marker under the name of the function that wrote it.
             ways.push_back(
                 {pattern.system, pattern.system == "ftrace" ? "print" : name, pattern.text});
@@ -78,7 +121,9 @@ std::vector<PrintedEvent> PrintedEvent::ways_to_print(std::string_view name) {
 
 PrintedEvent::PrintedEvent(std::string_view system, std::string_view name, std::string_view pattern)
     : format_{std::string{system}, std::string{name}} {
-    constexpr std::array<std::pair<std::string_view, Kind>, 5> kKinds{{{"", Kind::decimal},
+    constexpr std::array<std::pair<std::string_view, Kind>, 7> kKinds{{{"", Kind::decimal},
+                                                                       {"letter", Kind::letter},
+                                                                       {"queue", Kind::queue},
                                                                        {"x", Kind::hexadecimal},
                                                                        {"state", Kind::state},
                                                                        {"text", Kind::text},
@@ -123,7 +168,16 @@ bool PrintedEvent::store(const Piece& piece, std::string_view value, ByteBuffer&
             bits = parse_number<std::uint64_t>(value.substr(value.starts_with('-') ? 1 : 0));
             break;
         case Kind::hexadecimal:
-            bits = parse_number<std::uint64_t>(value.substr(value.starts_with("0x") ? 2 : 0), 16);
+            bits = trim(value).starts_with("(n")
+                       ? 0
+                       : parse_number<std::uint64_t>(value.substr(value.starts_with("0x") ? 2 : 0),
+                                                     16);
+            break;
+        case Kind::letter:
+            bits = position_in("ABCDEFGH", value);
+            break;
+        case Kind::queue:
+            bits = position_in("BR", value);
             break;
         case Kind::state:
             bits = parse_state(value);
@@ -144,7 +198,9 @@ bool PrintedEvent::match(std::size_t index, std::string_view text, ByteBuffer& r
     }
     text.remove_prefix(piece.literal.size());
     if (index + 1 == pieces_.size()) {
-        return store(piece, piece.kind == Kind::rest ? text : split_once(text, ' ').first, raw);
+        return store(piece,
+                     piece.kind == Kind::rest ? text : text.substr(0, text.find_first_of(" ,:")),
+                     raw);
     }
     const std::string_view next = pieces_[index + 1].literal;
     for (std::size_t end = text.find(next); end <= kLongestValue; end = text.find(next, end + 1)) {

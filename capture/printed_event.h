@@ -23,7 +23,16 @@ public:
     [[nodiscard]] bool encode(Tid current, std::string_view details, ByteBuffer& raw) const;
 
 private:
-    enum class Kind : std::uint8_t { skipped, decimal, hexadecimal, state, text, rest };
+    enum class Kind : std::uint8_t {
+        skipped,
+        decimal,
+        hexadecimal,
+        letter,
+        queue,
+        state,
+        text,
+        rest
+    };
 
     // Literal text, and then a value.
     struct Piece {

@@ -65,6 +65,10 @@ void RecentRecords::append_to(ByteBuffer& stream, const Notes& preamble, const T
     if (!has_beginning_) {
         const Timestamp start = chunks_.front().start;
         Notes checkpoint = preamble;
+        for (const Gpu& gpu : timeline.gpus().all()) {
+            checkpoint.emplace_back(gpu.identity);
+        }
+        std::ranges::copy(timeline.health().sources(), std::back_inserter(checkpoint));
         note_threads(timeline, start, checkpoint);
         for (const Gap& gap : timeline.health().gaps_within({start, start + 1ns})) {
             checkpoint.emplace_back(GapBegan{kDawn, gap.cpu, gap.channel, gap.reason});

@@ -3,66 +3,131 @@
 #include <xf86drm.h>
 
 #include <algorithm>
-#include <array>
+#include <map>
 
 #include "base/files.h"
 #include "base/owned.h"
+#include "gpu/marketing_name.h"
 
 namespace ringside {
 namespace {
 
-// These have render nodes but do not use the kernel's shared GPU scheduler.
-constexpr std::array<std::string_view, 9> kWithoutScheduler{
-    "i915", "nvidia", "radeon", "vgem", "vkms", "virtio_gpu", "virtio-pci", "vmwgfx", "vc4-drm"};
+constexpr std::string_view kPassThroughDrivers = "vfio-pci pciback";
 
-void free_device(drmDevice* device) {
-    drmFreeDevice(&device);
+using Properties = std::map<std::string, std::string, std::less<>>;
+
+Properties read_uevent(const std::string& folder) {
+    Properties properties;
+    const std::string text = read_file(folder + "/uevent").value_or("");
+    for (const std::string_view line : split(text, '\n')) {
+        const auto [key, value] = split_once(line, '=');
+        properties.emplace(key, trim(value));
+    }
+    return properties;
 }
 
-bool has_node(const drmDevice& device, int kind) {
-    return (static_cast<unsigned>(device.available_nodes) & (1U << static_cast<unsigned>(kind))) !=
-           0;
-}
-
-// Opening the node can wake the GPU, so this is the last resort.
+// Only for a device with no driver in sysfs, which is virtual and so has nothing to wake.
 std::string ask_driver_name(const std::string& node) {
     const auto fd = open_file(node, O_RDONLY);
     const Owned<drmVersion, drmFreeVersion> version{fd ? drmGetVersion(fd->get()) : nullptr};
     return version && version->name != nullptr ? version->name : "";
 }
 
-GpuFound describe(const drmDevice& device) {
-    const std::string node = device.nodes[DRM_NODE_RENDER];
-    const std::string sysfs = "/sys/class/drm" + node.substr(node.rfind('/')) + "/device";
-    GpuFound gpu;
-    if (device.bustype == DRM_BUS_PCI) {
-        const drmPciBusInfo& bus = *device.businfo.pci;
-        gpu.device = fmt::format("{:04x}:{:02x}:{:02x}.{}", bus.domain, bus.bus, bus.dev, bus.func);
-    } else {
-        gpu.device = link_target_name(sysfs).value_or(node);
+GpuDevice describe(const std::string& folder) {
+    Properties properties = read_uevent(folder);
+    GpuDevice gpu{.identity = {properties["PCI_SLOT_NAME"]}, .folder = folder};
+    if (gpu.identity.device.empty()) {
+        gpu.identity.device = link_target_name(folder).value_or("");
     }
-    const auto bound_driver = link_target_name(sysfs + "/driver");
-    gpu.driver = bound_driver ? *bound_driver : ask_driver_name(node);
-    gpu.has_job_events = std::ranges::count(kWithoutScheduler, gpu.driver) == 0;
+    gpu.identity.driver = properties["DRIVER"];
     return gpu;
+}
+
+std::vector<GpuDevice> find_drm_devices(const std::string& root) {
+    std::vector<GpuDevice> devices;
+    for (const std::string& node : entries_of(root + "/sys/class/drm")) {
+        const bool is_card = node.starts_with("card") && !node.contains('-');
+        if (!is_card && !node.starts_with("renderD")) {
+            continue;
+        }
+        const std::string node_folder = fmt::format("{}/sys/class/drm/{}", root, node);
+        GpuDevice found = describe(node_folder + "/device");
+        found.identity.device = found.identity.device.empty() ? node : found.identity.device;
+        auto device = std::ranges::find(devices, found.identity.device, [](const GpuDevice& known) {
+            return known.identity.device;
+        });
+        device = device == devices.end() ? devices.insert(device, std::move(found)) : device;
+        device->nodes.push_back(node);
+        if (is_card) {
+            device->identity.card = node;
+            device->card_folder = node_folder;
+        }
+    }
+    // Any other device with no render node only drives a display.
+    std::erase_if(devices, [](const GpuDevice& device) {
+        return !device.nodes.back().starts_with("renderD") &&
+               find_driver(device.identity.driver) == nullptr;
+    });
+    return devices;
+}
+
+// Those with no DRM node: given to a virtual machine, or run by NVIDIA's driver alone.
+void add_other_pci_devices(const std::string& root, std::vector<GpuDevice>& gpus) {
+    const std::string bus = root + "/sys/bus/pci/devices/";
+    for (const std::string& address : entries_of(bus)) {
+        if (!read_line(bus + address + "/class").starts_with("0x03") ||
+            std::ranges::count(gpus, address,
+                               [](const GpuDevice& gpu) { return gpu.identity.device; }) != 0) {
+            continue;
+        }
+        GpuDevice gpu = describe(bus + address);
+        const std::string& driver = gpu.identity.driver;
+        gpu.identity.device = address;
+        gpu.is_passed_through =
+            is_listed(driver, kPassThroughDrivers) || driver.ends_with("vfio_pci");
+        if (gpu.is_passed_through || driver == "nvidia") {
+            gpus.push_back(std::move(gpu));
+        }
+    }
+}
+
+void classify(GpuDevice& gpu, const std::string& root) {
+    std::string& name = gpu.identity.driver;
+    if (name.empty() || name == "faux_driver") {
+        const std::string asked = ask_driver_name(root + "/dev/dri/" + gpu.nodes.back());
+        name = asked.empty() ? gpu.identity.device : asked;
+    }
+    if (const GpuDriver* driver = find_driver(name)) {
+        name = driver->name;
+        gpu.jobs = driver->jobs;
+        gpu.identity.may_own_rings = gpu.jobs == JobSource::scheduler && driver->rings.empty();
+    } else if (!gpu.is_passed_through) {
+        // The scheduler's module lists its users. One that is built in has no such list.
+        const std::string users = root + "/sys/module/gpu_sched/holders";
+        const bool is_user = exists(users + "/" + name);
+        gpu.jobs = is_user ? JobSource::scheduler : JobSource::fences;
+        gpu.identity.may_own_rings = is_user || !exists(users);
+    }
 }
 
 }  // namespace
 
-std::vector<GpuFound> find_gpus() {
-    // With no flags, libdrm reads sysfs alone and leaves the PCI configuration space untouched.
-    std::array<drmDevice*, 256> devices{};
-    const int count = drmGetDevices2(0, devices.data(), static_cast<int>(devices.size()));
-    std::vector<GpuFound> gpus;
-    for (drmDevice* found :
-         std::span{devices}.first(static_cast<std::size_t>(std::max(count, 0)))) {
-        // A device with no render node only drives a display.
-        const Owned<drmDevice, free_device> device{found};
-        if (has_node(*device, DRM_NODE_RENDER)) {
-            gpus.push_back(describe(*device));
-        }
+std::vector<GpuDevice> find_gpus(const std::string& root) {
+    std::vector<GpuDevice> gpus = find_drm_devices(root);
+    add_other_pci_devices(root, gpus);
+    MarketingNames names;
+    for (GpuDevice& gpu : gpus) {
+        classify(gpu, root);
+        Properties properties = read_uevent(gpu.folder);
+        const auto [vendor, device] = split_once(properties["PCI_ID"], ':');
+        const auto vendor_id = parse_number<std::uint16_t>(vendor, 16);
+        const auto device_id = parse_number<std::uint16_t>(device, 16);
+        gpu.identity.name = vendor_id && device_id
+                                ? names.find({*vendor_id, *device_id,
+                                              parse_integer(read_line(gpu.folder + "/revision"))})
+                                : properties["OF_COMPATIBLE_0"];
     }
-    std::ranges::sort(gpus, {}, &GpuFound::device);
+    std::ranges::sort(gpus, {}, [](const GpuDevice& gpu) { return gpu.identity.device; });
     return gpus;
 }
 

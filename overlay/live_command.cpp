@@ -73,6 +73,7 @@ private:
     const Signals& signals_;
     Workload* workload_;
     EventLoop loop_;
+    OwnRights rights_;
     // The capture's threads use the two above it, so it is destroyed before them.
     std::optional<RecordingWriter> recording_;
     std::optional<IntervalReports> intervals_;
@@ -84,8 +85,7 @@ Result<> LiveRun::open_capture() {
     if (workload_ != nullptr) {
         wanted.workload = workload_->root();
     }
-    OwnRights rights;
-    LiveSources sources = TRY(LiveSources::open(wanted, options_.flight, rights));
+    LiveSources sources = TRY(LiveSources::open(wanted, options_.flight, rights_));
     advise(sources.preamble());
     if (!options_.flight) {
         return open_forward_capture(std::move(sources));

@@ -83,6 +83,20 @@ Result<> read_channels(const std::string& value, Options& options) {
     return channels.empty() ? fail("it names no channel") : Result<>{};
 }
 
+Result<> read_gpu_sources(const std::string& value, Options& options) {
+    options.capture.gpu_sources = {};
+    for (const std::string_view name : split(value == "none" ? "" : value, ',')) {
+        const auto* found = std::ranges::find(kGpuSourceNames.values, trim(name));
+        if (found == kGpuSourceNames.values.end()) {
+            return fail("there is no source '{}'; give none, or some of {}", name,
+                        list_names(kGpuSourceNames.values, std::identity{}));
+        }
+        options.capture
+            .gpu_sources[static_cast<GpuSource>(found - kGpuSourceNames.values.begin())] = true;
+    }
+    return {};
+}
+
 Result<> read_frequency(const std::string& value, Options& options) {
     const auto frequency = parse_number<int>(value);
     if (!frequency || *frequency < 1 || *frequency > kHighestFrequency) {
@@ -149,6 +163,9 @@ constexpr std::array kOptions{
                kAnalysing, read_panels},
     OptionSpec{"--channels", "LIST", "What is opened, from sched,irq,gpu,samples", kLive,
                read_channels},
+    OptionSpec{"--gpu-sources", "LIST",
+               "How GPUs are polled: none, or from fdinfo,gpu_pmu,sensors,nvml", kLive,
+               read_gpu_sources},
     OptionSpec{"--cpus", "LIST", "Where it is opened: 0-3,8", kLive, read_cpus},
     OptionSpec{"--frequency", "HZ", "Samples a second on each CPU; by default 499", kLive,
                read_frequency},

@@ -16,19 +16,6 @@
 namespace ringside {
 namespace {
 
-struct Pipe {
-    UniqueFd read_end;
-    UniqueFd write_end;
-};
-
-Result<Pipe> make_pipe() {
-    std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0) {
-        return fail("cannot make a pipe: {}", describe_errno(errno));
-    }
-    return Pipe{UniqueFd{ends[0]}, UniqueFd{ends[1]}};
-}
-
 std::unexpected<Error> cannot_run(const std::string& program, int code) {
     const bool searched = code == ENOENT && !program.contains('/');
     const std::string cause =

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <string_view>
+#include <vector>
 
 #include "base/rights.h"
 #include "base/time.h"
@@ -15,6 +16,9 @@ struct TracepointName {
     std::string_view name;
 };
 
+// Tracepoints that are of use only together.
+using TracepointGroup = std::vector<TracepointName>;
+
 // Fails with ENOENT if this kernel lacks the tracepoint.
 [[nodiscard]] Result<EventDescription> describe_tracepoint(TracepointName name, Rights& rights);
 
@@ -24,7 +28,8 @@ struct TracepointName {
 // No samples, only the records of forks, names and exits.
 [[nodiscard]] EventDescription describe_task_records();
 
-// The same for the threads' own switches. Only these three can be opened without rights.
+// The same for the threads' own switches. Like the two above, it needs no tracepoint, and so can be
+// opened without rights.
 [[nodiscard]] EventDescription describe_switch_records();
 
 // Follows one thread and all that it starts, in user mode only.

@@ -1,5 +1,8 @@
 #include "perf/tracepoints.h"
 
+#include <algorithm>
+
+#include "base/text.h"
 #include "timeline/timeline.h"
 
 namespace ringside {
@@ -7,6 +10,14 @@ namespace ringside {
 Field Binding::optional(std::string_view name) const {
     const auto found = format.fields.find(name);
     return found == format.fields.end() ? Field{} : found->second;
+}
+
+std::function<bool()> Binding::any_bound(std::string_view names) {
+    std::vector<const bool*> flags;
+    for (const std::string_view name : split(names, ' ')) {
+        flags.push_back(&is_bound(name));
+    }
+    return [flags] { return std::ranges::any_of(flags, [](const bool* flag) { return *flag; }); };
 }
 
 Field Binding::required(std::string_view name) {

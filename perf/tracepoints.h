@@ -35,6 +35,9 @@ public:
     // Turns true when the tracepoint of that name is bound, which can be later than this one.
     const bool& is_bound(std::string_view name) { return bound_[std::string{name}]; }
 
+    // The same for any of several names, which are separated by spaces.
+    std::function<bool()> any_bound(std::string_view names);
+
     // If a required field is missing, the tracepoint is left out, and the report says why.
     Field required(std::string_view name);
     [[nodiscard]] Field optional(std::string_view name) const;

@@ -20,6 +20,8 @@ constexpr std::array kIdentities{
     ListIdentity{"gpus", {"device"}},
     ListIdentity{"clients", {"tid"}},
     ListIdentity{"sources", {"name"}},
+    ListIdentity{"processes", {"pid"}},
+    ListIdentity{"displays", {"crtc"}},
     ListIdentity{"engines", {"device", "name"}},
 };
 
@@ -57,6 +59,9 @@ std::string identify(std::string_view list, const Document& item, std::size_t po
         for (const std::string_view key : identity->keys) {
             id = join(id, '/', key.empty() ? "" : plain(item.at(std::string{key})));
         }
+    }
+    if (id.empty() && list == "clients") {
+        id = plain(item.at("pid"));  // One that was polled is a whole process.
     }
     return id.empty() ? fmt::format("#{}", position) : id;
 }

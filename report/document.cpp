@@ -1,5 +1,6 @@
 #include "report/document.h"
 
+#include <cmath>
 #include <numeric>
 
 #include "base/text.h"
@@ -21,6 +22,15 @@ Document value_of(Timestamp time) {
 
 Document value_of(std::int64_t count) {
     return count;
+}
+
+// Sensors are not more exact than this, and a mean would have sixteen digits.
+Document value_of(double measure) {
+    return std::round(measure * 1000) / 1000;
+}
+
+Document value_of(PowerState state) {
+    return kPowerStateNames[state];
 }
 
 Document value_of(const std::string& text) {
@@ -59,6 +69,11 @@ Document list_of(const std::vector<Item>& items, Document (*describe)(const Item
     return list;
 }
 
+template <class Item>
+Document list_of(const std::optional<std::vector<Item>>& items, Document (*describe)(const Item&)) {
+    return items ? list_of(*items, describe) : Document{};
+}
+
 Document describe(const CpuSummary& cpu) {
     return {{"cpu", value_of(cpu.cpu)}, {"modes_ns", value_of(cpu.modes)}};
 }
@@ -69,37 +84,84 @@ Document describe(const DomainSummary& domain) {
             {"kind", kDomainKindNames[domain.kind]},
             {"cpu_ns", value_of(domain.time.run)},
             {"wait_ns", value_of(domain.time.wait)},
-            {"modes_ns", value_of(domain.time.modes)}};
+            {"modes_ns", value_of(domain.time.modes)},
+            {"gpu_wait_ns", value_of(domain.time.gpu_wait)}};
 }
 
 Document describe(const ThreadSummary& thread) {
-    return {{"tid", value_of(thread.who.tid)},       {"pid", value_of(thread.who.pid)},
-            {"name", value_of(thread.who.name)},     {"domain", value_of(thread.who.domain)},
-            {"cpu_ns", value_of(thread.time.run)},   {"wait_ns", value_of(thread.time.wait)},
-            {"switches", value_of(thread.switches)}, {"modes_ns", value_of(thread.time.modes)}};
+    return {{"tid", value_of(thread.who.tid)},
+            {"pid", value_of(thread.who.pid)},
+            {"name", value_of(thread.who.name)},
+            {"domain", value_of(thread.who.domain)},
+            {"cpu_ns", value_of(thread.time.run)},
+            {"wait_ns", value_of(thread.time.wait)},
+            {"switches", value_of(thread.switches)},
+            {"modes_ns", value_of(thread.time.modes)},
+            {"gpu_wait_ns", value_of(thread.time.gpu_wait)}};
 }
 
-Document describe(const GpuFound& gpu) {
-    return {{"device", value_of(gpu.device)},
-            {"name", value_of(gpu.name)},
-            {"driver", value_of(gpu.driver)}};
+Document describe(const MemoryUser& user) {
+    return {{"pid", value_of(user.who.pid)},
+            {"name", value_of(user.who.name)},
+            {"domain", value_of(user.who.domain)},
+            {"memory_bytes", user.bytes}};
+}
+
+Document describe(const Throttle& reason) {
+    return kThrottleNames[reason];
+}
+
+Document describe(const GpuSummary& gpu) {
+    Document item{{"device", value_of(gpu.identity.device)},
+                  {"name", value_of(gpu.identity.name)},
+                  {"driver", value_of(gpu.identity.driver)},
+                  {"state", value_of(gpu.state)},
+                  {"asleep_ns", value_of(gpu.asleep)}};
+    for (const Sensor sensor : kEvery<Sensor>) {
+        const std::optional<double> value = gpu.sensors[sensor];
+        item[std::string{kSensors[sensor].key}] =
+            value && kSensors[sensor].is_bytes() ? Document(std::llround(*value)) : value_of(value);
+    }
+    item["throttle_reasons"] = list_of(gpu.throttles, describe);
+    item["processes"] = list_of(gpu.processes, describe);
+    return item;
+}
+
+void add_work(Document& item, const WorkSummary& work) {
+    item["busy_ns"] = value_of(work.busy);
+    item["jobs"] = value_of(work.jobs);
+    item["queued_ns"] = value_of(work.queued);
+    item["ring_wait_ns"] = value_of(work.ring_wait);
 }
 
 Document describe(const ClientSummary& client) {
-    return {{"pid", value_of(client.who.pid)},   {"tid", value_of(client.who.tid)},
-            {"name", value_of(client.who.name)}, {"domain", value_of(client.who.domain)},
-            {"busy_ns", value_of(client.busy)},  {"jobs", client.jobs}};
+    Document item{{"pid", value_of(client.who.pid)},
+                  {"tid", value_of(client.who.tid)},
+                  {"name", value_of(client.who.name)},
+                  {"domain", value_of(client.who.domain)}};
+    add_work(item, client.work);
+    return item;
 }
 
 Document describe(const EngineSummary& engine) {
-    // Job events are the only source so far, and each of them names a single ring.
-    return {{"device", value_of(engine.device)},
-            {"name", value_of(engine.name)},
-            {"quality", "traced"},
-            {"capacity", 1},
-            {"busy_ns", value_of(engine.busy)},
-            {"jobs", engine.jobs},
-            {"clients", list_of(engine.clients, describe)}};
+    Document item{{"device", value_of(engine.device)},
+                  {"name", value_of(engine.name)},
+                  {"quality", kQualityNames[engine.quality]},
+                  {"capacity", engine.capacity}};
+    add_work(item, engine.work);
+    item["polled_ns"] = value_of(engine.polled);
+    item["event_wait_ns"] = value_of(engine.event_wait);
+    item["semaphore_wait_ns"] = value_of(engine.semaphore_wait);
+    item["context_switches"] = value_of(engine.context_switches);
+    item["clients"] = list_of(engine.clients, describe);
+    return item;
+}
+
+Document describe(const DisplaySummary& display) {
+    return {{"crtc", display.crtc},
+            {"vblanks", value_of(display.vblanks)},
+            {"period_ns", value_of(display.period)},
+            {"flips", value_of(display.flips)}};
 }
 
 Document describe(const MarkSpan& mark) {
@@ -149,6 +211,7 @@ Document to_document(const Summary& summary) {
         {"threads", list_of(summary.threads, describe)},
         {"gpus", list_of(summary.gpus, describe)},
         {"engines", list_of(summary.engines, describe)},
+        {"displays", list_of(summary.displays, describe)},
         {"samples",
          {{"total", std::reduce(samples.begin(), samples.end())},
           {"by_mode", value_of(summary.samples)}}},

@@ -118,17 +118,20 @@ void PerfettoExport::state_ended(const Thread& thread, Timestamp end) {
 }
 
 void PerfettoExport::job_ended(const OpenJob& job, Timestamp end) {
-    const Engine& engine = timeline_.engines().all()[number(job.engine)];
+    const Engine& engine = timeline_.engines()[job.engine];
     const Track track{kEngines, kEngines + 1 + number(job.engine)};
     process_names_.try_emplace(kEngines, "GPU engines");
-    track_names_[track] = engine_label(timeline_.engines().device_of(engine), engine.name);
+    track_names_[track] =
+        engine_label(known_if(!engine.device.empty(), engine.device), engine.name);
     if (job.submitter == kNoThread) {
         write_slice(track, "gpu", "(no owner)", {job.start, end});
         return;
     }
     const Thread& thread = timeline_.threads()[job.submitter];
-    write_slice(track, "gpu", name_of(thread), {job.start, end},
-                fmt::format(R"("tid":{})", number(thread.tid)));
+    write_slice(
+        track, "gpu", name_of(thread), {job.start, end},
+        fmt::format(R"("tid":{},"queued_us":{},"ring_wait_us":{})", number(thread.tid),
+                    job.queued ? microseconds(*job.queued) : "null", microseconds(job.ring_wait)));
 }
 
 void PerfettoExport::write_counter(std::int64_t process, const std::string& name, Duration busy,
@@ -163,8 +166,11 @@ void PerfettoExport::write_counters() {
         write_counter(kDomains, id, 0ns, over);
     }
     for (const EngineSummary& engine : summary->engines) {
-        write_counter(kEngines, engine_label(engine.device, engine.name) + " busy", engine.busy,
-                      over);
+        if (engine.work.busy) {
+            process_names_.try_emplace(kEngines, "GPU engines");
+            write_counter(kEngines, engine_label(engine.device, engine.name) + " busy",
+                          *engine.work.busy / engine.capacity, over);
+        }
     }
 }
 
@@ -225,11 +231,12 @@ void PerfettoExport::write_names() {
 void PerfettoExport::finish() {
     const Interval window = timeline_.window().elapsed();
     for (const OpenSpan& span : timeline_.open_spans()) {
-        if (span.thread != kNoThread && span.interval.end == kNever) {
+        if (span.thread != kNoThread && span.interval.end == kNever &&
+            span.charge != Charge::gpu_wait) {
             state_ended(timeline_.threads()[span.thread], window.end);
         }
     }
-    for (OpenJob job : timeline_.engines().executing()) {
+    for (OpenJob job : timeline_.jobs().executing()) {
         job.start = std::max(job.start, window.start);
         if (job.start < window.end) {
             job_ended(job, window.end);

@@ -57,13 +57,18 @@ public:
     [[nodiscard]] Lines engines() const {
         Lines lines;
         for (const GpuView& gpu : view_.gpus) {
+            if (gpu.gpu) {
+                lines.push_back(printable(name_of(*gpu.gpu) + "  " + describe_sensors(gpu)));
+            }
             for (const EngineLane& lane : gpu.engines) {
                 Series busy(view_.grid.columns);
                 for (const EngineLayer& layer : lane.layers) {
                     add_to(busy, layer.busy);
                 }
                 lines.push_back(
-                    row(lane.name, busy, view_.gaps[ChannelKind::gpu].share, lane.busy));
+                    row(lane.name, busy,
+                        lane.unread.empty() ? view_.gaps[ChannelKind::gpu].share : lane.unread,
+                        lane.busy));
             }
         }
         lines.emplace(lines.begin(), lines.empty() ? "ENGINES  no GPU jobs seen" : "ENGINES");

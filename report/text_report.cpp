@@ -102,20 +102,76 @@ std::string thread_section(const Summary& summary) {
     return summary.threads.empty() ? "" : table.render() + rest_of(summary.threads.size());
 }
 
+std::string count_cell(std::optional<std::int64_t> count) {
+    return count ? std::to_string(*count) : kUnknown;
+}
+
+std::string describe_gpu(const GpuSummary& gpu) {
+    Cells facts;
+    if (gpu.state && gpu.state != PowerState::awake) {
+        facts.emplace_back(gpu.state == PowerState::asleep ? "asleep" : "passed through");
+    }
+    for (const Sensor sensor : kEvery<Sensor>) {
+        if (const auto value = gpu.sensors[sensor]) {
+            facts.push_back(
+                fmt::format("{} {}", kSensors[sensor].label, format_sensor(sensor, *value)));
+        }
+    }
+    for (const Throttle reason : gpu.throttles.value_or(std::vector<Throttle>{})) {
+        facts.push_back(fmt::format("throttled: {}", kThrottleNames[reason]));
+    }
+    const GpuFound& found = gpu.identity;
+    std::string text = printable(fmt::format("GPU {}  {}", found.device,
+                                             found.name.empty() ? found.driver : found.name)) +
+                       '\n';
+    text += facts.empty() ? "" : "  " + list_names(facts, std::identity{}) + '\n';
+    for (const auto users = gpu.processes.value_or(std::vector<MemoryUser>{});
+         const MemoryUser& user : top_of(users)) {
+        text += fmt::format("  {:>9}  {} ({})\n", format_bytes(static_cast<double>(user.bytes)),
+                            printable(user.who.name.value_or(kUnknown)), id_cell(user.who.pid));
+    }
+    return text;
+}
+
+std::string gpu_section(const Summary& summary) {
+    std::string text;
+    for (const GpuSummary& gpu : summary.gpus) {
+        text += describe_gpu(gpu);
+    }
+    return text;
+}
+
 std::string engine_section(const Summary& summary) {
-    const Duration window = summary.window.length();
-    Table table{{"ENGINE", "device", "client", "tid", "busy", "time", "jobs"}, 3};
+    Table table{
+        {"ENGINE", "device", "source", "client", "id", "busy", "time", "jobs", "queued", "on ring"},
+        4};
     for (const EngineSummary& engine : summary.engines) {
-        table.add({engine.name, engine.device.value_or(kUnknown), "", "",
-                   percent(engine.busy, window), format_duration(engine.busy),
-                   std::to_string(engine.jobs)});
-        for (const ClientSummary& client : top_of(engine.clients)) {
-            table.add({"", "", client.who.name.value_or("(no owner)"), id_cell(client.who.tid),
-                       percent(client.busy, window), format_duration(client.busy),
-                       std::to_string(client.jobs)});
+        const Duration whole = engine.polled.value_or(summary.window.length()) * engine.capacity;
+        const auto add = [&](Cells cells, const WorkSummary& work) {
+            cells.insert(cells.end(),
+                         {percent(work.busy, whole), time_cell(work.busy), count_cell(work.jobs),
+                          time_cell(work.queued), time_cell(work.ring_wait)});
+            table.add(cells);
+        };
+        add({engine.name, engine.device.value_or(kUnknown),
+             std::string{kQualityNames[engine.quality]}, "", ""},
+            engine.work);
+        for (const auto& [who, work] : top_of(engine.clients)) {
+            add({"", "", "", who.name.value_or(who.domain ? kUnknown : "(no owner)"),
+                 who.tid ? id_cell(who.tid) : id_cell(who.pid)},
+                work);
         }
     }
     return summary.engines.empty() ? "" : table.render();
+}
+
+std::string display_section(const Summary& summary) {
+    Table table{{"DISPLAY", "vblanks", "period", "flips"}, 1};
+    for (const DisplaySummary& display : summary.displays) {
+        table.add({fmt::format("crtc {}", display.crtc), count_cell(display.vblanks),
+                   time_cell(display.period), count_cell(display.flips)});
+    }
+    return summary.displays.empty() ? "" : table.render();
 }
 
 std::string mark_section(const Summary& summary) {
@@ -172,8 +228,8 @@ std::string text_report(const Summary& summary) {
         "{} from {:.6f} to {:.6f}. User and kernel shares are estimates; - is unknown.\n",
         format_duration(window.length()), seconds_of(window.start.time_since_epoch()),
         seconds_of(window.end.time_since_epoch()));
-    for (const auto section : {cpu_section, domain_section, thread_section, engine_section,
-                               mark_section, health_section}) {
+    for (const auto section : {cpu_section, domain_section, thread_section, gpu_section,
+                               engine_section, display_section, mark_section, health_section}) {
         if (const std::string lines = section(summary); !lines.empty()) {
             text += '\n' + lines;
         }

@@ -10,26 +10,31 @@ set_source_files_properties(support/environment.cpp PROPERTIES COMPILE_DEFINITIO
 add_executable(test-workload support/workload.cpp)
 target_link_libraries(test-workload PRIVATE ringside_base)
 
+add_library(fake-nvml MODULE support/fake_nvml.cpp)
+target_link_libraries(fake-nvml PRIVATE ringside_options)
+
 # ringside_tests(LABEL SOURCES ... [LIBRARIES ...]) makes one program of tests that share a label.
 function(ringside_tests label)
     cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;LIBRARIES")
     add_executable(${label}-tests ${ARG_SOURCES})
     target_link_libraries(${label}-tests PRIVATE test_support ${ARG_LIBRARIES})
-    add_dependencies(${label}-tests ringside ringside-demo test-workload)
+    add_dependencies(${label}-tests ringside ringside-demo test-workload fake-nvml)
     gtest_discover_tests(${label}-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
         PROPERTIES LABELS ${label} TIMEOUT 400)
 endfunction()
 
 ringside_tests(unit
     SOURCES unit/base_test.cpp unit/decoder_test.cpp unit/domains_test.cpp unit/engines_test.cpp
-        unit/history_test.cpp unit/report_test.cpp unit/ring_test.cpp unit/scheduler_test.cpp
-        unit/view_test.cpp
+        unit/fdinfo_test.cpp unit/history_test.cpp unit/nvml_test.cpp unit/report_test.cpp
+        unit/ring_test.cpp unit/scheduler_test.cpp unit/sensors_test.cpp unit/view_test.cpp
     LIBRARIES ringside_overlay rapidcheck)
 ringside_tests(golden
     SOURCES golden/bad_input_test.cpp golden/corpus_test.cpp golden/ftrace_text_test.cpp
-        golden/recording_test.cpp)
+        golden/gpu_test.cpp golden/recording_test.cpp)
 ringside_tests(live
     SOURCES live/accuracy_test.cpp live/control_test.cpp live/launcher_test.cpp
         live/record_test.cpp)
-ringside_tests(gui SOURCES gui/overlay_test.cpp gui/screen.cpp LIBRARIES PkgConfig::x11 PNG::PNG)
-ringside_tests(lab SOURCES lab/lab_test.cpp)
+ringside_tests(gui
+    SOURCES gui/overlay_test.cpp gui/screen.cpp LIBRARIES PkgConfig::x11 PNG::PNG)
+ringside_tests(lab
+    SOURCES lab/lab_test.cpp)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 namespace ringside {
 namespace {
@@ -85,6 +86,20 @@ ThreadIndex Census::learn(Task task) {
         place(index, kDawn);
     }
     return index;
+}
+
+ThreadIndex Census::main_thread(Pid pid) {
+    constexpr std::size_t kRecentExits = 256;
+    const Tid tid = main_thread_of(pid);
+    if (threads_.find(tid) == kNoThread) {
+        for (const ThreadIndex index :
+             std::span{exited_}.last(std::min(exited_.size(), kRecentExits))) {
+            if (threads_[index].tid == tid) {
+                return index;
+            }
+        }
+    }
+    return is_process(pid) ? identify({pid, tid}) : kNoThread;
 }
 
 void Census::rename(ThreadIndex index, std::string_view name, Timestamp time) {

@@ -28,6 +28,9 @@ public:
         return known ? index : learn(task);
     }
 
+    // The thread that stands for a process in a reading, which can come just after its exit.
+    ThreadIndex main_thread(Pid pid);
+
     // Takes note of the name that an event gives for a thread.
     void name(ThreadIndex index, std::string_view name, Timestamp time) {
         if (!name.empty() && threads_[index].name != name) {

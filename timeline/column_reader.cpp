@@ -28,7 +28,7 @@ ColumnReader::ColumnReader(const Timeline& timeline, Grid grid, Duration figures
       window_(timeline.settled().within(grid.interval())),
       measured_(empty()),
       open_spans_(timeline.open_spans()),
-      open_jobs_(timeline.engines().executing()),
+      open_jobs_(timeline.jobs().executing()),
       gaps_(timeline.health().gaps_within(window_)) {
     add_interval(measured_, window_);
     if (window_.end - figures_span > grid.start) {
@@ -65,28 +65,20 @@ Sums ColumnReader::cpu(const CpuTrack& track, Charge charge) const {
     return sums;
 }
 
-Sums ColumnReader::domain_time(DomainIndex domain, const History& past, bool waiting) const {
-    Sums sums = history(past);
+Sums ColumnReader::domain_time(DomainIndex domain, Charge charge) const {
+    Sums sums = history(timeline_.domains()[domain].history[charge]);
     for (const OpenSpan& span : open_spans_) {
-        if (span.domain == domain && (span.charge == Charge::wait) == waiting) {
+        if (span.domain == domain && kept_as(span.charge) == charge) {
             add_interval(sums, span.interval);
         }
     }
     return sums;
 }
 
-Sums ColumnReader::domain_run(DomainIndex domain) const {
-    return domain_time(domain, timeline_.domains()[domain].run, false);
-}
-
-Sums ColumnReader::domain_wait(DomainIndex domain) const {
-    return domain_time(domain, timeline_.domains()[domain].wait, true);
-}
-
 Sums ColumnReader::engine(EngineIndex engine, std::optional<DomainIndex> domain) const {
     Sums sums = empty();
     if (!domain) {
-        timeline_.engines().all()[number(engine)].unowned_history.read(grid_, sums);
+        timeline_.engines()[engine].unowned_history.read(grid_, sums);
     } else if (const auto& used = timeline_.domains()[*domain].engines; used.contains(engine)) {
         used.at(engine).read(grid_, sums);
     }

@@ -18,8 +18,9 @@ public:
     [[nodiscard]] Sums empty() const { return Sums(grid_.columns); }
     [[nodiscard]] Sums history(const History& history) const;
     [[nodiscard]] Sums cpu(const CpuTrack& track, Charge charge) const;
-    [[nodiscard]] Sums domain_run(DomainIndex domain) const;
-    [[nodiscard]] Sums domain_wait(DomainIndex domain) const;
+
+    // Charge::task stands for all of the domain's run time.
+    [[nodiscard]] Sums domain_time(DomainIndex domain, Charge charge) const;
 
     // The engine's time for one domain's jobs or, with none, for jobs with no owner.
     [[nodiscard]] Sums engine(EngineIndex engine, std::optional<DomainIndex> domain) const;
@@ -44,8 +45,6 @@ public:
     [[nodiscard]] float average(const Sums& sums) const;
 
 private:
-    [[nodiscard]] Sums domain_time(DomainIndex domain, const History& past, bool waiting) const;
-
     const Timeline& timeline_;
     Grid grid_;
     Interval window_;

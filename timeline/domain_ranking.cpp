@@ -9,11 +9,6 @@
 namespace ringside {
 namespace {
 
-// Two domains of about the same load would otherwise change places all the time.
-bool clearly_exceeds(float challenger, float holder) {
-    return challenger > holder * 1.2F + 0.002F;
-}
-
 std::vector<DomainIndex> busiest_first(std::span<const float> loads) {
     std::vector<DomainIndex> domains;
     for (std::size_t position = 0; position < loads.size(); ++position) {
@@ -36,15 +31,6 @@ ColourSlot DomainRanking::slot_of(DomainIndex domain) const {
 void DomainRanking::admit(DomainIndex domain) {
     rows_.push_back(domain);
     *std::ranges::find(slots_, std::optional<DomainIndex>{}) = domain;
-}
-
-void DomainRanking::reorder(std::span<const float> loads) {
-    for (auto row = rows_.begin(); row != rows_.end(); ++row) {
-        const auto overtaken = std::find_if(rows_.begin(), row, [&](DomainIndex above) {
-            return clearly_exceeds(loads[number(*row)], loads[number(above)]);
-        });
-        std::rotate(overtaken, row, row + 1);
-    }
 }
 
 void DomainRanking::review(std::span<const float> loads, std::optional<DomainIndex> favourite,
@@ -70,7 +56,7 @@ void DomainRanking::review(std::span<const float> loads, std::optional<DomainInd
         admit(challenger);
     }
     if (may_move) {
-        reorder(loads);
+        keep_busiest_first(rows_, [loads](DomainIndex domain) { return loads[number(domain)]; });
         reviewed_ = now;
     }
 }

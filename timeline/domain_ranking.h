@@ -1,7 +1,9 @@
 // Chooses the domains that get a row, busiest first, and keeps rows and colours from jumping about.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -11,6 +13,22 @@
 #include "timeline/view.h"
 
 namespace ringside {
+
+// Two rows of about the same load would otherwise change places all the time.
+[[nodiscard]] constexpr bool clearly_exceeds(float challenger, float holder) {
+    return challenger > holder * 1.2F + 0.002F;
+}
+
+// Moves each row up past those that it clearly exceeds.
+template <class Row>
+void keep_busiest_first(std::vector<Row>& rows, const auto& load_of) {
+    for (auto row = rows.begin(); row != rows.end(); ++row) {
+        const auto overtaken = std::find_if(rows.begin(), row, [&](const Row& above) {
+            return clearly_exceeds(std::invoke(load_of, *row), std::invoke(load_of, above));
+        });
+        std::rotate(overtaken, row, row + 1);
+    }
+}
 
 class DomainRanking {
 public:
@@ -30,7 +48,6 @@ public:
 
 private:
     void admit(DomainIndex domain);
-    void reorder(std::span<const float> loads);
 
     std::vector<DomainIndex> rows_;
     std::array<std::optional<DomainIndex>, kColourSlots> slots_;

@@ -32,8 +32,10 @@ DomainIndex DomainTable::find_or_add(DomainKind kind, std::string_view name) {
     domains_.push_back({.id = std::move(id),
                         .name = std::string{name},
                         .kind = kind,
-                        .run = History{shape_},
-                        .wait = History{shape_}});
+                        .gpu_jobs = History{shape_}});
+    for (History& history : domains_.back().history.values) {
+        history = History{shape_};
+    }
     if (kind == DomainKind::workload) {
         workload_ = index;
     }

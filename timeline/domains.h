@@ -17,13 +17,22 @@ namespace ringside {
 inline constexpr EnumArray<DomainKind, std::string_view> kDomainKindNames{
     {"vm", "container", "cgroup", "workload", "kernel", "process", "other"}};
 
+// Which of a domain's histories takes a charge, if any. All of its run time shares one.
+[[nodiscard]] constexpr std::optional<Charge> kept_as(Charge charge) {
+    if (is_run_time(charge)) {
+        return Charge::task;
+    }
+    const bool is_wait = charge == Charge::wait || charge == Charge::gpu_wait;
+    return is_wait ? std::optional{charge} : std::nullopt;
+}
+
 struct Domain {
     std::string id;
     std::string name;
     DomainKind kind;
     Usage usage{};
-    History run;
-    History wait;
+    EnumArray<Charge, History> history{};  // See kept_as().
+    History gpu_jobs{};  // A tick for each. Unlike time, they stay where they were first counted.
     std::map<EngineIndex, History> engines{};
     std::map<EngineIndex, EngineUse> folded_engine_use{};  // Of threads that are no longer listed.
 };

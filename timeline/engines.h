@@ -1,89 +1,89 @@
-// Follows GPU jobs from submission to completion, and turns them into busy time for each engine.
-//
-// A job is handed to the ring while earlier ones may still be executing. It is taken to start at
-// the later of its hand-over and the previous job's end, so an engine's jobs never overlap.
+// The table of GPU engines, and the charging of their time to threads. Each engine takes its time
+// from the best source that has spoken for it: jobs that are traced, readings, or jobs in flight.
 #pragma once
 
 #include <deque>
-#include <map>
 #include <optional>
 #include <string>
-#include <vector>
 
-#include "timeline/census.h"
-#include "timeline/health.h"
-#include "timeline/span_listener.h"
+#include "timeline/gpus.h"
 
 namespace ringside {
 
+// All of an engine that adds up.
+struct EngineTotals {
+    EngineUse all{};
+    EngineUse unowned{};
+    Duration polled{};  // The time that readings cover.
+    Duration event_wait{};
+    Duration semaphore_wait{};
+    std::int64_t context_switches = 0;
+};
+
 struct Engine {
-    std::string device;  // Empty where the events do not say; see Engines::device_of().
+    std::string device;  // Empty where it is not known.
     std::string name;
-    EngineUse total{};
-    EngineUse unowned{};  // Jobs whose submission was not seen.
-    History unowned_history;
-    Timestamp last_end = kDawn;
+    std::optional<Quality> quality{};  // None until something has told of its time.
+    std::int64_t capacity = 1;
+    bool counts_submissions = false;
+    bool counts_ends = false;
+    bool counts_switches = false;
+    bool has_stalls = false;
+    Timestamp polled_until = kDawn;
+    EngineTotals totals{};
+    History unowned_history{};
+    History polled_history{};
+    History event_wait_history{};
+    History semaphore_history{};
+    History job_history{};  // A tick for each.
+
+    // False for one that was only mentioned, by a fence or a job that then went elsewhere.
+    [[nodiscard]] bool exists() const { return quality || !totals.all.is_none(); }
+
+    [[nodiscard]] std::optional<std::int64_t> jobs_of(const EngineUse& use) const {
+        if (counts_ends || counts_submissions) {
+            return counts_ends ? use.jobs : use.submitted;
+        }
+        return std::nullopt;
+    }
 };
 
 class Engines {
 public:
-    static constexpr std::size_t kEngineLimit = 1024;
-    // Past this many unfinished jobs, the older half is given up.
-    static constexpr std::size_t kJobLimit = 16384;
+    static constexpr std::size_t kLimit = 1024;
 
     struct Parts {
         const TimeWindow& window;
         ThreadTable& threads;
+        DomainTable& domains;
         Ledger& ledger;
         Census& census;
-        Health& health;
     };
 
     Engines(Parts parts, HistoryShape shape) : parts_(parts), shape_(shape) {}
 
-    void apply(const GpuFound& event);
-    void apply(const JobQueued& event);
-    void apply(const JobHandedOver& event);
-    void apply(const HandOverEnded& event);
-    void apply(const JobDone& event);
+    void apply(const EngineReading& event);
+    void apply(const ClientReading& event);
 
-    // Ends may go missing from here on, so no job so far can be assumed to be still executing.
-    void doubt_open_jobs(Timestamp time) { doubted_until_ = time; }
+    // kNoEngine if the table is full.
+    EngineIndex find_or_add(std::string_view device, std::string_view name);
 
-    void set_listener(SpanListener* listener) { listener_ = listener; }
+    // Offers a source for the engine's time, and tells whether it is the best so far.
+    bool accepts(EngineIndex index, Quality quality);
 
-    [[nodiscard]] const std::vector<GpuFound>& gpus() const { return gpus_; }
-    [[nodiscard]] const std::deque<Engine>& all() const { return engines_; }
-    [[nodiscard]] std::vector<OpenJob> executing() const;
+    // With kNoThread, these go to no one. Time is cut to the window; counts are not.
+    void charge(EngineIndex index, ThreadIndex owner, const Spread& busy);
+    void count(EngineIndex index, ThreadIndex owner, const EngineUse& counts);
+    void tick(EngineIndex index, ThreadIndex owner, Timestamp time);
 
-    // Events before Linux 6.17 name no device. With one candidate GPU, it must be that one.
-    [[nodiscard]] std::optional<std::string> device_of(const Engine& engine) const;
+    Engine& operator[](EngineIndex index) { return engines_[number(index)]; }
+    const Engine& operator[](EngineIndex index) const { return engines_[number(index)]; }
+    [[nodiscard]] std::size_t size() const { return engines_.size(); }
 
 private:
-    struct Job {
-        EngineIndex engine = kNoEngine;
-        Timestamp first_seen;
-        std::optional<Timestamp> handed_over{};
-        ThreadIndex submitter = kNoThread;
-        std::uint64_t submitter_serial = 0;
-    };
-
-    EngineIndex find_or_add(EngineName name);
-    Job& start_job(JobKey key, Timestamp time);
-    void give_up_older_half();
-    void finish(const Job& job, Interval on_ring);
-    [[nodiscard]] ThreadIndex submitter_of(const Job& job) const;
-
     Parts parts_;
     HistoryShape shape_;
-    std::vector<GpuFound> gpus_;
     std::deque<Engine> engines_;
-    std::map<JobKey, Job> jobs_;
-    std::map<Tid, JobKey> being_handed_over_;
-    // For each engine, the hand-over of the job that ended last. Older open jobs lost their end.
-    std::vector<Timestamp> overtaken_before_;
-    Timestamp doubted_until_ = kDawn;
-    SpanListener* listener_ = nullptr;
 };
 
 }  // namespace ringside

@@ -1,5 +1,6 @@
 // Everything that the timeline can be told. Decoders make these from records, in time order.
 // They speak of threads and never of domains, except for Membership, which joins the two.
+// Those about GPUs and displays are in gpu_events.h.
 #pragma once
 
 #include <cstdint>
@@ -24,6 +25,7 @@ struct Coverage {
     bool polled = false;          // Readings of /proc stand in for the switches.
     Duration user_only_period{};  // The sampling period, if samples of the kernel are withheld.
     bool only_some_cpus = false;  // Threads can run where nothing watches.
+    bool gpu_waits = false;       // Threads' waits for a GPU's fences.
 };
 
 // The stream's tracepoints follow single tasks, so they do not show all that a CPU ran.
@@ -221,52 +223,6 @@ struct ThreadReading {
     Duration user{};  // Counted in ticks, so only good for a ratio.
     Duration kernel{};
     std::int64_t switches = 0;
-};
-
-// ---- GPUs
-
-struct GpuFound {
-    std::string device;  // The PCI address, or the kernel's name for the device.
-    std::string name{};
-    std::string driver{};
-    bool has_job_events = false;
-};
-
-// What joins the events of one job. It may be used again once the job has ended.
-struct JobKey {
-    std::uint64_t context = 0;
-    std::uint64_t sequence = 0;
-    auto operator<=>(const JobKey&) const = default;
-};
-
-struct EngineName {
-    std::string_view device;  // Empty where the event does not say.
-    std::string_view name;
-};
-
-struct JobQueued {
-    Timestamp time;
-    JobKey key;
-    Task submitter;
-};
-
-// The scheduler is giving the job to the driver, to put on the ring behind any others.
-struct JobHandedOver {
-    Timestamp time;
-    JobKey key;
-    EngineName engine;
-    Tid scheduler = kNoTid;
-};
-
-// The driver has finished taking the job that this thread handed over last.
-struct HandOverEnded {
-    Timestamp time;
-    Tid scheduler;
-};
-
-struct JobDone {
-    Timestamp time;
-    JobKey key;
 };
 
 }  // namespace ringside

@@ -11,8 +11,8 @@ void Ledger::charge(ThreadIndex index, Charge charge, const Spread& spread) {
     }
 }
 
-void Ledger::charge_engine(ThreadIndex index, EngineIndex engine, Interval executing) {
-    const Spread inside = Spread::solid(executing.within(window_.bounds()));
+void Ledger::charge_engine(ThreadIndex index, EngineIndex engine, const Spread& busy) {
+    const Spread inside = busy.within(window_.bounds());
     if (inside.amount != 0ns) {
         Thread& thread = threads_[index];
         thread.engines[engine].busy += inside.amount;
@@ -60,10 +60,8 @@ void Ledger::add_to_domain(const Span& span) {
     }
     Domain& domain = domains_[span.domain];
     domain.usage[span.charge] += span.spread.amount;
-    if (is_run_time(span.charge)) {
-        domain.run.add(span.spread);
-    } else if (span.charge == Charge::wait) {
-        domain.wait.add(span.spread);
+    if (const auto kept = kept_as(span.charge)) {
+        domain.history[*kept].add(span.spread);
     }
 }
 

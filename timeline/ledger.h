@@ -20,7 +20,7 @@ public:
 
     // Both cut what they are given to the window.
     void charge(ThreadIndex index, Charge charge, const Spread& spread);
-    void charge_engine(ThreadIndex index, EngineIndex engine, Interval executing);
+    void charge_engine(ThreadIndex index, EngineIndex engine, const Spread& busy);
 
     // The thread has belonged to `domain` since `since`. What it was charged after that moves as
     // far back as the exact spans reach. If `since` is not later than its previous move, the

@@ -171,7 +171,7 @@ void Scheduler::apply(const Sample& event) {
     }
     const bool in_user = event.mode == Mode::user || event.mode == Mode::guest_user;
     const Charge charge = in_user ? Charge::user_weight : Charge::kernel_weight;
-    const Spread weight{{event.time, event.time}, kSampleWeight};
+    const Spread weight = Spread::tick(event.time);
     parts_.cpus.charge(cpu.id, charge, weight);
     parts_.ledger.charge(cpu.thread, charge, weight);
 }

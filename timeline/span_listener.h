@@ -1,6 +1,8 @@
 // Hears of each exact span as it ends, for exports that need every one however long the file is.
 #pragma once
 
+#include <optional>
+
 #include "timeline/threads.h"
 
 namespace ringside {
@@ -10,6 +12,8 @@ struct OpenJob {
     Timestamp start;
     EngineIndex engine;
     ThreadIndex submitter;
+    std::optional<Duration> queued{};
+    Duration ring_wait{};
 };
 
 class SpanListener {

@@ -10,11 +10,6 @@
 namespace ringside {
 namespace {
 
-template <class Value>
-std::optional<Value> known_if(bool known, Value value) {
-    return known ? std::optional{std::move(value)} : std::nullopt;
-}
-
 // False also if the whole stretch lies in a gap.
 bool knows_run_time(const Timeline& timeline, const Totals& totals) {
     const auto was_seen = [](const auto& cpu) { return cpu.second != Usage{}; };
@@ -23,17 +18,11 @@ bool knows_run_time(const Timeline& timeline, const Totals& totals) {
 }
 
 TimeSummary time_of(const Timeline& timeline, const Usage& usage, bool is_known) {
-    if (!is_known) {
-        return {};
-    }
-    return {usage.run_time(), known_if(timeline.coverage().waits, usage[Charge::wait]),
-            usage.modes()};
-}
-
-Identity identity_of(const Timeline& timeline, const Thread& thread) {
-    return {known_if(thread.pid != kNoPid, thread.pid),
-            known_if(!is_outside_namespace(thread.tid), thread.tid),
-            known_if(!thread.name.empty(), thread.name), timeline.domains()[thread.domain].id};
+    const Coverage& coverage = timeline.coverage();
+    return {known_if(is_known, usage.run_time()),
+            known_if(is_known && coverage.waits, usage[Charge::wait]),
+            known_if(is_known, usage.modes()),
+            known_if(coverage.gpu_waits, usage[Charge::gpu_wait])};
 }
 
 std::vector<CpuSummary> summarise_cpus(const Totals& totals) {
@@ -56,13 +45,14 @@ std::vector<CpuSummary> summarise_cpus(const Totals& totals) {
 }
 
 std::vector<ThreadSummary> summarise_threads(const Timeline& timeline, const Totals& totals) {
+    const bool knows_any = knows_run_time(timeline, totals);
     std::vector<ThreadSummary> threads;
     for (std::size_t index = 0; index < totals.threads.size(); ++index) {
         if (const ThreadTotals& thread = totals.threads[index]; thread.is_active()) {
             // One that was sampled did run, so no run time means that it ran unseen.
-            const bool is_known = knows_run_time(timeline, totals) &&
-                                  (thread.samples == 0 || thread.usage.run_time() > 0ns);
-            threads.push_back({identity_of(timeline, timeline.threads().entries()[index]),
+            const bool is_known =
+                knows_any && (thread.samples == 0 || thread.usage.run_time() > 0ns);
+            threads.push_back({identity_of(timeline.threads().entries()[index], timeline.domains()),
                                time_of(timeline, thread.usage, is_known),
                                known_if(is_known, thread.switches)});
         }
@@ -79,6 +69,7 @@ std::vector<DomainSummary> summarise_domains(const Timeline& timeline, const Tot
             has_threads[number(timeline.threads().entries()[index].domain)] = true;
         }
     }
+    const bool is_known = knows_run_time(timeline, totals);
     std::vector<DomainSummary> domains;
     for (std::size_t position = 0; position < totals.domains.size(); ++position) {
         const auto index = static_cast<DomainIndex>(position);
@@ -86,47 +77,13 @@ std::vector<DomainSummary> summarise_domains(const Timeline& timeline, const Tot
         const Usage& usage = totals.domains[position];
         if (has_threads[position] || usage != Usage{} || totals.folded.contains(index) ||
             index == timeline.domains().workload()) {
-            domains.push_back({domain.id, domain.name, domain.kind,
-                               time_of(timeline, usage, knows_run_time(timeline, totals))});
+            domains.push_back(
+                {domain.id, domain.name, domain.kind, time_of(timeline, usage, is_known)});
         }
     }
     std::ranges::stable_sort(domains, std::greater{},
                              [](const DomainSummary& domain) { return domain.time.run; });
     return domains;
-}
-
-std::vector<ClientSummary> clients_of(const Timeline& timeline, const Totals& totals,
-                                      EngineIndex engine) {
-    std::vector<ClientSummary> clients;
-    const auto add = [&](const EngineUses& uses, const auto& identify) {
-        if (const auto use = uses.find(engine); use != uses.end() && !use->second.is_none()) {
-            clients.push_back({identify(), use->second.busy, use->second.jobs});
-        }
-    };
-    for (std::size_t index = 0; index < totals.threads.size(); ++index) {
-        add(totals.threads[index].engines,
-            [&] { return identity_of(timeline, timeline.threads().entries()[index]); });
-    }
-    for (const auto& folded : totals.folded) {
-        add(folded.second,
-            [&] { return Identity{{}, {}, {}, timeline.domains()[folded.first].id}; });
-    }
-    add(totals.unowned, [] { return Identity{}; });
-    std::ranges::stable_sort(clients, std::greater{}, &ClientSummary::busy);
-    return clients;
-}
-
-std::vector<EngineSummary> summarise_engines(const Timeline& timeline, const Totals& totals) {
-    std::vector<EngineSummary> engines;
-    for (const auto& [index, use] : totals.engines) {
-        const Engine& engine = timeline.engines().all()[number(index)];
-        engines.push_back({timeline.engines().device_of(engine), engine.name, use.busy, use.jobs,
-                           clients_of(timeline, totals, index)});
-    }
-    std::ranges::stable_sort(engines, {}, [](const EngineSummary& engine) {
-        return std::tie(engine.device, engine.name);
-    });
-    return engines;
 }
 
 }  // namespace
@@ -142,8 +99,9 @@ Summary summarise(const Timeline& timeline, const Totals& totals) {
         .domains = summarise_domains(timeline, totals),
         .threads = summarise_threads(timeline, totals),
         .threads_folded = timeline.census().folded(),
-        .gpus = timeline.engines().gpus(),
+        .gpus = summarise_gpus(timeline, totals),
         .engines = summarise_engines(timeline, totals),
+        .displays = summarise_displays(timeline, totals),
         .samples = totals.samples,
         .marks = timeline.marks().within(marked),
         .marks_dropped = timeline.marks().dropped(),

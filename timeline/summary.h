@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "timeline/events.h"
+#include "timeline/gpu_summary.h"
 #include "timeline/health.h"
 #include "timeline/marks.h"
 
@@ -23,6 +24,7 @@ struct TimeSummary {
     std::optional<Duration> run;
     std::optional<Duration> wait;
     std::optional<ModeTimes> modes;
+    std::optional<Duration> gpu_wait;
 };
 
 struct DomainSummary {
@@ -32,31 +34,10 @@ struct DomainSummary {
     TimeSummary time;
 };
 
-struct Identity {
-    std::optional<Pid> pid;
-    std::optional<Tid> tid;
-    std::optional<std::string> name;
-    std::optional<std::string> domain;  // The id of the domain that it was in last.
-};
-
 struct ThreadSummary {
     Identity who;
     TimeSummary time;
     std::optional<std::int64_t> switches;
-};
-
-struct ClientSummary {
-    Identity who;
-    Duration busy;
-    std::int64_t jobs;
-};
-
-struct EngineSummary {
-    std::optional<std::string> device;
-    std::string name;
-    Duration busy;
-    std::int64_t jobs;
-    std::vector<ClientSummary> clients;
 };
 
 struct HealthSummary {
@@ -66,15 +47,16 @@ struct HealthSummary {
     std::vector<SourceStatus> sources;
 };
 
-// Domains, threads and clients come busiest first.
+// Domains, threads, GPUs and clients come busiest first.
 struct Summary {
     Interval window;
     std::vector<CpuSummary> cpus;
     std::vector<DomainSummary> domains;
     std::vector<ThreadSummary> threads;
     std::int64_t threads_folded = 0;
-    std::vector<GpuFound> gpus;
+    std::vector<GpuSummary> gpus;
     std::vector<EngineSummary> engines;
+    std::vector<DisplaySummary> displays;
     EnumArray<Mode, std::int64_t> samples;
     std::vector<MarkSpan> marks;
     std::int64_t marks_dropped = 0;

@@ -16,13 +16,19 @@ namespace ringside {
 
 struct EngineUse {
     Duration busy{};
-    std::int64_t jobs = 0;
+    std::int64_t jobs = 0;       // Those that ended.
+    std::int64_t submitted = 0;  // Counted only for drivers whose events may tell no more.
+    Duration queued{};           // From submission to the ring.
+    Duration ring_wait{};        // On the ring, behind other jobs.
 
-    [[nodiscard]] bool is_none() const { return busy == 0ns && jobs == 0; }
+    [[nodiscard]] bool is_none() const { return busy == 0ns && jobs == 0 && submitted == 0; }
 
     EngineUse& operator+=(const EngineUse& other) {
         busy += other.busy;
         jobs += other.jobs;
+        submitted += other.submitted;
+        queued += other.queued;
+        ring_wait += other.ring_wait;
         return *this;
     }
 };

@@ -15,6 +15,7 @@ void Timeline::apply(const Coverage& event) {
     scheduler_.doubt_wakeups_until(event.only_some_cpus ? kNever : kDawn);
     coverage_.own_switches |= event.own_switches;
     coverage_.polled |= event.polled;
+    coverage_.gpu_waits |= event.gpu_waits;
     coverage_.user_only_period = std::max(coverage_.user_only_period, event.user_only_period);
 }
 
@@ -32,7 +33,7 @@ void Timeline::set_metronome(Duration period, std::function<void()> on_beat) {
 
 void Timeline::set_listener(SpanListener* listener) {
     states_.set_listener(listener);
-    engines_.set_listener(listener);
+    jobs_.set_listener(listener);
 }
 
 void Timeline::beat_until(Timestamp time) {
@@ -70,7 +71,8 @@ void Timeline::review_gaps(CpuId cpu, std::optional<ChannelKind> channel, Timest
         unprivileged_.lose_track(cpu, time);
     }
     if (!channel || channel == ChannelKind::gpu) {
-        engines_.doubt_open_jobs(time);
+        jobs_.doubt_open_jobs(time);
+        gpu_waits_.forget_open_waits();
     }
 }
 
@@ -161,6 +163,7 @@ std::vector<OpenSpan> Timeline::open_spans() const {
     if (coverage_.switches) {
         scheduler_.append_open_spans(spans);
     }
+    gpu_waits_.append_open_spans(spans);
     std::vector<OpenSpan> placed;
     for (OpenSpan span : spans) {
         if (span.thread != kNoThread) {

@@ -6,7 +6,9 @@
 #include <functional>
 #include <vector>
 
-#include "timeline/engines.h"
+#include "timeline/displays.h"
+#include "timeline/gpu_waits.h"
+#include "timeline/jobs.h"
 #include "timeline/marks.h"
 #include "timeline/scheduler.h"
 #include "timeline/unprivileged.h"
@@ -17,6 +19,9 @@ struct TimelineOptions {
     HistoryShape history{};
     Interval limits{kDawn, kNever};
 };
+
+template <class Event, class Part>
+concept EventOf = requires(Part& part, const Event& event) { part.apply(event); };
 
 class Timeline {
 public:
@@ -68,11 +73,12 @@ public:
     void apply(const CpuReading& event) { unprivileged_.apply(event); }
     void apply(const ThreadReading& event) { unprivileged_.apply(event); }
 
-    void apply(const GpuFound& event) { engines_.apply(event); }
-    void apply(const JobQueued& event) { engines_.apply(event); }
-    void apply(const JobHandedOver& event) { engines_.apply(event); }
-    void apply(const HandOverEnded& event) { engines_.apply(event); }
-    void apply(const JobDone& event) { engines_.apply(event); }
+    // These concern one part alone.
+    void apply(const EventOf<Gpus> auto& event) { gpus_.apply(event); }
+    void apply(const EventOf<Engines> auto& event) { engines_.apply(event); }
+    void apply(const EventOf<Jobs> auto& event) { jobs_.apply(event); }
+    void apply(const EventOf<GpuWaits> auto& event) { gpu_waits_.apply(event); }
+    void apply(const EventOf<Displays> auto& event) { displays_.apply(event); }
 
     [[nodiscard]] HistoryShape history_shape() const { return shape_; }
     [[nodiscard]] const TimeWindow& window() const { return window_; }
@@ -80,7 +86,10 @@ public:
     [[nodiscard]] const ThreadTable& threads() const { return threads_; }
     [[nodiscard]] const DomainTable& domains() const { return domains_; }
     [[nodiscard]] const CpuTable& cpus() const { return cpus_; }
+    [[nodiscard]] const Gpus& gpus() const { return gpus_; }
     [[nodiscard]] const Engines& engines() const { return engines_; }
+    [[nodiscard]] const Jobs& jobs() const { return jobs_; }
+    [[nodiscard]] const Displays& displays() const { return displays_; }
     [[nodiscard]] const Health& health() const { return health_; }
     [[nodiscard]] const Marks& marks() const { return marks_; }
     [[nodiscard]] const Census& census() const { return census_; }
@@ -118,7 +127,11 @@ private:
     RunStates states_{threads_, ledger_};
     Scheduler scheduler_{scheduling_parts()};
     UnprivilegedAccounting unprivileged_{scheduling_parts(), coverage_};
-    Engines engines_{{window_, threads_, ledger_, census_, health_}, shape_};
+    Gpus gpus_{window_, threads_, census_, shape_};
+    Engines engines_{{window_, threads_, domains_, ledger_, census_}, shape_};
+    Jobs jobs_{{window_, threads_, census_, health_, gpus_, engines_}};
+    GpuWaits gpu_waits_{threads_, census_, ledger_};
+    Displays displays_{window_, shape_};
 };
 
 }  // namespace ringside

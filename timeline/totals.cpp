@@ -15,6 +15,42 @@ void take_off(Value& value, const Value& earlier) {
 void take_off(EngineUse& use, const EngineUse& earlier) {
     take_off(use.busy, earlier.busy);
     take_off(use.jobs, earlier.jobs);
+    take_off(use.submitted, earlier.submitted);
+    take_off(use.queued, earlier.queued);
+    take_off(use.ring_wait, earlier.ring_wait);
+}
+
+void take_off(EngineTotals& engine, const EngineTotals& earlier) {
+    take_off(engine.all, earlier.all);
+    take_off(engine.unowned, earlier.unowned);
+    take_off(engine.polled, earlier.polled);
+    take_off(engine.event_wait, earlier.event_wait);
+    take_off(engine.semaphore_wait, earlier.semaphore_wait);
+    take_off(engine.context_switches, earlier.context_switches);
+}
+
+void take_off(GpuTotals& gpu, const GpuTotals& earlier) {
+    for (const Sensor sensor : kEvery<Sensor>) {
+        gpu.sensors[sensor].sum -= earlier.sensors[sensor].sum;
+        take_off(gpu.sensors[sensor].covered, earlier.sensors[sensor].covered);
+    }
+    take_off(gpu.asleep, earlier.asleep);
+}
+
+void take_off(DisplayTotals& display, const DisplayTotals& earlier) {
+    take_off(display.vblanks, earlier.vblanks);
+    take_off(display.flips, earlier.flips);
+    take_off(display.driver_flips, earlier.driver_flips);
+    take_off(display.spanned, earlier.spanned);
+    take_off(display.periods, earlier.periods);
+}
+
+// Tables only grow, so each earlier row has a later one.
+template <class Row>
+void take_off_each(std::vector<Row>& rows, const std::vector<Row>& earlier) {
+    for (std::size_t position = 0; position < earlier.size(); ++position) {
+        take_off(rows[position], earlier[position]);
+    }
 }
 
 template <class Enum, class Value>
@@ -46,10 +82,20 @@ void copy_tables(Totals& totals, const Timeline& timeline) {
         totals.threads.push_back(
             {thread.serial, thread.usage, thread.switches, thread.samples, thread.engines});
     }
-    for (const Engine& engine : timeline.engines().all()) {
-        const auto index = static_cast<EngineIndex>(totals.engines.size());
-        totals.engines[index] = engine.total;
-        totals.unowned[index] = engine.unowned;
+}
+
+void copy_gpu_tables(Totals& totals, const Timeline& timeline) {
+    for (std::size_t position = 0; position < timeline.engines().size(); ++position) {
+        totals.engines.push_back(timeline.engines()[static_cast<EngineIndex>(position)].totals);
+    }
+    for (const Gpu& gpu : timeline.gpus().all()) {
+        totals.gpus.push_back({.sensors = {}, .asleep = gpu.asleep});
+        for (const auto& [sensor, track] : gpu.sensors) {
+            totals.gpus.back().sensors[sensor] = track.total;
+        }
+    }
+    for (const Display& display : timeline.displays().all()) {
+        totals.displays.push_back(display.totals);
     }
 }
 
@@ -64,13 +110,14 @@ void add_what_is_open(Totals& totals, const Timeline& timeline) {
             totals.domains[number(*span.domain)][span.charge] += length;
         }
     }
-    for (const OpenJob& job : timeline.engines().executing()) {
+    for (const OpenJob& job : timeline.jobs().executing()) {
         const Duration length = Interval{job.start, kNever}.within(totals.window).length();
-        EngineUses& owner = job.submitter == kNoThread
-                                ? totals.unowned
-                                : totals.threads[number(job.submitter)].engines;
-        owner[job.engine].busy += length;
-        totals.engines[job.engine].busy += length;
+        EngineTotals& engine = totals.engines[number(job.engine)];
+        EngineUse& owner = job.submitter == kNoThread
+                               ? engine.unowned
+                               : totals.threads[number(job.submitter)].engines[job.engine];
+        owner.busy += length;
+        engine.all.busy += length;
     }
 }
 
@@ -88,6 +135,7 @@ Totals Totals::take(const Timeline& timeline, Timestamp end) {
     totals.counters = timeline.health().counters();
     totals.self_cpu = timeline.health().self_cpu();
     copy_tables(totals, timeline);
+    copy_gpu_tables(totals, timeline);
     add_what_is_open(totals, timeline);
     return totals;
 }
@@ -112,7 +160,8 @@ Totals Totals::since(const Totals& earlier) const {
         }
     }
     take_off_each(later.engines, earlier.engines);
-    take_off_each(later.unowned, earlier.unowned);
+    take_off_each(later.gpus, earlier.gpus);
+    take_off_each(later.displays, earlier.displays);
     later.folded.clear();  // Folding moves a thread's whole past, which is not of this stretch.
     take_off_each(later.samples, earlier.samples);
     take_off_each(later.counters, earlier.counters);

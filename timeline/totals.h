@@ -6,6 +6,8 @@
 #include <optional>
 #include <vector>
 
+#include "timeline/displays.h"
+#include "timeline/engines.h"
 #include "timeline/health.h"
 #include "timeline/threads.h"
 
@@ -25,6 +27,11 @@ struct ThreadTotals {
     [[nodiscard]] bool is_active() const;
 };
 
+struct GpuTotals {
+    EnumArray<Sensor, WeightedSum> sensors;
+    Duration asleep{};
+};
+
 struct Totals {
     // From the start of the window until `end`, which no charge has passed yet.
     static Totals take(const Timeline& timeline, Timestamp end);
@@ -37,8 +44,9 @@ struct Totals {
     std::map<CpuId, Usage> cpus;
     std::vector<Usage> domains;         // By DomainIndex.
     std::vector<ThreadTotals> threads;  // By ThreadIndex.
-    EngineUses engines;
-    EngineUses unowned;
+    std::vector<EngineTotals> engines;  // By EngineIndex.
+    std::vector<GpuTotals> gpus;
+    std::vector<DisplayTotals> displays;
     std::map<DomainIndex, EngineUses> folded;
     EnumArray<Mode, std::int64_t> samples;
     EnumArray<Counter, std::int64_t> counters;

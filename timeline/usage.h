@@ -18,6 +18,7 @@ enum class Charge : std::uint8_t {
     wait,           // Runnable, but not on a CPU.
     user_weight,    // Evidence that task time was spent in user mode: only the ratio matters.
     kernel_weight,  // The same for kernel mode.
+    gpu_wait,       // Waiting for a GPU's fence, asleep or spinning.
     count
 };
 
@@ -25,7 +26,7 @@ enum class Charge : std::uint8_t {
     return charge == Charge::task || charge == Charge::irq || charge == Charge::softirq;
 }
 
-// The weight of one sample whose period is not known.
+// The weight of one sample whose period is not known, and of one event in a history of counts.
 inline constexpr Duration kSampleWeight = 1ms;
 
 struct Usage : EnumArray<Charge, Duration> {
@@ -47,6 +48,9 @@ struct Spread {
 
     // Time that fills its interval.
     static constexpr Spread solid(Interval interval) { return {interval, interval.length()}; }
+
+    // One event.
+    static constexpr Spread tick(Timestamp time) { return {{time, time}, kSampleWeight}; }
 
     [[nodiscard]] constexpr Duration amount_before(Timestamp time) const {
         if (time <= interval.start) {

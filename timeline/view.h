@@ -3,11 +3,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "timeline/events.h"
+#include "timeline/gpu_events.h"
 #include "timeline/history.h"
 #include "timeline/marks.h"
 
@@ -57,22 +59,65 @@ struct EngineLayer {
     Series busy;
 };
 
+// Its series and figures are shares of the engine's whole capacity.
 struct EngineLane {
     std::string name;
-    std::vector<EngineLayer> layers;
-    Figure busy;
+    std::optional<Quality> quality{};  // None if its jobs can only be counted.
+    std::int64_t capacity = 1;
+    std::vector<EngineLayer> layers{};
+    Series unread{};  // Of a polled engine: where no reading covers it.
+    Figure busy{};
+    Figure job_rate{};
+    Figure event_wait{};
+    Figure semaphore_wait{};
     float average = 0;
+};
+
+// Its values are in the sensor's own unit.
+struct SensorLane {
+    Series values;
+    Series unread;
+    std::optional<double> latest;  // Empty once it is stale.
+};
+
+struct MemoryHolder {
+    std::string name;
+    ColourSlot slot;
+    std::int64_t bytes;
 };
 
 struct GpuView {
     std::optional<GpuFound> gpu;  // Empty for engines whose device is not known.
-    std::vector<EngineLane> engines;
+    std::optional<PowerState> state{};
+    std::vector<EngineLane> engines{};
     std::size_t engines_left_out = 0;
+    float average = 0;  // Of its busiest engine.
+    std::map<Sensor, SensorLane> sensors{};
+    Series asleep{};
+    Series throttled{};
+    std::vector<Throttle> throttles{};    // Of late.
+    std::vector<MemoryHolder> holders{};  // The largest first.
 };
 
-struct LegendEntry {
+// Its marketing name, or else the best that there is.
+[[nodiscard]] std::string name_of(const GpuFound& gpu);
+// "asleep", or "1850 MHz  64 °C  140 W  3.2 GiB / 8 GiB".
+[[nodiscard]] std::string describe_sensors(const GpuView& gpu);
+
+// A domain that uses or waits for a GPU. Without a slot, it is all the others.
+struct GpuUser {
     std::string name;
     ColourSlot slot;
+    Figure busy{};  // Added up over engines.
+    Figure job_rate{};
+    Figure blocked{};
+};
+
+struct DisplayLane {
+    std::uint32_t crtc;
+    std::optional<Duration> period;
+    Series flip_rate;
+    Figure flips;
 };
 
 struct HealthView {
@@ -91,8 +136,9 @@ struct View {
     bool polled = false;
     std::vector<CpuLane> cpus;
     std::vector<DomainLane> domains;
-    std::vector<GpuView> gpus;
-    std::vector<LegendEntry> gpu_users;
+    std::vector<GpuView> gpus;  // Busiest first.
+    std::vector<GpuUser> gpu_users;
+    std::vector<DisplayLane> displays;
     EnumArray<ChannelKind, GapView> gaps;
     std::vector<MarkSpan> marks;  // At most one for each column.
     HealthView health;

@@ -6,6 +6,7 @@
 
 #include "base/cpu_list.h"
 #include "timeline/column_reader.h"
+#include "timeline/gpu_view_builder.h"
 
 namespace ringside {
 namespace {
@@ -95,7 +96,7 @@ std::vector<float> domain_loads(const Timeline& timeline, const ColumnReader& re
     std::vector<float> loads(timeline.domains().size());
     for (std::size_t position = 0; position < loads.size(); ++position) {
         const auto index = static_cast<DomainIndex>(position);
-        Sums busy = reader.domain_run(index);
+        Sums busy = reader.domain_time(index, Charge::task);
         for (const auto& [engine, history] : timeline.domains()[index].engines) {
             accumulate(busy, reader.history(history));
         }
@@ -109,8 +110,8 @@ DomainLane domain_lane(const Timeline& timeline, const ColumnReader& reader, Dom
                        ColourSlot slot) {
     const bool knows_waits = timeline.coverage().waits;
     const Sums covered = reader.covered_by(ChannelKind::sched);
-    const Sums run = reader.domain_run(index);
-    const Sums wait = knows_waits ? reader.domain_wait(index) : reader.empty();
+    const Sums run = reader.domain_time(index, Charge::task);
+    const Sums wait = knows_waits ? reader.domain_time(index, Charge::wait) : reader.empty();
     return {.name = timeline.domains()[index].name,
             .is_workload = index == timeline.domains().workload(),
             .slot = slot,
@@ -118,74 +119,6 @@ DomainLane domain_lane(const Timeline& timeline, const ColumnReader& reader, Dom
             .wait = reader.to_series(wait),
             .run_figure = timeline.knows_run_time() ? reader.figure(run, covered) : Figure{},
             .wait_figure = knows_waits ? reader.figure(wait, covered) : Figure{}};
-}
-
-// One layer for each domain with a colour, and one for everyone else. Marks who is in `users`.
-EngineLane engine_lane(const Timeline& timeline, const ColumnReader& reader, EngineIndex engine,
-                       const DomainRanking& ranking, std::map<std::size_t, std::string>& users) {
-    std::map<std::size_t, Sums> by_slot{{kColourSlots, reader.engine(engine, std::nullopt)}};
-    for (std::size_t position = 0; position < timeline.domains().size(); ++position) {
-        const auto index = static_cast<DomainIndex>(position);
-        const ColourSlot slot = ranking.slot_of(index);
-        if (slot || timeline.domains()[index].engines.contains(engine)) {
-            Sums& sums =
-                by_slot.try_emplace(slot.value_or(kColourSlots), reader.empty()).first->second;
-            accumulate(sums, reader.engine(engine, index));
-            if (total_of(sums) > 0ns) {
-                users[slot.value_or(kColourSlots)] = timeline.domains()[index].name;
-            }
-        }
-    }
-    EngineLane lane{timeline.engines().all()[number(engine)].name, {}, {}};
-    Sums busy = reader.empty();
-    for (const auto& [slot, sums] : by_slot) {
-        if (total_of(sums) > 0ns) {
-            accumulate(busy, sums);
-            lane.layers.push_back(
-                {slot < kColourSlots ? slot : ColourSlot{}, reader.to_series(sums)});
-        }
-    }
-    if (total_of(by_slot[kColourSlots]) > 0ns) {
-        users[kColourSlots] = "others";
-    }
-    lane.busy = reader.figure(busy, reader.covered_by(ChannelKind::gpu));
-    lane.average = reader.average(busy);
-    return lane;
-}
-
-GpuView& gpu_view_for(std::vector<GpuView>& views, const std::optional<std::string>& device) {
-    const auto found = std::ranges::find_if(views, [&](const GpuView& view) {
-        return view.gpu ? view.gpu->device == device : !device;
-    });
-    if (found != views.end()) {
-        return *found;
-    }
-    return views.emplace_back(
-        GpuView{device ? std::optional{GpuFound{*device}} : std::nullopt, {}});
-}
-
-void add_gpus(View& view, const Timeline& timeline, const ColumnReader& reader,
-              const DomainRanking& ranking) {
-    const Engines& engines = timeline.engines();
-    for (const GpuFound& gpu : engines.gpus()) {
-        view.gpus.push_back({gpu, {}});
-    }
-    std::map<std::size_t, std::string> users;
-    for (std::size_t position = 0; position < engines.all().size(); ++position) {
-        gpu_view_for(view.gpus, engines.device_of(engines.all()[position]))
-            .engines.push_back(
-                engine_lane(timeline, reader, static_cast<EngineIndex>(position), ranking, users));
-    }
-    for (GpuView& gpu : view.gpus) {
-        std::ranges::stable_sort(gpu.engines, std::greater{}, &EngineLane::average);
-        const std::size_t shown = std::min(gpu.engines.size(), ViewBuilder::kEngineLaneLimit);
-        gpu.engines_left_out = gpu.engines.size() - shown;
-        gpu.engines.resize(shown);
-        std::ranges::stable_sort(gpu.engines, {}, &EngineLane::name);
-    }
-    for (const auto& [slot, name] : users) {
-        view.gpu_users.push_back({name, slot < kColourSlots ? slot : ColourSlot{}});
-    }
 }
 
 HealthView health_view(const Health& health, const ColumnReader& reader) {
@@ -223,7 +156,7 @@ View ViewBuilder::build(const Timeline& timeline) {
         view.domains.push_back(domain_lane(timeline, reader, index, ranking_.slot_of(index)));
     }
     view.cpus = cpu_lanes(timeline, reader);
-    add_gpus(view, timeline, reader, ranking_);
+    add_gpu_views(view, timeline, reader, ranking_, gpu_order_);
     for (const ChannelKind channel : kEvery<ChannelKind>) {
         view.gaps[channel] = reader.gaps(channel, ids_of(timeline.cpus().all()));
     }

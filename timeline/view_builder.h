@@ -1,4 +1,4 @@
-// Prepares the HUD's view of a timeline. Between calls it remembers only the order of the domains.
+// Prepares the HUD's view of a timeline. Between calls it remembers only the order of the rows.
 #pragma once
 
 #include "timeline/domain_ranking.h"
@@ -22,8 +22,6 @@ public:
     static constexpr std::size_t kColumns = 240;
     // With more CPUs than this, neighbours share a lane.
     static constexpr std::size_t kCpuLaneLimit = 16;
-    // Of a GPU with more engines than this, the busiest are shown.
-    static constexpr std::size_t kEngineLaneLimit = 6;
 
     explicit ViewBuilder(ViewRange range) : range_(range) {}
 
@@ -32,6 +30,7 @@ public:
 private:
     ViewRange range_;
     DomainRanking ranking_;
+    std::vector<std::string> gpu_order_;
 };
 
 }  // namespace ringside

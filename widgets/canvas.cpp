@@ -107,13 +107,20 @@ void Canvas::heading(const Heading& heading) {
     y_ += theme::kLineHeight + theme::kLaneGap;
 }
 
+void Canvas::row(std::string label, const Texts& texts) {
+    const float middle = y_ + theme::kRowHeight / 2;
+    draw_run({{std::move(label), theme::kText, Face::small}}, theme::kMargin, middle,
+             kLanesLeft - 6);
+    draw_run(texts, kLanesLeft, middle, kRight);
+    y_ += theme::kRowHeight;
+}
+
 void Canvas::draw_figures(const Text& first, const Text& second, float middle) {
     draw(first, kLanesRight + kFirstFigureWidth - width_of(first), middle);
     draw(second, kRight - width_of(second), middle);
 }
 
 void Canvas::paragraph(std::string_view text, Colour colour) {
-    constexpr float kHeight = theme::kLineHeight - 3;
     const std::size_t limit = characters_in(kRight - kLanesLeft, Face::small);
     std::vector<std::string> lines{""};
     for (const std::string_view word : split(text, ' ')) {
@@ -123,8 +130,9 @@ void Canvas::paragraph(std::string_view text, Colour colour) {
         lines.back() += fmt::format("{}{}", lines.back().empty() ? "" : " ", word);
     }
     for (std::string& words : lines) {
-        draw_run({{std::move(words), colour, Face::small}}, kLanesLeft, y_ + kHeight / 2, kRight);
-        y_ += kHeight;
+        draw_run({{std::move(words), colour, Face::small}}, kLanesLeft, y_ + theme::kRowHeight / 2,
+                 kRight);
+        y_ += theme::kRowHeight;
     }
 }
 

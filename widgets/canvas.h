@@ -83,6 +83,8 @@ public:
     void line(const Texts& left, const Texts& right = {}, float height = theme::kLineHeight);
 
     void heading(const Heading& heading);
+    // Texts where a lane would be, with a label.
+    void row(std::string label, const Texts& texts);
 
     // Wraps between the start of the lanes and the right margin.
     void paragraph(std::string_view text, Colour colour);

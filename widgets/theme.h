@@ -63,6 +63,7 @@ inline constexpr std::array<Colour, kColourSlots> kDomains{
 };
 inline constexpr Colour kOtherDomains = Colour::from_hex(0x5A5F69);
 inline constexpr Colour kWaiting = kAlert;
+inline constexpr Colour kSensor = Colour::from_hex(0x566A8A);
 
 [[nodiscard]] constexpr Colour domain_colour(ColourSlot slot) {
     return slot ? kDomains.at(*slot) : kOtherDomains;
@@ -82,6 +83,7 @@ inline constexpr float kThinLaneHeight = 15;
 inline constexpr float kTallLaneHeight = 30;
 inline constexpr float kLaneGap = 2;
 inline constexpr float kLineHeight = 20;
+inline constexpr float kRowHeight = 17;
 inline constexpr float kSectionGap = 10;
 
 }  // namespace theme

@@ -42,8 +42,13 @@ TEST_P(Lab, EnginesMatchTheDevicesLog) {
     ASSERT_NO_FATAL_FAILURE(boot("engines", 2));
     EXPECT_EQ(source_of(result("no-gpu"), "gpu")["reason"], "no GPU found");
 
-    const Json report = result("engines");
-    expect_engines_match(report, sandbox.read("out/truth.csv"), 5);
+    for (const std::string name : {"traced", "polled", "no-rights"}) {
+        SCOPED_TRACE(name);
+        expect_engines_match(result(name), sandbox.read("out/" + name + ".csv"), 5,
+                             name == "traced");
+    }
+
+    const Json report = result("traced");
     expect_modes_fill_window(report);
     EXPECT_EQ(report["health"]["lost"], 0);
     EXPECT_EQ(report["gpus"].at(0)["driver"], "fakegpu");

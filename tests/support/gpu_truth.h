@@ -28,7 +28,8 @@ inline std::map<std::string, std::map<int, LoggedWork>> parse_gpu_truth(const st
     return rings;
 }
 
-inline void expect_engines_match(const Json& report, const std::string& log, double percent) {
+inline void expect_engines_match(const Json& report, const std::string& log, double percent,
+                                 bool is_traced = true) {
     const auto rings = parse_gpu_truth(log);
     ASSERT_EQ(rings.size(), 2U);
     ASSERT_EQ(report.at("engines").size(), rings.size());
@@ -38,12 +39,13 @@ inline void expect_engines_match(const Json& report, const std::string& log, dou
         LoggedWork total;
         for (const auto& [pid, work] : clients) {
             const Json client = find_by(engine.at("clients"), "pid", pid);
-            EXPECT_EQ(client.at("jobs"), work.jobs);
+            EXPECT_EQ(client.at("jobs"), is_traced ? Json(work.jobs) : Json{});
             expect_within(client.at("busy_ns"), work.busy, percent,
                           fmt::format("{} for {}", ring, pid));
             total = {total.jobs + work.jobs, total.busy + work.busy};
         }
-        EXPECT_EQ(engine.at("jobs"), total.jobs);
+        EXPECT_EQ(engine.at("jobs"), is_traced ? Json(total.jobs) : Json{});
+        EXPECT_EQ(engine.at("quality"), is_traced ? "traced" : "polled");
         expect_within(engine.at("busy_ns"), total.busy, percent, ring);
     }
 }

@@ -93,6 +93,7 @@ std::string Sandbox::read(const std::string& name) const {
 }
 
 void Sandbox::write(const std::string& name, const std::string& contents) const {
+    std::filesystem::create_directories(std::filesystem::path{path(name)}.parent_path());
     EXPECT_TRUE(save_replacing(path(name), bytes_of(contents), Readers::anyone));
 }
 

@@ -1,9 +1,12 @@
 // The decoders against real kernels' formats, with records laid out by those formats.
 #include <gmock/gmock.h>
 
+#include <set>
+
 #include "base/files.h"
 #include "capture/decoders.h"
 #include "capture/live_sources.h"
+#include "gpu/gpu_channel.h"
 #include "tests/support/environment.h"
 #include "tests/support/story.h"
 
@@ -82,8 +85,63 @@ TEST_F(Formats, TheSchedulersRenamedEventsGiveTheDevice) {
     const EngineSummary engine = summary().engines.at(0);
     EXPECT_EQ(engine.device, "0000:03:00.0");
     EXPECT_EQ(engine.name, "gfx_0.0.0");
-    EXPECT_EQ(engine.busy, 7ms);
+    EXPECT_EQ(engine.work.busy, 7ms);
     EXPECT_EQ(engine.clients.at(0).who.pid, Pid{42});
+}
+
+TEST_F(Formats, AJobThatAmdgpuAndTheSchedulerBothReportCountsOnce) {
+    const Values scheduled{{"fence", 0x1000}, {"name", "gfx_0.0.0"}, {"common_pid", 9}};
+    const Values own{{"timeline", "gfx_0.0.0"}, {"context", 5}, {"seqno", 1}, {"common_pid", 9}};
+    const Values signal{
+        {"driver", "drm_sched"}, {"timeline", "gfx_0.0.0"}, {"context", 5}, {"seqno", 1}};
+    Values submitted = own;
+    submitted["common_pid"] = 42;
+    fire("6.12/amdgpu/amdgpu_cs_ioctl", 1, task(42), submitted);
+    fire("6.12/gpu_scheduler/drm_run_job", 2, task(9), scheduled);
+    fire("6.12/amdgpu/amdgpu_sched_run_job", 2, task(9), own);
+    fire("6.12/gpu_scheduler/drm_sched_process_job", 7, {}, {{"fence", 0x1000}});
+    fire("6.12/dma_fence/dma_fence_signaled", 7, {}, signal);
+    const Summary result = summary();
+    ASSERT_EQ(result.engines.size(), 1U);
+    EXPECT_EQ(result.engines[0].work.jobs, 1);
+    EXPECT_EQ(result.engines[0].work.busy, 5ms);
+    EXPECT_EQ(result.engines[0].clients.at(0).who.pid, Pid{42});
+}
+
+TEST_F(Formats, XesQueuesAreAClassOfEnginesInFlight) {
+    for (const auto& [queue, fence] : {std::pair{"rcs12", 1}, {"rcs3", 2}}) {
+        fire("6.12/gpu_scheduler/drm_run_job", fence, task(9),
+             {{"fence", fence}, {"name", queue}, {"common_pid", 9}});
+        fire("6.12/xe/xe_sched_job_run", fence, task(9),
+             {{"fence", fence + 10}, {"dev", "0000:03:00.0"}, {"common_pid", 9}});
+    }
+    fire("6.12/gpu_scheduler/drm_sched_process_job", 6, {}, {{"fence", 2}});
+    fire("6.12/gpu_scheduler/drm_sched_process_job", 9, {}, {{"fence", 1}});
+    const EngineSummary engine = summary().engines.at(0);
+    EXPECT_EQ(std::tie(engine.device, engine.name, engine.quality),
+              std::tuple("0000:03:00.0", "rcs", Quality::in_flight));
+    EXPECT_EQ(engine.work.jobs, 2);
+    EXPECT_EQ(engine.work.busy, 8ms);
+}
+
+TEST_F(Formats, EveryGpuEventThatALiveCaptureOpensBinds) {
+    std::set<std::string> systems;
+    for (const TracepointGroup& group :
+         gpu_tracepoints(std::vector<GpuDevice>{{{}, JobSource::fences}})) {
+        for (const auto& [system, name] : group) {
+            for (const char* kernel : {"6.1", "6.12", "6.17"}) {
+                if (const auto text = read_file(corpus_path(
+                        fmt::format("formats/linux-{}/{}/{}/format", kernel, system, name)))) {
+                    const auto format = parse_format({std::string{system}, *text}).value();
+                    EXPECT_TRUE(decoders.tracepoints().bind(format).handler)
+                        << kernel << " " << name;
+                    systems.emplace(system);
+                }
+            }
+        }
+    }
+    EXPECT_THAT(systems, testing::ElementsAre("dma_fence", "drm", "gpu_scheduler", "i915",
+                                              "virtio_gpu", "xe"));
 }
 
 TEST_F(Formats, InAPidNamespaceNoKernelIdIsTakenForALocalOne) {

@@ -295,9 +295,9 @@ RC_GTEST_PROP(AnySchedule, ColumnsAddUpToTheTotalsAfterLateMembership, ()) {
     const ColumnReader reader{timeline, Grid::covering(window, 240, kWholeHistory), 1s};
     for (std::size_t position = 0; position < totals.domains.size(); ++position) {
         const auto domain = static_cast<DomainIndex>(position);
-        RC_ASSERT(total_of(reader.domain_run(domain)).count() ==
+        RC_ASSERT(total_of(reader.domain_time(domain, Charge::task)).count() ==
                   totals.domains[position].run_time().count());
-        RC_ASSERT(total_of(reader.domain_wait(domain)).count() ==
+        RC_ASSERT(total_of(reader.domain_time(domain, Charge::wait)).count() ==
                   totals.domains[position][Charge::wait].count());
     }
 }

@@ -1,0 +1,41 @@
+// Spaces out a repeated call, so that a slow one is made less often.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+
+#include "base/time.h"
+
+namespace ringside {
+
+class Pacer {
+public:
+    static constexpr Duration kLongestPause = 30s;
+
+    // The call will take at most one part in `thrift` of the time.
+    explicit Pacer(std::int64_t thrift = 50) : thrift_(thrift) {}
+
+    [[nodiscard]] Timestamp due() const { return due_; }
+    [[nodiscard]] bool is_due(Timestamp now) const { return now >= due_; }
+    void make_due() { due_ = kDawn; }
+
+    // Wall time is what counts, because a driver may hold a lock for all of it.
+    void run_if_due(Timestamp now, Duration period, const auto& call) {
+        if (!is_due(now)) {
+            return;
+        }
+        const Timestamp start = monotonic_now();
+        call();
+        const Duration cost = monotonic_now() - start;
+        // A single slow call among quick ones was more likely preempted.
+        const Duration usual = std::min(cost, std::exchange(last_cost_, cost).value_or(cost));
+        due_ = now + std::max(period, std::min(usual * thrift_, kLongestPause));
+    }
+
+private:
+    std::int64_t thrift_;
+    Timestamp due_ = kDawn;
+    std::optional<Duration> last_cost_;
+};
+
+}  // namespace ringside

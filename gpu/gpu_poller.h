@@ -1,0 +1,47 @@
+// Polls every GPU of the machine. A poll can block, so it belongs on a thread of its own.
+#pragma once
+
+#include <deque>
+
+#include "base/rights.h"
+#include "gpu/drm_holders.h"
+#include "gpu/gpu_sources.h"
+#include "gpu/gpu_watch.h"
+#include "gpu/nvml.h"
+
+namespace ringside {
+
+struct GpuPollOptions {
+    GpuSources sources = kAllGpuSources;
+    bool in_pid_namespace = false;
+    bool has_own_proc = true;  // False if the pids in /proc are another namespace's.
+    std::string root{};        // A folder that stands for / in tests.
+    std::string nvml_library = Nvml::kLibrary;
+};
+
+class GpuPoller {
+public:
+    // A GPU that does not say `is_polled` has its engines traced. `rights` must outlive the poller.
+    GpuPoller(std::vector<GpuDevice> gpus, GpuPollOptions options, Rights& rights);
+    GpuPoller(const GpuPoller&) = delete;
+    GpuPoller& operator=(const GpuPoller&) = delete;
+
+    // Takes the readings that later ones are compared with, and tells the state of each source.
+    [[nodiscard]] GpuNotes start(Timestamp now);
+
+    [[nodiscard]] GpuNotes poll(Timestamp now, bool is_last = false);
+    [[nodiscard]] Timestamp due() const;
+
+private:
+    void load_nvml(GpuNotes& notes);
+    std::vector<std::unique_ptr<GpuProbe>> probes_for(const GpuDevice& gpu, GpuNotes& notes);
+
+    std::vector<GpuDevice> gpus_;
+    GpuPollOptions options_;
+    Rights& rights_;
+    std::optional<Nvml> nvml_;
+    std::optional<DrmHolders> holders_;
+    std::deque<GpuWatch> watches_;
+};
+
+}  // namespace ringside

@@ -1,0 +1,28 @@
+// How a report names a thread or a process. An empty optional means unknown.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/ids.h"
+
+namespace ringside {
+
+class DomainTable;
+struct Thread;
+
+struct Identity {
+    std::optional<Pid> pid{};
+    std::optional<Tid> tid{};
+    std::optional<std::string> name{};
+    std::optional<std::string> domain{};  // The id of the domain that it was in last.
+};
+
+[[nodiscard]] Identity identity_of(const Thread& thread, const DomainTable& domains);
+
+template <class Value>
+[[nodiscard]] std::optional<Value> known_if(bool known, Value value) {
+    return known ? std::optional{std::move(value)} : std::nullopt;
+}
+
+}  // namespace ringside
