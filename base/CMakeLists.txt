@@ -1,4 +1,5 @@
 ringside_library(base
-    SOURCES cpu_list.cpp error.cpp files.cpp messages.cpp output_file.cpp text.cpp time.cpp
-        trial.cpp
+    SOURCES
+    cpu_list.cpp error.cpp files.cpp messages.cpp output_file.cpp process_rounds.cpp text.cpp
+    time.cpp trial.cpp
     PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})

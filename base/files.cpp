@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <poll.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <array>
@@ -90,6 +91,31 @@ std::vector<int> numbered_entries(const std::string& path, std::string_view suff
     }
     std::ranges::sort(numbers);
     return numbers;
+}
+
+Result<UniqueFd> open_regular_file(const std::string& path) {
+    const UniqueFd place = TRY(open_file(path, O_PATH));
+    struct stat status{};
+    if (fstat(place.get(), &status) != 0 || !S_ISREG(status.st_mode)) {
+        return fail("{} is not a regular file", path);
+    }
+    return open_file(fmt::format("/proc/self/fd/{}", place.get()), O_RDONLY);
+}
+
+void for_each_line(int fd, const std::function<void(std::string_view)>& take) {
+    std::string buffer(std::size_t{1} << 16, '\0');
+    std::size_t held = 0;
+    for (ssize_t count = 0; (count = read(fd, &buffer[held], buffer.size() - held)) > 0;) {
+        std::string_view rest{buffer.data(), held + static_cast<std::size_t>(count)};
+        for (; rest.contains('\n'); rest = split_once(rest, '\n').second) {
+            take(split_once(rest, '\n').first);
+        }
+        held = rest.size() < buffer.size() ? rest.size() : 0;
+        std::memmove(buffer.data(), rest.data(), held);
+    }
+    if (held > 0) {
+        take({buffer.data(), held});
+    }
 }
 
 Result<Pipe> make_pipe() {

@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -41,6 +42,12 @@ namespace ringside {
 // The entries named by a number and `suffix`, in ascending order. Empty if the folder is gone.
 [[nodiscard]] std::vector<int> numbered_entries(const std::string& path,
                                                 std::string_view suffix = "");
+
+// Opens a regular file to read. Anything else, such as a device, is refused without being opened.
+[[nodiscard]] Result<UniqueFd> open_regular_file(const std::string& path);
+
+// Calls `take` with each line, and holds only a little of the file at a time.
+void for_each_line(int fd, const std::function<void(std::string_view)>& take);
 
 struct Pipe {
     UniqueFd read_end;

@@ -24,6 +24,11 @@ public:
         return Mapping{{static_cast<std::byte*>(address), size}};
     }
 
+    // Takes over what a library has mapped.
+    static Mapping adopt(void* address, std::size_t size) {
+        return Mapping{{static_cast<std::byte*>(address), size}};
+    }
+
     Mapping(Mapping&& other) noexcept : memory_(std::exchange(other.memory_, {})) {}
     Mapping& operator=(Mapping&& other) noexcept {
         std::swap(memory_, other.memory_);

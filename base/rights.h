@@ -23,6 +23,12 @@ public:
     virtual Result<UniqueFd> open_event(const perf_event_attr& attributes, Tid thread,
                                         CpuId cpu) = 0;
 
+    // The same for a member of the group that `leader` leads on that CPU.
+    virtual Result<UniqueFd> open_member(const perf_event_attr& /*attributes*/, CpuId /*cpu*/,
+                                         int /*leader*/) {
+        return fail_system(EACCES, "perf_event_open");
+    }
+
     // The text of a tracepoint's `format` file. ENOENT means that the kernel lacks the tracepoint.
     virtual Result<std::string> read_format(std::string_view system, std::string_view name) = 0;
 };

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
+#include <numeric>
 
 namespace ringside {
 namespace {
@@ -107,6 +109,53 @@ bool is_listed(std::string_view word, std::string_view list) {
 std::optional<std::uint64_t> parse_integer(std::string_view text) {
     return text.starts_with("0x") ? parse_number<std::uint64_t>(text.substr(2), 16)
                                   : parse_number<std::uint64_t>(text);
+}
+
+std::optional<double> parse_decimal(std::string_view text) {
+    std::string digits{trim(text)};
+    std::ranges::replace(digits, ',', '.');
+    double value = 0;
+    const auto result = std::from_chars(digits.data(), digits.data() + digits.size(), value,
+                                        std::chars_format::fixed);
+    const bool is_whole = result.ec == std::errc{} && result.ptr == digits.data() + digits.size();
+    return is_whole && std::isfinite(value) ? std::optional{value} : std::nullopt;
+}
+
+std::string lower_case(std::string_view text) {
+    std::string lower{text};
+    for (char& letter : lower) {
+        letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+    }
+    return lower;
+}
+
+std::string nearest(std::string_view word, const std::vector<std::string>& candidates) {
+    const std::string typed = lower_case(word.substr(0, 100));
+    const auto edits_to = [&typed](const std::string& candidate) {
+        std::vector<std::size_t> row(typed.size() + 1);
+        std::iota(row.begin(), row.end(), 0);
+        for (const char letter : lower_case(candidate)) {
+            std::size_t diagonal = row[0]++;
+            for (std::size_t column = 1; column < row.size(); ++column) {
+                const std::size_t replaced = diagonal + (typed[column - 1] == letter ? 0 : 1);
+                diagonal = std::exchange(
+                    row[column], std::min({replaced, row[column] + 1, row[column - 1] + 1}));
+            }
+        }
+        return row.back();
+    };
+    return candidates.empty() ? "" : std::ranges::min(candidates, {}, edits_to);
+}
+
+std::string format_count(double count) {
+    for (const char* suffix : {"", "k", "M", "G"}) {
+        if (count < 999.5) {
+            return fmt::format("{:.{}f}{}", count, *suffix != '\0' && count < 99.95 ? 1 : 0,
+                               suffix);
+        }
+        count /= 1000;
+    }
+    return fmt::format("{:.1f}T", count);
 }
 
 std::string format_bytes(double bytes) {

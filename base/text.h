@@ -34,6 +34,9 @@ template <class Number>
     return value;
 }
 
+// With a decimal point or a decimal comma.
+[[nodiscard]] std::optional<double> parse_decimal(std::string_view text);
+
 // Whether `word` is one of the words of `list`, which are separated by spaces.
 [[nodiscard]] bool is_listed(std::string_view word, std::string_view list);
 
@@ -50,6 +53,15 @@ template <class Items, class NameOf>
     }
     return list;
 }
+
+// The candidate that the fewest edits turn `word` into.
+[[nodiscard]] std::string nearest(std::string_view word,
+                                  const std::vector<std::string>& candidates);
+
+[[nodiscard]] std::string lower_case(std::string_view text);
+
+// "950", "12.3k", "4.5M".
+[[nodiscard]] std::string format_count(double count);
 
 // In powers of 1024: "512 KiB", "3.2 GiB".
 [[nodiscard]] std::string format_bytes(double bytes);

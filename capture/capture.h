@@ -7,6 +7,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "domains/counter_choices.h"
 #include "timeline/channel_kind.h"
 
 namespace ringside {
@@ -37,6 +38,11 @@ public:
     [[nodiscard]] virtual ChannelStates channel_states() const = 0;
     virtual Result<> set_paused(ChannelKind channel, bool paused) = 0;
     virtual Result<> mark(std::string text) = 0;
+    virtual Result<> set_attention(const AttentionList& list) = 0;
+    virtual Result<> choose_counter(const CounterChosen& /*choice*/) {
+        return fail("counters can be changed only in a live run without --flight");
+    }
+    [[nodiscard]] virtual CounterChoices counters() const { return {}; }
 
     // The recent past as a whole recording. Capture goes on.
     virtual Result<Dump> dump() = 0;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "domains/counter_choices.h"
 #include "gpu/gpu_sources.h"
 #include "timeline/events.h"
 
@@ -18,6 +19,9 @@ struct CaptureOptions {
     std::optional<std::vector<ChannelKind>> channels{};  // By default, all that have a source.
     int frequency = kDefaultFrequency;
     GpuSources gpu_sources = kAllGpuSources;
+    CounterChoices counters{};
+    bool call_chains = false;
+    std::map<std::string, std::string> guest_kernels{};  // See SymbolOptions.
 };
 
 }  // namespace ringside

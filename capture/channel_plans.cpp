@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "base/files.h"
 #include "base/text.h"
+#include "domains/domain_decoder.h"
 #include "gpu/gpu_channel.h"
 #include "perf/interrupt_decoder.h"
 #include "perf/scheduler_decoder.h"
@@ -14,8 +16,8 @@ namespace {
 constexpr std::size_t kKibibyte = 1024;
 
 // For each CPU. 2 MiB holds about 25 ms of the fastest switching that a CPU can do.
-constexpr EnumArray<ChannelKind, std::size_t> kRingKibibytes{{2048, 512, 256, 128, 256}};
-constexpr EnumArray<ChannelKind, std::size_t> kOwnRingKibibytes{{256, 0, 0, 32, 64}};
+constexpr EnumArray<ChannelKind, std::size_t> kRingKibibytes{{2048, 512, 256, 128, 256, 1024}};
+constexpr EnumArray<ChannelKind, std::size_t> kOwnRingKibibytes{{256, 0, 0, 32, 128}};
 
 // On machines with more CPUs than this the rings shrink, down to a quarter.
 constexpr std::size_t kCpusAtFullSize = 32;
@@ -30,6 +32,10 @@ std::vector<TracepointGroup> groups_of(ChannelKind kind, const Machine& machine)
         }
     } else if (kind == ChannelKind::gpu) {
         groups = gpu_tracepoints(machine.gpus);
+    } else if (kind == ChannelKind::kvm) {
+        groups = kvm_tracepoints();
+    } else if (kind == ChannelKind::tasks) {
+        groups = cgroup_tracepoints();
     }
     return groups;
 }
@@ -42,16 +48,36 @@ Result<std::vector<EventDescription>> describe_group(const TracepointGroup& grou
     return events;
 }
 
+// Nothing else shows the cgroup of a process that is born into one and is gone at once.
+Result<EventDescription> describe_exits_with_cgroup(const Machine& machine, Rights& rights) {
+    if (read_file("/proc/self/cgroup").value_or("").contains("perf_event")) {
+        return fail("samples name cgroups of version 1");
+    }
+    EventDescription exits = TRY(describe_tracepoint({"sched", "sched_process_exit"}, rights));
+    EventDescription trial = describe_task_records(false);
+    trial.attributes.read_format = 0;
+    trial.attributes.sample_type |= PERF_SAMPLE_CGROUP;
+    TRY(rights.open_event(trial.attributes, kNoTid, machine.cpus.front()));
+    exits.attributes.sample_type |= PERF_SAMPLE_CGROUP;
+    return exits;
+}
+
 Result<std::vector<EventDescription>> describe_channel(ChannelKind kind,
                                                        const CaptureOptions& options,
                                                        const Machine& machine, Rights& rights) {
     if (kind == ChannelKind::samples) {
-        return std::vector{describe_clock_samples(sampling_period(options))};
-    }
-    if (kind == ChannelKind::tasks) {
-        return std::vector{describe_task_records()};
+        return std::vector{describe_clock_samples(sampling_period(options), options.call_chains)};
     }
     std::vector<EventDescription> events;
+    if (kind == ChannelKind::tasks) {
+        events = {describe_task_records(is_wanted(ChannelKind::samples, options))};
+        if (!is_wanted(ChannelKind::sched, options)) {
+            return events;  // With no times to charge, /proc tells of cgroups well enough.
+        }
+        if (auto exits = describe_exits_with_cgroup(machine, rights)) {
+            events.push_back(std::move(*exits));
+        }
+    }
     for (const TracepointGroup& group : groups_of(kind, machine)) {
         auto described = describe_group(group, rights);
         if (described || described.error().code != ENOENT || kind == ChannelKind::sched) {
@@ -105,8 +131,9 @@ std::vector<ChannelPlan> plan_own_channels(const CaptureOptions& options) {
         }
     };
     plan(ChannelKind::sched, describe_switch_records());
-    plan(ChannelKind::samples, describe_clock_samples(sampling_period(options)));
-    plan(ChannelKind::tasks, describe_task_records());
+    plan(ChannelKind::samples,
+         describe_clock_samples(sampling_period(options), options.call_chains));
+    plan(ChannelKind::tasks, describe_task_records(is_wanted(ChannelKind::samples, options)));
     return plans;
 }
 

@@ -17,8 +17,8 @@ struct Machine {
 };
 
 // The channels that a user can ask for, pause and resume.
-inline constexpr std::array kUserChannels{ChannelKind::sched, ChannelKind::irq, ChannelKind::gpu,
-                                          ChannelKind::samples};
+inline constexpr std::array kUserChannels{ChannelKind::sched, ChannelKind::irq, ChannelKind::kvm,
+                                          ChannelKind::gpu, ChannelKind::samples};
 
 // The error lists the real names.
 [[nodiscard]] Result<ChannelKind> parse_channel(std::string_view name);

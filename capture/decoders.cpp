@@ -3,6 +3,7 @@
 #include <array>
 
 #include "capture/notes.h"
+#include "domains/domain_decoder.h"
 #include "gpu/display_decoder.h"
 #include "gpu/fence_decoder.h"
 #include "gpu/job_decoder.h"
@@ -13,13 +14,13 @@
 namespace ringside {
 namespace {
 
-constexpr auto kDecoders =
-    std::to_array<Decoder>({decode_scheduler_event, decode_interrupt_event, decode_job_event,
-                            decode_fence_event, decode_display_event, decode_marker});
+constexpr auto kDecoders = std::to_array<Decoder>(
+    {decode_scheduler_event, decode_interrupt_event, decode_job_event, decode_fence_event,
+     decode_display_event, decode_domain_event, decode_marker});
 
 }  // namespace
 
-Decoders::Decoders(TimelineOptions options)
+Decoders::Decoders(const TimelineOptions& options)
     : timeline_(options),
       tracepoints_(timeline_, kDecoders),
       records_(timeline_, clock_, tracepoints_,

@@ -8,7 +8,7 @@ namespace ringside {
 
 class Decoders {
 public:
-    explicit Decoders(TimelineOptions options);
+    explicit Decoders(const TimelineOptions& options);
 
     // Announces an event that was opened live.
     [[nodiscard]] Result<> add(const EventDescription& event);

@@ -7,6 +7,8 @@
 #include "capture/ftrace_text_reader.h"
 #include "capture/perf_data_reader.h"
 #include "capture/trace_dat_reader.h"
+#include "capture/xentrace_reader.h"
+#include "domains/symboliser.h"
 #include "gpu/gpu_channel.h"
 #include "perf/interrupt_decoder.h"
 
@@ -19,13 +21,20 @@ constexpr std::size_t kMagicSize = 16;
 
 struct FileKind {
     bool (*recognises)(Bytes start);
-    Result<std::unique_ptr<FileReader>> (*open)(InputStream&, Decoders&);
+    Result<std::unique_ptr<FileReader>> (*open)(InputStream&, Decoders&, const FileOptions&);
 };
 
+template <auto open>
+Result<std::unique_ptr<FileReader>> without_options(InputStream& input, Decoders& decoders,
+                                                    const FileOptions& /*options*/) {
+    return open(input, decoders);
+}
+
 constexpr std::array kFileKinds{
-    FileKind{looks_like_perf_data, open_perf_data},
-    FileKind{looks_like_trace_dat, open_trace_dat},
-    FileKind{looks_like_text, open_ftrace_text},
+    FileKind{looks_like_perf_data, without_options<open_perf_data>},
+    FileKind{looks_like_trace_dat, without_options<open_trace_dat>},
+    FileKind{looks_like_xentrace, open_xentrace},
+    FileKind{looks_like_text, without_options<open_ftrace_text>},
 };
 
 struct Wrapper {
@@ -50,18 +59,19 @@ double clock_seconds(Timestamp time) {
 
 }  // namespace
 
-FileCapture::FileCapture(std::string name, InputStream input, TimelineOptions options)
+FileCapture::FileCapture(std::string name, InputStream input, const FileOptions& options)
     : name_(std::move(name)),
-      limits_(options.limits),
+      options_(options),
+      limits_(options.timeline.limits),
       input_(std::move(input)),
-      decoders_(options) {}
+      decoders_(options.timeline) {}
 
 std::unexpected<Error> FileCapture::named(const Error& error) const {
     return fail("{}: {}", name_, error.message);
 }
 
 Result<std::unique_ptr<FileCapture>> FileCapture::open(const std::string& path,
-                                                       TimelineOptions options) {
+                                                       const FileOptions& options) {
     std::unique_ptr<FileCapture> capture{new FileCapture{path == "-" ? "standard input" : path,
                                                          TRY(InputStream::open(path)), options}};
     if (const auto chosen = capture->choose_reader(); !chosen) {
@@ -83,7 +93,7 @@ Result<> FileCapture::choose_reader() {
     }
     for (const FileKind& kind : kFileKinds) {
         if (kind.recognises(start)) {
-            reader_ = TRY(kind.open(input_, decoders_));
+            reader_ = TRY(kind.open(input_, decoders_, options_));
             return {};
         }
     }
@@ -126,6 +136,15 @@ void FileCapture::note_sources() {
          "samples to tell user from kernel time");
 }
 
+// ringside's own recordings hold their names, other than those of a guest's kernel.
+void FileCapture::name_samples() {
+    Symboliser symboliser{{options_.guest_kernels, false, !decoders_.clock().has_notes()}};
+    symboliser.collect(timeline(), true);
+    for (const DomainNote& note : symboliser.resolve()) {
+        timeline().apply(std::get<Symbol>(note));
+    }
+}
+
 Result<> FileCapture::check_window() {
     const TimeWindow& window = timeline().window();
     const auto first = window.first_event();
@@ -146,9 +165,10 @@ Result<std::vector<std::string>> FileCapture::finish() {
     if (!finished) {
         return named(finished.error());
     }
-    if (!decoders_.clock().has_notes()) {
+    if (!decoders_.clock().has_notes() && !timeline().xen().is_present()) {
         note_sources();
     }
+    name_samples();
     std::vector<std::string> warnings = reader_->warnings();
     if (!timeline().window().is_open()) {
         warnings.emplace_back("it holds no events");
@@ -172,6 +192,11 @@ Result<> FileCapture::set_paused(ChannelKind /*channel*/, bool /*paused*/) {
 
 Result<> FileCapture::mark(std::string text) {
     timeline().apply(Mark{timeline().window().elapsed().end, std::move(text)});
+    return {};
+}
+
+Result<> FileCapture::set_attention(const AttentionList& list) {
+    timeline().set_attention(list);
     return {};
 }
 

@@ -15,7 +15,7 @@ class FileCapture final : public Capture {
 public:
     // "-" is standard input.
     static Result<std::unique_ptr<FileCapture>> open(const std::string& path,
-                                                     TimelineOptions options);
+                                                     const FileOptions& options);
 
     // Decodes a little more. False once there is nothing more that the window needs.
     [[nodiscard]] Result<bool> step();
@@ -34,17 +34,20 @@ public:
     [[nodiscard]] ChannelStates channel_states() const override { return {}; }
     Result<> set_paused(ChannelKind channel, bool paused) override;
     Result<> mark(std::string text) override;
+    Result<> set_attention(const AttentionList& list) override;
     Result<Dump> dump() override;
 
 private:
-    FileCapture(std::string name, InputStream input, TimelineOptions options);
+    FileCapture(std::string name, InputStream input, const FileOptions& options);
 
     [[nodiscard]] std::unexpected<Error> named(const Error& error) const;
     Result<> choose_reader();
     [[nodiscard]] Result<> check_window();
     void note_sources();
+    void name_samples();
 
     std::string name_;
+    FileOptions options_;
     Interval limits_;
     InputStream input_;
     Decoders decoders_;

@@ -7,13 +7,20 @@
 
 #include "base/error.h"
 #include "capture/input_stream.h"
+#include "timeline/timeline.h"
 
 namespace ringside {
 
 class Decoders;
 
 inline constexpr std::string_view kUnknownKind =
-    "it is not a ringside recording, perf.data, trace.dat or ftrace text";
+    "it is not a ringside recording, perf.data, trace.dat, ftrace text or a file of xentrace's";
+
+struct FileOptions {
+    TimelineOptions timeline{};
+    std::map<std::string, std::string> guest_kernels{};  // See SymbolOptions.
+    std::optional<double> cycle_megahertz{};             // For a file whose times are cycles.
+};
 
 // Errors and warnings call the file "it": the caller puts the name in front.
 class FileReader {

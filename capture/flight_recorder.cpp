@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "capture/decoders.h"
 #include "capture/record_sorter.h"
 #include "capture/recording_format.h"
+#include "domains/owner_watch.h"
 
 namespace ringside {
 namespace {
@@ -42,6 +44,22 @@ Result<> FlightRecorder::stop() {
 
 Result<> FlightRecorder::read(const Reader& /*reader*/) {
     return fail("`ringside record` analyses nothing; replay a dump to see it");
+}
+
+Result<> FlightRecorder::set_attention(const AttentionList& /*list*/) {
+    return fail("a flight recorder keeps every domain; choose them when it is replayed");
+}
+
+// Only now are the samples looked at.
+Notes FlightRecorder::name_samples(Bytes records) const {
+    Decoders decoders{{}};
+    for (const EventDescription& event : sources_.events()) {
+        decoders.records().add_event(event.attributes, event.ids);
+    }
+    for_each_record(records, [&](Record record) { decoders.records().decode(record); });
+    Symboliser symboliser{sources_.symbol_options()};
+    symboliser.collect(decoders.timeline(), true);
+    return to_notes(symboliser.resolve());
 }
 
 void FlightRecorder::remember(Timestamp time, Notes notes) {
@@ -133,6 +151,10 @@ Result<Dump> FlightRecorder::dump() {
     encoder.append_to(recording.records, sources_.preamble(), enabled_);
     encoder.append_to(recording.records, ProcScanner{ProcDuty::first_names, {}}.scan(kDawn),
                       enabled_);
+    if (proc_matches_namespace()) {
+        encoder.append_to(recording.records, to_notes(OwnerWatch{"", true}.start(enabled_)),
+                          enabled_);
+    }
 
     RecordSorter sorter{[&](Record record) { append_bytes(recording.records, record.bytes); }};
     const auto add_all = [&](Bytes records, const RecordLayout& layout) {
@@ -149,6 +171,7 @@ Result<Dump> FlightRecorder::dump() {
     add_all(encode_notes(rings, {choose_start(rings), end}),
             RecordLayout{describe_note_event().attributes});
     sorter.flush();
+    encoder.append_to(recording.records, name_samples(recording.records), end);
     return recording;
 }
 

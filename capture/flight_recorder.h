@@ -22,6 +22,7 @@ public:
     [[nodiscard]] ChannelStates channel_states() const override { return sources_.states(); }
     Result<> set_paused(ChannelKind channel, bool paused) override;
     Result<> mark(std::string text) override;
+    Result<> set_attention(const AttentionList& list) override;
     Result<Dump> dump() override;
 
 private:
@@ -39,6 +40,7 @@ private:
 
     void remember(Timestamp time, Notes notes);
     Result<std::vector<RingCopy>> copy_rings();
+    [[nodiscard]] Notes name_samples(Bytes records) const;
     [[nodiscard]] Timestamp choose_start(const std::vector<RingCopy>& rings) const;
     [[nodiscard]] ByteBuffer encode_notes(const std::vector<RingCopy>& rings,
                                           Interval window) const;

@@ -4,6 +4,7 @@
 
 #include <condition_variable>
 
+#include "base/text.h"
 #include "capture/recording_format.h"
 
 namespace ringside {
@@ -22,19 +23,31 @@ private:
     Decoders& decoders_;
 };
 
-LiveCapture::LiveCapture(LiveSources sources)
-    : sources_(std::move(sources)), scanner_(sources_.proc_duty(), sources_.cpus()) {}
+LiveCapture::LiveCapture(LiveSources sources, const LiveUses& uses)
+    : sources_(std::move(sources)),
+      scanner_(sources_.proc_duty(), sources_.cpus()),
+      analyses_(uses.analyses),
+      decoders_(uses.timeline),
+      symboliser_(sources_.symbol_options()),
+      decoding_(std::make_unique<DecodingSink>(decoders_)) {
+    sources_.counters()->set_inspector([this](const Reader& reader) {
+        const auto lock = pump_->hold();
+        reader(decoders_.timeline());
+    });
+}
 
-Result<std::unique_ptr<LiveCapture>> LiveCapture::create(LiveSources sources, LiveUses uses) {
-    std::unique_ptr<LiveCapture> capture{new LiveCapture{std::move(sources)}};
-    std::vector<RecordSink*> sinks;
-    if (uses.timeline) {
-        Decoders& decoders = capture->decoders_.emplace(*uses.timeline);
-        for (const EventDescription& event : capture->sources_.events()) {
-            TRY(decoders.add(event));
+Result<std::unique_ptr<LiveCapture>> LiveCapture::create(LiveSources sources,
+                                                         const LiveUses& uses) {
+    std::unique_ptr<LiveCapture> capture{new LiveCapture{std::move(sources), uses}};
+    for (EventDescription event : capture->sources_.events()) {
+        if (!uses.analyses && event.format && !is_listed(event.format->system, "cgroup kvm")) {
+            event.format.reset();
         }
-        capture->decoding_ = std::make_unique<DecodingSink>(decoders);
-        sinks = {capture->decoding_.get(), &capture->recent_};
+        TRY(capture->decoders_.add(event));
+    }
+    std::vector<RecordSink*> sinks{capture->decoding_.get()};
+    if (uses.analyses) {
+        sinks.push_back(&capture->recent_);
     }
     if (uses.recording != nullptr) {
         sinks.push_back(uses.recording);
@@ -60,7 +73,14 @@ Result<> LiveCapture::start() {
     pump_->post_at(first_readings, before);
     last_scan_ = pump_->post({WindowOpened{}, SelfUsage{kDawn, own_cpu_time()}});
     pump_->start_thread();
+    start_polling();
+    symbolising_ = repeat_on_thread("ringside-names", last_scan_ + kNamingPeriod,
+                                    [this] { return find_symbols(); });
+    return {};
+}
 
+void LiveCapture::start_polling() {
+    polling_.clear();
     if (sources_.proc_duty() != ProcDuty::first_names) {
         polling_.push_back(repeat_on_thread("ringside-proc", last_scan_ + kPollPeriod,
                                             [this] { return poll_proc(); }));
@@ -71,7 +91,18 @@ Result<> LiveCapture::start() {
                                                 [this, &poller] { return poll(poller); }));
         }
     }
-    return {};
+}
+
+// A short-lived program may take its files with it, so this does not wait for someone to look.
+Timestamp LiveCapture::find_symbols() {
+    const Duration cost_before = thread_cpu_time();
+    {
+        const auto lock = pump_->drain();
+        symboliser_.collect(decoders_.timeline(), false);
+    }
+    pump_->post(to_notes(symboliser_.resolve()));
+    return monotonic_now() +
+           std::clamp((thread_cpu_time() - cost_before) * 4, kNamingPeriod, 2 * kNamingPeriod);
 }
 
 // Counters are cumulative, so a poll that is skipped loses only detail.
@@ -98,15 +129,19 @@ Result<> LiveCapture::stop() {
         pump_->post(poller.poll(monotonic_now(), true));
     }
     const bool scans = sources_.proc_duty() != ProcDuty::first_names;
-    return pump_->finish(scans ? scanner_.scan(last_scan_, true) : Notes{});
+    TRY(pump_->close(scans ? scanner_.scan(last_scan_, true) : Notes{}));
+    symbolising_ = {};
+    symboliser_.collect(decoders_.timeline(), true);
+    pump_->finish(to_notes(symboliser_.resolve()));
+    return {};
 }
 
 Result<> LiveCapture::read(const Reader& reader) {
-    if (!decoders_) {
+    if (!analyses_) {
         return fail("`ringside record` analyses nothing; replay its recording to see it");
     }
     const auto lock = pump_->drain();
-    reader(decoders_->timeline());
+    reader(decoders_.timeline());
     return {};
 }
 
@@ -128,14 +163,26 @@ Result<> LiveCapture::mark(std::string text) {
     return {};
 }
 
+Result<> LiveCapture::set_attention(const AttentionList& list) {
+    const auto lock = pump_->hold();
+    decoders_.timeline().set_attention(list);
+    return {};
+}
+
+Result<> LiveCapture::choose_counter(const CounterChosen& choice) {
+    pump_->post(to_notes(TRY(sources_.counters()->choose(choice))));
+    start_polling();  // The counters had no thread if none was on.
+    return {};
+}
+
 Result<Dump> LiveCapture::dump() {
-    if (!decoders_) {
+    if (!analyses_) {
         return fail("everything is being recorded already; for dumps, use `record --flight`");
     }
     Dump recording{encode_recording_header(sources_.events())};
     pump_->drain().unlock();  // The second drain then reaches the present.
     const auto lock = pump_->drain();
-    recent_.append_to(recording.records, sources_.preamble(), decoders_->timeline(),
+    recent_.append_to(recording.records, sources_.preamble(), decoders_.timeline(),
                       sources_.note_encoder());
     return recording;
 }

@@ -14,20 +14,21 @@
 namespace ringside {
 
 struct LiveUses {
-    std::optional<TimelineOptions> timeline{};  // Without one, nothing is decoded or remembered.
+    TimelineOptions timeline{};
+    bool analyses =
+        true;  // If not, only what tells who is who, and where samples fell, is decoded.
     RecordingWriter* recording = nullptr;
 };
 
 class LiveCapture final : public RunningCapture {
 public:
     static constexpr Duration kPollPeriod = 250ms;
+    static constexpr Duration kNamingPeriod = 250ms;
 
-    static Result<std::unique_ptr<LiveCapture>> create(LiveSources sources, LiveUses uses);
+    static Result<std::unique_ptr<LiveCapture>> create(LiveSources sources, const LiveUses& uses);
 
     // For setting it up. From start() on, only read() may reach it.
-    [[nodiscard]] Timeline* timeline_before_start() {
-        return decoders_ ? &decoders_->timeline() : nullptr;
-    }
+    [[nodiscard]] Timeline& timeline_before_start() { return decoders_.timeline(); }
 
     Result<> start() override;
     Result<> stop() override;
@@ -36,12 +37,19 @@ public:
     [[nodiscard]] ChannelStates channel_states() const override { return sources_.states(); }
     Result<> set_paused(ChannelKind channel, bool paused) override;
     Result<> mark(std::string text) override;
+    Result<> set_attention(const AttentionList& list) override;
+    Result<> choose_counter(const CounterChosen& choice) override;
+    [[nodiscard]] CounterChoices counters() const override {
+        return sources_.counters()->choices();
+    }
     Result<Dump> dump() override;
 
 private:
     class DecodingSink;
 
-    explicit LiveCapture(LiveSources sources);
+    LiveCapture(LiveSources sources, const LiveUses& uses);
+    void start_polling();
+    Timestamp find_symbols();
 
     Timestamp poll_proc();
     Timestamp poll(const Poller& poller);
@@ -49,11 +57,14 @@ private:
     LiveSources sources_;
     ProcScanner scanner_;
     Timestamp last_scan_ = kDawn;
-    std::optional<Decoders> decoders_;
+    bool analyses_;
+    Decoders decoders_;
+    Symboliser symboliser_;
     std::unique_ptr<RecordSink> decoding_;
     RecentRecords recent_;
     std::unique_ptr<Pump> pump_;
     std::vector<std::jthread> polling_;
+    std::jthread symbolising_;
 };
 
 }  // namespace ringside

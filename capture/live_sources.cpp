@@ -6,17 +6,21 @@
 #include <algorithm>
 
 #include "base/cpu_list.h"
+#include "base/files.h"
 #include "capture/channel_plans.h"
 #include "capture/rights_advice.h"
+#include "domains/contention_watch.h"
+#include "domains/owner_watch.h"
+#include "domains/xen_watch.h"
 #include "gpu/discovery.h"
 #include "gpu/gpu_channel.h"
 #include "gpu/gpu_poller.h"
+#include "timeline/identity.h"
 
 namespace ringside {
 namespace {
 
 constexpr std::string_view kLeftOut = "left out by --channels";
-constexpr std::string_view kNoGpu = "no GPU found";
 
 bool is_in_pid_namespace() {
     constexpr ino_t kInitialNamespace = 0xEFFFFFFC;  // PROC_PID_INIT_INO
@@ -33,6 +37,15 @@ void raise_soft_limits() {
             setrlimit(resource, &limit);
         }
     }
+}
+
+// Why a channel has nothing to tell here, whatever the rights.
+std::optional<std::string> absence_of(ChannelKind kind, const Machine& machine) {
+    if (kind == ChannelKind::gpu && machine.gpus.empty()) {
+        return "no GPU found";
+    }
+    return known_if<std::string>(kind == ChannelKind::kvm && !exists("/sys/module/kvm"),
+                                 "KVM is not loaded");
 }
 
 std::string shrink_warning(const Channel& channel) {
@@ -70,7 +83,26 @@ Result<LiveSources> LiveSources::open(const CaptureOptions& options, bool overwr
         sources.states_[channel.kind()] = ChannelState::running;
     }
     sources.watch_gpus(overwrite ? GpuSources{} : options.gpu_sources, rights);
+    sources.watch_domains(options, rights);
     return sources;
+}
+
+void LiveSources::watch_domains(const CaptureOptions& options, Rights& rights) {
+    symbol_options_ = {options.guest_kernels, proc_matches_namespace()};
+    const auto workload = [root = options.workload] {
+        return root ? tasks_descended_from(root->pid) : std::vector<Task>{};
+    };
+    counters_ = std::make_shared<CounterWatch>(
+        options.counters, CounterWatch::Targets{machine_.cpus, workload}, rights);
+    pollers_.push_back(make_poller("ringside-xen", std::make_shared<XenWatch>()));
+    if (proc_matches_namespace()) {
+        const bool moves_are_traced =
+            std::ranges::count(events(), "cgroup:cgroup_attach_task", &EventDescription::name) != 0;
+        pollers_.push_back(
+            make_poller("ringside-owners", std::make_shared<OwnerWatch>("", moves_are_traced)));
+    }
+    pollers_.push_back(make_poller("ringside-quotas", std::make_shared<ContentionWatch>("")));
+    pollers_.push_back(make_poller("ringside-counts", counters_));
 }
 
 void LiveSources::watch_gpus(GpuSources wanted, Rights& rights) {
@@ -121,9 +153,9 @@ Result<> LiveSources::open_system(const CaptureOptions& options, bool overwrite,
         } else if (!is_wanted(kind, options)) {
             note_source(kChannelNames[kind], Availability::off, std::string{kLeftOut});
         } else {
-            const bool no_gpu = kind == ChannelKind::gpu && machine_.gpus.empty();
-            note_source(kChannelNames[kind], Availability::unavailable,
-                        std::string{no_gpu ? kNoGpu : "no driver here has these tracepoints"});
+            note_source(
+                kChannelNames[kind], Availability::unavailable,
+                absence_of(kind, machine_).value_or("no driver here has these tracepoints"));
         }
     }
     return {};
@@ -134,9 +166,8 @@ void LiveSources::fall_back(const CaptureOptions& options, bool overwrite, const
     const std::string advice = advise_on_system_events(refusal);
     for (const ChannelKind kind : kUserChannels) {
         if (is_wanted(kind, options)) {
-            const bool no_gpu = kind == ChannelKind::gpu && machine_.gpus.empty();
             note_source(kChannelNames[kind], Availability::unavailable,
-                        no_gpu ? std::string{kNoGpu} : advice);
+                        absence_of(kind, machine_).value_or(advice));
         } else {
             note_source(kChannelNames[kind], Availability::off, std::string{kLeftOut});
         }
@@ -156,10 +187,8 @@ void LiveSources::fall_back(const CaptureOptions& options, bool overwrite, const
 
 void LiveSources::open_own(const CaptureOptions& options, bool overwrite, Rights& rights) {
     const Pid root = options.workload.value_or(WorkloadRoot{}).pid;
-    std::vector<Tid> threads = threads_descended_from(root);
-    if (threads.empty() || !proc_matches_namespace()) {
-        threads = {main_thread_of(root)};
-    }
+    std::vector<Tid> threads;
+    std::ranges::transform(tasks_descended_from(root), std::back_inserter(threads), &Task::tid);
     auto opened =
         Channel::open_all(plan_own_channels(options), {machine_.cpus, threads, overwrite}, rights);
     if (!opened) {

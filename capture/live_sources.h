@@ -9,6 +9,8 @@
 #include "capture/channel_plans.h"
 #include "capture/poller.h"
 #include "capture/proc_scanner.h"
+#include "domains/counter_watch.h"
+#include "domains/symboliser.h"
 #include "perf/channel.h"
 
 namespace ringside {
@@ -29,6 +31,8 @@ public:
     [[nodiscard]] const std::vector<CpuId>& cpus() const { return machine_.cpus; }
     [[nodiscard]] ProcDuty proc_duty() const { return proc_duty_; }
     [[nodiscard]] const std::vector<Poller>& pollers() const { return pollers_; }
+    [[nodiscard]] const std::shared_ptr<CounterWatch>& counters() const { return counters_; }
+    [[nodiscard]] const SymbolOptions& symbol_options() const { return symbol_options_; }
     [[nodiscard]] NoteEncoder note_encoder() const;
 
     // The notes' event first, then every channel's.
@@ -46,12 +50,15 @@ private:
     void fall_back(const CaptureOptions& options, bool overwrite, const Error& refusal,
                    Rights& rights);
     void watch_gpus(GpuSources wanted, Rights& rights);
+    void watch_domains(const CaptureOptions& options, Rights& rights);
     void note_source(std::string_view name, Availability state, std::string reason = {});
 
     std::vector<Channel> channels_;
     ChannelStates states_;
     Machine machine_;
     std::vector<Poller> pollers_;
+    std::shared_ptr<CounterWatch> counters_;
+    SymbolOptions symbol_options_;
     ProcDuty proc_duty_ = ProcDuty::first_names;
     Notes preamble_;
 };

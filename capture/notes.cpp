@@ -5,6 +5,7 @@
 #include <ctime>
 #include <tuple>
 
+#include "capture/note_fields.h"
 #include "perf/record_decoder.h"
 
 namespace ringside {
@@ -13,38 +14,6 @@ namespace {
 // Far above the ids that the kernel hands out.
 constexpr std::uint64_t kNoteEventId = std::uint64_t{1} << 62U;
 constexpr std::size_t kTextLimit = 1024;
-
-// Each kind's fields, in the order in which they are stored. Add new ones at the end.
-// clang-format off
-auto fields(WindowOpened& /*note*/)   { return std::tie(); }
-auto fields(WindowClosed& /*note*/)   { return std::tie(); }
-auto fields(InPidNamespace& /*note*/) { return std::tie(); }
-auto fields(Coverage& note)      { return std::tie(note.switches, note.waits, note.own_switches, note.polled, note.user_only_period, note.only_some_cpus,
-                                                   note.gpu_waits); }
-auto fields(CpuListed& note)     { return std::tie(note.cpu); }
-auto fields(SourceStatus& note)  { return std::tie(note.name, note.state, note.reason); }
-auto fields(SelfUsage& note)     { return std::tie(note.cpu_time); }
-auto fields(GapBegan& note)      { return std::tie(note.cpu, note.channel, note.reason); }
-auto fields(GapEnded& note)      { return std::tie(note.cpu, note.channel, note.lost); }
-auto fields(Mark& note)          { return std::tie(note.text); }
-auto fields(ThreadSeen& note)    { return std::tie(note.task.pid, note.task.tid, note.parent, note.is_kernel, note.name); }
-auto fields(ThreadExit& note)    { return std::tie(note.task.pid, note.task.tid); }
-auto fields(WorkloadRoot& note)  { return std::tie(note.pid, note.name); }
-auto fields(CpuReading& note)    { return std::tie(note.start, note.cpu, note.user, note.kernel, note.irq, note.softirq, note.idle); }
-auto fields(ThreadReading& note) { return std::tie(note.start, note.task.pid, note.task.tid, note.run, note.wait, note.user, note.kernel, note.switches); }
-auto fields(GpuFound& note)      { return std::tie(note.device, note.name, note.driver, note.may_own_rings,
-                                                   note.card, note.is_polled); }
-auto fields(EngineReading& note) { return std::tie(note.interval, note.device, note.engine,
-                                                   note.capacity, note.unowned, note.has_stalls,
-                                                   note.event_wait, note.semaphore_wait); }
-auto fields(ClientReading& note) { return std::tie(note.interval, note.device, note.engine,
-                                                   note.pid, note.busy); }
-auto fields(SensorReading& note) { return std::tie(note.interval, note.device, note.sensor,
-                                                   note.value); }
-auto fields(ThrottleReading& note) { return std::tie(note.interval, note.device, note.reasons); }
-auto fields(PowerReading& note)  { return std::tie(note.interval, note.device, note.state); }
-auto fields(MemoryReading& note) { return std::tie(note.device, note.pid, note.bytes); }
-// clang-format on
 
 template <class Value>
 concept Enumeration = requires { Value::count; } && std::is_enum_v<Value>;
@@ -59,6 +28,7 @@ struct FieldWriter {
     }
     void operator()(Duration duration) const { (*this)(duration.count()); }
     void operator()(Timestamp time) const { (*this)(nanoseconds_of(time)); }
+    void operator()(std::uint64_t bits) const { append(bytes, bits); }
     void operator()(double value) const { append(bytes, value); }
     void operator()(Interval interval) const {
         (*this)(interval.start);
@@ -95,6 +65,7 @@ struct FieldReader {
     void operator()(Timestamp& time) {
         time = Timestamp{Duration{read_between(0, nanoseconds_of(kNever))}};
     }
+    void operator()(std::uint64_t& bits) { bits = reader.read<std::uint64_t>(); }
     void operator()(double& value) {
         value = reader.read<double>();
         valid = valid && std::abs(value) < 1e18;

@@ -10,6 +10,7 @@
 
 #include "base/bytes.h"
 #include "perf/event_description.h"
+#include "timeline/domain_events.h"
 #include "timeline/events.h"
 #include "timeline/gpu_events.h"
 
@@ -25,7 +26,10 @@ using Note =
     std::variant<WindowOpened, WindowClosed, Coverage, CpuListed, SourceStatus, SelfUsage, GapBegan,
                  GapEnded, Mark, InPidNamespace, ThreadSeen, ThreadExit, WorkloadRoot, CpuReading,
                  ThreadReading, GpuFound, EngineReading, ClientReading, SensorReading,
-                 ThrottleReading, PowerReading, MemoryReading>;
+                 ThrottleReading, PowerReading, MemoryReading, HierarchyFound, CgroupFound,
+                 CgroupSeen, ContainerNamed, QuotaReading, GuestNamed, StealReading, XenDomainNamed,
+                 XenRunstate, XenLoss, XenVcpuReading, XenCpuReading, CounterChosen,
+                 CounterCoverage, CounterReading, CodeMapped, Symbol>;
 using Notes = std::vector<Note>;
 
 // The event whose samples carry the notes.

@@ -8,9 +8,9 @@
 namespace ringside {
 namespace {
 
-constexpr std::size_t kTextSize = 64;
+constexpr std::size_t kTextSize = 256;
 // Bounds the search in a line that is made to be slow.
-constexpr std::size_t kLongestValue = 96;
+constexpr std::size_t kLongestValue = 256;
 
 // {name} is a decimal number, {name:x} a hexadecimal one, {name:text} short text, {name:state} a
 // task's state, {name:letter} 0 for A, {name:queue} 1 for R and 0 for B, {name:rest} all that is
@@ -43,6 +43,16 @@ constexpr std::array kPatterns{
             "{next_comm:text}:{next_pid} [{}"},
     Pattern{"sched", kWakeups, "comm={comm:text} pid={pid} prio={}target_cpu={target_cpu}"},
     Pattern{"sched", kWakeups, "{comm:text}:{pid} [{}CPU:{target_cpu}"},
+    Pattern{"sched", "sched_migrate_task", "comm={} pid={pid} prio={}dest_cpu={dest_cpu}"},
+    Pattern{"irq", "irq_handler_entry", "irq={} name={name:text}"},
+    Pattern{"irq", "softirq_entry", "vec={vec}"},
+    Pattern{"kvm", "kvm_entry", "vcpu {vcpu_id}"},
+    Pattern{"kvm", "kvm_entry", "PC: {}"},
+    Pattern{"kvm", "kvm_exit", "{}reason {printed_reason:text} rip {}"},
+    Pattern{"kvm", "kvm_exit", "{printed_reason:text}: {}"},
+    Pattern{"kvm", "kvm_vcpu_wakeup", "{} time {ns}"},
+    Pattern{"cgroup", "cgroup_attach_task",
+            "dst_root={dst_root} {}dst_path={dst_path:text} pid={pid}"},
     Pattern{"gpu_scheduler", "drm_sched_job drm_run_job",
             "entity={entity:x}, {}fence={fence:x}, ring={name:text}, {}"},
     Pattern{"gpu_scheduler", "drm_sched_process_job", "fence={fence:x} {}"},

@@ -117,20 +117,22 @@ Notes ProcScanner::scan(Timestamp since, bool thorough) {
     return notes;
 }
 
-std::vector<Tid> threads_descended_from(Pid root) {
+std::vector<Task> tasks_descended_from(Pid root) {
     std::set<Pid> family{root};
     for (const auto& [pid, stat] : list_processes()) {
         if (family.contains(stat.parent) && pid != Pid{getpid()}) {
             family.insert(pid);
         }
     }
-    std::vector<Tid> threads;
+    std::vector<Task> threads;
     for (const Pid pid : family) {
         for (const int id : numbered_entries(folder_of(pid) + "/task")) {
-            threads.push_back(Tid{id});
+            threads.push_back({pid, Tid{id}});
         }
     }
-    return threads;
+    return threads.empty() || !proc_matches_namespace()
+               ? std::vector<Task>{{root, main_thread_of(root)}}
+               : threads;
 }
 
 }  // namespace ringside

@@ -52,6 +52,6 @@ private:
 };
 
 // The threads of a process and of all its descendants.
-[[nodiscard]] std::vector<Tid> threads_descended_from(Pid root);
+[[nodiscard]] std::vector<Task> tasks_descended_from(Pid root);
 
 }  // namespace ringside

@@ -95,7 +95,7 @@ void Pump::deliver_until(Timestamp horizon) {
 
 std::unique_lock<std::mutex> Pump::drain() {
     std::unique_lock lock{mutex_};
-    if (finished_ || std::ranges::any_of(sinks_, &RecordSink::is_congested)) {
+    if (closed_ || std::ranges::any_of(sinks_, &RecordSink::is_congested)) {
         return lock;
     }
     const Timestamp now = monotonic_now();
@@ -143,11 +143,10 @@ void Pump::stop_thread() {
     }
 }
 
-Result<> Pump::finish(Notes last_notes) {
+Result<> Pump::close(Notes last_notes) {
     last_notes.emplace_back(SelfUsage{kDawn, own_cpu_time()});
-    std::unique_lock lock{mutex_};
-    finished_ = true;
-    const Timestamp end = post(last_notes);
+    const std::scoped_lock lock{mutex_};
+    const Timestamp end = closed_.emplace(post(last_notes));
     // Disabling an event interrupts its CPU, so whatever was being written there is published.
     for (const Channel& channel : channels_) {
         TRY(channel.disable());
@@ -158,13 +157,20 @@ Result<> Pump::finish(Notes last_notes) {
             merger_.finish({channel.kind(), cpu.cpu}, end, channel.dropped(cpu));
         }
     }
+    return {};
+}
+
+void Pump::finish(const Notes& afterword) {
+    stop_thread();
+    const std::scoped_lock lock{mutex_};
+    const Timestamp end = closed_.value_or(monotonic_now());
+    for (const Note& note : afterword) {
+        take_note(note, end);
+    }
     take_note(WindowClosed{end}, end);
     for (RecordSink* sink : sinks_) {
         sink->settle(end);
     }
-    lock.unlock();
-    stop_thread();
-    return {};
 }
 
 }  // namespace ringside

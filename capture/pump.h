@@ -46,7 +46,9 @@ public:
     void excuse_pause(ChannelKind channel) { merger_.excuse_pause(channel, monotonic_now()); }
 
     // Closes the window now, after `last_notes`, and delivers all that is left inside it.
-    [[nodiscard]] Result<> finish(Notes last_notes);
+    [[nodiscard]] Result<> close(Notes last_notes);
+    // Ends the stream after close(), with notes that could be made only once all of it was known.
+    void finish(const Notes& afterword);
 
 private:
     void take(Record record) override;
@@ -71,7 +73,7 @@ private:
     ByteBuffer waiting_notes_;
     Timestamp previous_drain_ = kDawn;
     Timestamp last_self_usage_ = kDawn;
-    bool finished_ = false;
+    std::optional<Timestamp> closed_;
 
     Doorbell stop_bell_;
     std::jthread thread_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "capture/checkpoint.h"
 #include "capture/recording_format.h"
 #include "timeline/timeline.h"
 
@@ -10,29 +11,6 @@ namespace {
 
 constexpr Duration kChunkSpan = 1s;
 constexpr std::size_t kChunkBytes = 512 << 10;
-
-// Every thread that can have been alive at `start`. One that was born later does no harm: its
-// fork replaces it.
-void note_threads(const Timeline& timeline, Timestamp start, Notes& notes) {
-    std::vector<const Thread*> threads;
-    for (const Thread& thread : timeline.threads().entries()) {
-        if (thread.pid != kNoPid && (!thread.exited || thread.state_since >= start)) {
-            threads.push_back(&thread);
-        }
-    }
-    std::ranges::sort(threads, {}, &Thread::serial);
-    for (const Thread* thread : threads) {
-        const Domain& domain = timeline.domains()[thread->domain];
-        if (thread->in_workload) {
-            notes.emplace_back(WorkloadRoot{thread->pid, domain.name});
-        }
-        notes.emplace_back(ThreadSeen{kDawn,
-                                      {thread->pid, thread->tid},
-                                      kNoPid,
-                                      domain.kind == DomainKind::kernel,
-                                      thread->name});
-    }
-}
 
 }  // namespace
 
@@ -65,14 +43,7 @@ void RecentRecords::append_to(ByteBuffer& stream, const Notes& preamble, const T
     if (!has_beginning_) {
         const Timestamp start = chunks_.front().start;
         Notes checkpoint = preamble;
-        for (const Gpu& gpu : timeline.gpus().all()) {
-            checkpoint.emplace_back(gpu.identity);
-        }
-        std::ranges::copy(timeline.health().sources(), std::back_inserter(checkpoint));
-        note_threads(timeline, start, checkpoint);
-        for (const Gap& gap : timeline.health().gaps_within({start, start + 1ns})) {
-            checkpoint.emplace_back(GapBegan{kDawn, gap.cpu, gap.channel, gap.reason});
-        }
+        std::ranges::move(checkpoint_of(timeline, start), std::back_inserter(checkpoint));
         checkpoint.emplace_back(WindowOpened{});
         encoder.append_to(stream, checkpoint, start);
     }

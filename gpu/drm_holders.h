@@ -1,5 +1,4 @@
-// Finds who holds a DRM node open. Looking through every process is slow and is done seldom; new
-// processes, which is where most clients turn up, are looked at often.
+// Finds who holds a DRM node open.
 #pragma once
 
 #include <map>
@@ -9,7 +8,7 @@
 #include <vector>
 
 #include "base/ids.h"
-#include "base/pacer.h"
+#include "base/process_rounds.h"
 
 namespace ringside {
 
@@ -22,10 +21,10 @@ struct DrmHolder {
 
 class DrmHolders {
 public:
-    explicit DrmHolders(const std::string& root) : proc_(root + "/proc") {}
+    explicit DrmHolders(const std::string& root) : rounds_(root + "/proc", {2s, 3s}) {}
 
     void update(Timestamp now);
-    [[nodiscard]] Timestamp due() const { return std::min(all_pacer_.due(), young_pacer_.due()); }
+    [[nodiscard]] Timestamp due() const { return rounds_.due(); }
 
     // Of several that hold one client, the first is the likeliest to be its user.
     [[nodiscard]] std::set<DrmHolder> of(std::span<const std::string> nodes) const;
@@ -35,27 +34,14 @@ public:
     [[nodiscard]] std::string read_fdinfo(DrmHolder holder) const;
 
     // When the process was last looked at before its present descriptors were found.
-    [[nodiscard]] Timestamp unseen_since(Pid pid) const;
-    [[nodiscard]] std::int64_t rounds() const { return rounds_; }
+    [[nodiscard]] Timestamp unseen_since(Pid pid) const { return rounds_.unseen_since(pid); }
+    [[nodiscard]] std::int64_t rounds() const { return rounds_.rounds(); }
 
 private:
-    struct Process {
-        Timestamp found;
-        Timestamp previous_look;
-        Timestamp last_look;
-    };
+    void look_at(Pid pid);
 
-    void list_processes(Timestamp now);
-    void look_at(Pid pid, Process& process, Timestamp now);
-
-    std::string proc_;
-    std::map<Pid, Process> processes_;
+    ProcessRounds rounds_;
     std::map<DrmHolder, std::string> nodes_;
-    std::string newest_pid_;
-    Timestamp listed_ = kDawn;
-    std::int64_t rounds_ = 0;
-    Pacer all_pacer_{200};
-    Pacer young_pacer_{50};
 };
 
 }  // namespace ringside

@@ -29,10 +29,10 @@ void EngineAccounts::post(EngineSpan span, GpuNotes& notes) {
     }
 }
 
-void EngineAccounts::settle(EngineSpan span, GpuNotes& notes) {
+void EngineAccounts::settle(EngineSpan span, Duration owned, GpuNotes& notes) {
     std::map<Pid, Duration>& owed = claims_[span.client_engine].owed;
     const Duration claimed = sum_owed(owed);
-    const Duration shared = std::min(span.busy, claimed);
+    const Duration shared = std::min(owned, claimed);
     GpuNotes clients;
     for (auto& [pid, amount] : owed) {
         const Duration part{shared > 0ns ? share_of(shared.count(), amount.count(), claimed.count())
@@ -81,22 +81,36 @@ void EngineAccounts::add(const std::optional<std::vector<EngineSpan>>& spans, co
         claims.latest = now;
     }
     waiting_.insert(waiting_.end(), spans->begin(), spans->end());
+    release(now, notes);
+}
+
+// Figures that have just come speak for all the spans that were waiting, and are spread over them.
+void EngineAccounts::release(Timestamp now, GpuNotes& notes) {
+    std::map<std::string, Duration> unsettled;
+    for (const EngineSpan& span : waiting_) {
+        unsettled[span.client_engine] += span.busy;
+    }
     std::map<std::string, bool> is_held;  // An engine's spans stay in order.
     std::erase_if(waiting_, [&](const EngineSpan& span) {
-        const bool is_explained = sum_owed(claims_[span.client_engine].owed) >= span.busy;
+        const Claims& claims = claims_[span.client_engine];
+        const Duration owed = sum_owed(claims.owed);
+        Duration& busy = unsettled[span.client_engine];
+        const bool is_explained = claims.latest == now || owed >= busy || span.busy == 0ns;
         bool& held = is_held[span.engine];
         held = held || (!is_explained && now - span.interval.end < kPatience);
         if (!held) {
-            settle(span, notes);
+            const Duration owned =
+                owed >= busy ? span.busy
+                             : Duration{share_of(span.busy.count(), owed.count(), busy.count())};
+            busy -= span.busy;
+            settle(span, owned, notes);
         }
         return !held;
     });
 }
 
 void EngineAccounts::flush(GpuNotes& notes) {
-    for (EngineSpan& span : std::exchange(waiting_, {})) {
-        settle(std::move(span), notes);
-    }
+    release(kNever, notes);
 }
 
 void EngineAccounts::add_idle(Interval interval, GpuNotes& notes) {

@@ -38,7 +38,8 @@ private:
     };
 
     void post(EngineSpan span, GpuNotes& notes);
-    void settle(EngineSpan span, GpuNotes& notes);
+    void release(Timestamp now, GpuNotes& notes);
+    void settle(EngineSpan span, Duration owned, GpuNotes& notes);
 
     std::string device_;
     Timestamp start_;

@@ -10,7 +10,15 @@
 namespace ringside {
 namespace {
 
-enum class Operand : std::uint8_t { none, optional_panel, optional_file, text, channel };
+enum class Operand : std::uint8_t {
+    none,
+    optional_panel,
+    optional_file,
+    text,
+    channel,
+    counter,
+    domain
+};
 
 struct ActionSpec {
     std::string_view word;
@@ -31,6 +39,11 @@ constexpr std::array kActions{
     ActionSpec{"mark", ActionKind::mark, Operand::text},
     ActionSpec{"pause", ActionKind::pause, Operand::channel},
     ActionSpec{"resume", ActionKind::resume, Operand::channel},
+    ActionSpec{"enable", ActionKind::enable, Operand::counter},
+    ActionSpec{"disable", ActionKind::disable, Operand::counter},
+    ActionSpec{"active", ActionKind::make_active, Operand::domain},
+    ActionSpec{"passive", ActionKind::make_passive, Operand::domain},
+    ActionSpec{"ignore", ActionKind::ignore, Operand::domain},
     ActionSpec{"quit", ActionKind::quit},
 };
 
@@ -45,15 +58,41 @@ Result<Action> parse_mark(std::span<const std::string> words) {
     return action;
 }
 
+// As in virsh: with neither --live nor --config, only the running instance changes.
+Result<Action> parse_counter(ActionKind kind, std::vector<std::string> words) {
+    Action action{kind};
+    action.changes_config = std::erase(words, "--config") != 0;
+    action.changes_live = std::erase(words, "--live") != 0 || !action.changes_config;
+    if (words.size() < 2 || words.size() > 3) {
+        return fail(
+            "{} needs a counter, and may have a domain; `ringside events` lists the counters",
+            words.front());
+    }
+    action.counter = words[1];
+    action.text = words.size() > 2 ? words[2] : "";
+    return action;
+}
+
 }  // namespace
 
 Result<Action> parse_action(std::span<const std::string> words) {
-    const std::string word = words.empty() ? "" : words.front();
+    const auto first = std::ranges::find_if(
+        words, [](const std::string& word) { return !is_listed(word, "--live --config"); });
+    const std::string word = first == words.end() ? "" : *first;
     const auto* spec = std::ranges::find(kActions, word, &ActionSpec::word);
     if (spec == kActions.end()) {
         return fail("{}; the actions are {}",
                     words.empty() ? "name an action" : fmt::format("there is no action '{}'", word),
                     list_names(kActions, [](const ActionSpec& action) { return action.word; }));
+    }
+    if (spec->operand == Operand::counter) {
+        return parse_counter(spec->kind, {words.begin(), words.end()});
+    }
+    if (first != words.begin()) {
+        return fail("{} is only for enable and disable", words.front());
+    }
+    if (spec->operand == Operand::domain && words.size() == 1) {
+        return fail("{} needs a domain's name or id", word);
     }
     const auto operands = words.subspan(1);
     if (spec->operand == Operand::text) {

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "timeline/channel_kind.h"
+#include "timeline/domain_events.h"
 #include "widgets/hud_state.h"
 
 namespace ringside {
@@ -25,6 +26,11 @@ enum class ActionKind : std::uint8_t {
     mark,
     pause,
     resume,
+    enable,
+    disable,
+    make_active,
+    make_passive,
+    ignore,
     quit,
 };
 
@@ -32,7 +38,14 @@ struct Action {
     ActionKind kind;
     std::optional<Panel> panel{};
     ChannelKind channel{};
-    std::string text{};  // A mark's label, or a file's path. An empty path is chosen by ringside.
+    std::string text{};  // A mark, a domain, or a file's path. An empty path is chosen by ringside.
+    std::string counter{};
+    bool changes_live = true;
+    bool changes_config = false;
+
+    [[nodiscard]] CounterChosen choice() const {
+        return {counter, text, kind == ActionKind::enable};
+    }
 };
 
 // Takes the outcome: what to print, or why it failed. It is called once, perhaps on another thread.

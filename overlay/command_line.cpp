@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.h"
+#include "overlay/config_file.h"
 #include "overlay/option_table.h"
+#include "overlay/saved_counters.h"
 
 namespace ringside {
 namespace {
@@ -25,11 +28,15 @@ constexpr std::array kVerbs{
     VerbSpec{Verb::record, "record", "record [OPTIONS] -o FILE|- [--] [COMMAND...]",
              "Save the events, for replay, report, export and perf script."},
     VerbSpec{Verb::export_file, "export", "export [OPTIONS] FILE|- -o OUT",
-             "Convert a recording for Perfetto."},
+             "Convert a recording for Perfetto or for flame graphs."},
+    VerbSpec{Verb::events, "events", "events [NAME...]",
+             "The counters that this machine offers, or how the named ones are encoded."},
     VerbSpec{
         Verb::ctl, "ctl", "ctl [--instance PID] ACTION...",
         "Control a running ringside: status | show|hide|toggle [PANEL] | keys | freeze |\n"
-        "    unfreeze | screenshot [FILE] | dump [FILE] | mark TEXT | pause|resume CHANNEL | quit"},
+        "    unfreeze | screenshot [FILE] | dump [FILE] | mark TEXT | pause|resume CHANNEL | quit "
+        "|\n"
+        "    enable|disable EVENT [DOMAIN] [--live] [--config] | active|passive|ignore DOMAIN|all"},
 };
 
 using Words = std::vector<std::string>;
@@ -52,11 +59,11 @@ std::string help_for(const VerbSpec& verb) {
     help += "\nOptions:\n";
     for (const OptionSpec& option : option_table()) {
         if ((option.verbs & set_of(verb.verb)) != 0) {
-            help += fmt::format("  {:<19} {}\n",
+            help += fmt::format("  {:<27} {}\n",
                                 fmt::format("{} {}", option.names, option.value_name), option.help);
         }
     }
-    help += fmt::format("  {:<19} This text; each command has its own\n  {:<19} The version\n",
+    help += fmt::format("  {:<27} This text; each command has its own\n  {:<27} The version\n",
                         "-h,--help", "--version");
     if (verb.verb == Verb::hud) {
         help +=
@@ -97,9 +104,10 @@ Result<Parsed> parse_options(const VerbSpec& verb, Words words) {
         if (*option.value_name == '\0') {
             app.add_flag_callback(option.names, [keep] { keep(""); });
         } else {
+            // An option can be given again: a list then grows, and anything else is replaced.
             app.add_option_function<std::string>(option.names, keep)
                 ->type_name(option.value_name)
-                ->take_last();
+                ->trigger_on_parse();
         }
     }
     try {
@@ -121,7 +129,9 @@ Result<> place_operands(Options& options, Words rest, const std::optional<Words>
     const bool takes_file = options.verb == Verb::replay || options.verb == Verb::report ||
                             options.verb == Verb::export_file;
     const auto stray = std::ranges::find_if(rest, looks_like_option);
-    if (stray != rest.end() && (takes_file || stray == rest.begin())) {
+    const bool is_scope =
+        options.verb == Verb::ctl && stray != rest.end() && is_listed(*stray, "--live --config");
+    if (stray != rest.end() && !is_scope && (takes_file || stray == rest.begin())) {
         return fail("there is no option {} here", *stray);
     }
     if (options.verb == Verb::report) {
@@ -133,7 +143,9 @@ Result<> place_operands(Options& options, Words rest, const std::optional<Words>
         rest.insert(rest.end(), after->begin(), after->end());
     }
     if (!takes_file) {
-        (options.verb == Verb::ctl ? options.action : options.command) = std::move(rest);
+        (options.verb == Verb::ctl || options.verb == Verb::events ? options.action
+                                                                   : options.command) =
+            std::move(rest);
     } else if (rest.size() > 1) {
         return fail("one FILE is read at a time, and a COMMAND needs -- before it");
     } else if (!rest.empty()) {
@@ -176,6 +188,9 @@ Result<> check_outputs(const Options& options) {
         (options.verb == Verb::export_file && !options.output)) {
         return fail("say where it goes with -o FILE, or -o - for standard output");
     }
+    if (options.flight && options.names_counters) {
+        return fail("--flight polls nothing, so it has no counters; leave out -e");
+    }
     if (options.verb != Verb::record && options.recording == "-") {
         return fail("--record needs a file; `ringside record -o -` writes a stream");
     }
@@ -197,6 +212,11 @@ Result<Options> parse_for(const VerbSpec& verb, std::span<const std::string> wor
         if (const auto read = option->read(value, options); !read) {
             return fail("{}: {}", option->names, read.error().message);
         }
+    }
+    if (const bool is_live = (set_of(verb.verb) & (set_of(Verb::hud) | set_of(Verb::report) |
+                                                   set_of(Verb::record))) != 0;
+        is_live && !options.names_counters && !options.flight) {
+        options.capture.counters = TRY(read_saved_counters(default_config_path()));
     }
     if (verb.verb == Verb::hud && !parsed.rest.empty() && find_verb(parsed.rest.front())) {
         return fail("put '{}' before the options, or after -- if it is a program",

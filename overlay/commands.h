@@ -13,5 +13,6 @@ namespace ringside {
 
 [[nodiscard]] Result<int> run_export(const Options& options);
 [[nodiscard]] Result<int> run_ctl(const Options& options);
+[[nodiscard]] Result<int> run_events(const Options& options);
 
 }  // namespace ringside

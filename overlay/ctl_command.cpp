@@ -8,9 +8,11 @@
 #include "base/text.h"
 #include "overlay/action.h"
 #include "overlay/commands.h"
+#include "overlay/config_file.h"
 #include "overlay/control_socket.h"
 #include "overlay/exit_status.h"
 #include "overlay/outputs.h"
+#include "overlay/saved_counters.h"
 
 namespace ringside {
 namespace {
@@ -65,8 +67,13 @@ Result<int> run_ctl(const Options& options) {
         return kExitUsage;
     }
     std::vector<std::string> words = options.action;
-    if (action->kind != ActionKind::mark && !action->text.empty()) {
+    if ((action->kind == ActionKind::screenshot || action->kind == ActionKind::dump) &&
+        !action->text.empty()) {
         words.back() = absolute_path(action->text);
+    }
+    if (!action->changes_live) {
+        TRY(change_saved_counters(default_config_path(), action->choice()));
+        return kExitSuccess;
     }
     const UniqueFd connection = TRY(find_instance(options.instance));
     if (const std::string answer = TRY(ask(connection.get(), words)); !answer.empty()) {

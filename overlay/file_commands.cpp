@@ -6,10 +6,17 @@
 #include "overlay/progress.h"
 #include "overlay/session.h"
 #include "overlay/workload_watch.h"
+#include "report/folded_export.h"
 #include "report/perfetto_export.h"
 
 namespace ringside {
 namespace {
+
+Result<std::unique_ptr<FileCapture>> open_input(const Options& options, HistoryShape history) {
+    return FileCapture::open(
+        options.input.value_or("-"),
+        {options.timeline(history), options.capture.guest_kernels, options.cycle_megahertz});
+}
 
 Result<> finish_and_warn(FileCapture& file) {
     for (const std::string& warning : TRY(file.finish())) {
@@ -128,19 +135,21 @@ Result<int> run_on_file(const Options& options) {
     TRY(check_outputs_writable(options));
     const bool draws = options.verb == Verb::replay || options.screenshot || options.input == "-" ||
                        options.interval;
-    const auto file = TRY(FileCapture::open(
-        options.input.value_or("-"), {draws ? kWholeHistory : HistoryShape{}, options.limits}));
+    const auto file = TRY(open_input(options, draws ? kWholeHistory : HistoryShape{}));
     return FileRun{options, *file, TRY(Doorbell::create())}.run();
 }
 
 Result<int> run_export(const Options& options) {
     TRY(check_outputs_writable(options));
-    const auto file = TRY(FileCapture::open(options.input.value_or("-"), {{}, options.limits}));
+    const auto file = TRY(open_input(options, {}));
     StreamOutput output = TRY(StreamOutput::open(options));
-    PerfettoExport exporter{file->timeline(),
-                            [&output](std::string_view text) { output.write(text); }};
+    const auto write = [&output](std::string_view text) { output.write(text); };
+    std::optional<PerfettoExport> perfetto;
+    if (options.export_format == ExportFormat::perfetto) {
+        perfetto.emplace(file->timeline(), write);
+    }
     TRY(read_whole(*file, true, [&output] { return output.has_failed(); }));
-    exporter.finish();
+    perfetto ? perfetto->finish() : write(folded_stacks(file->timeline()));
     TRY(output.flush());
     return kExitSuccess;
 }

@@ -30,13 +30,11 @@ bool writes_data_to_stdout(const Options& options) {
     return options.recording == "-" || (reports && reports_to_stdout(options));
 }
 
-// What the user could mend. A machine with no GPU is not that.
 void advise(const Notes& preamble) {
     std::vector<SourceStatus> missing;
     for (const Note& note : preamble) {
         const auto* source = std::get_if<SourceStatus>(&note);
-        if (source != nullptr && source->state == Availability::unavailable &&
-            source->name != kChannelNames[ChannelKind::gpu]) {
+        if (source != nullptr && is_mendable(*source)) {
             missing.push_back(*source);
         }
     }
@@ -95,10 +93,8 @@ Result<> LiveRun::open_capture() {
 }
 
 Result<> LiveRun::open_forward_capture(LiveSources sources) {
-    LiveUses uses;
-    if (options_.verb != Verb::record) {
-        uses.timeline = TimelineOptions{kPresentHistory};
-    }
+    const bool analyses = options_.verb != Verb::record;
+    LiveUses uses{options_.timeline(analyses ? kPresentHistory : HistoryShape{}), analyses};
     if (options_.recording) {
         RecordingTarget target = TRY(open_recording(*options_.recording, options_.compress));
         uses.recording = &recording_.emplace(
@@ -106,9 +102,10 @@ Result<> LiveRun::open_forward_capture(LiveSources sources) {
         loop_.watch(uses.recording->failure_fd(), [this] { loop_.quit(); });
     }
     auto capture = TRY(LiveCapture::create(std::move(sources), uses));
-    if (Timeline* timeline = capture->timeline_before_start(); timeline && options_.interval) {
-        intervals_.emplace(*timeline, options_, TRY(StreamOutput::open(options_)),
-                           IntervalReports::Source::live, [this] { loop_.quit(); });
+    if (options_.interval) {
+        intervals_.emplace(capture->timeline_before_start(), options_,
+                           TRY(StreamOutput::open(options_)), IntervalReports::Source::live,
+                           [this] { loop_.quit(); });
     }
     capture_ = std::move(capture);
     return {};

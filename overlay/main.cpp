@@ -28,6 +28,9 @@ Result<int> dispatch(const Options& options) {
     if (options.verb == Verb::ctl) {
         return run_ctl(options);
     }
+    if (options.verb == Verb::events) {
+        return run_events(options);
+    }
     if (options.verb == Verb::export_file) {
         return run_export(options);
     }

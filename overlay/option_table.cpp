@@ -4,8 +4,10 @@
 #include <array>
 
 #include "base/cpu_list.h"
+#include "base/files.h"
 #include "base/text.h"
 #include "capture/channel_plans.h"
+#include "domains/symbol_table.h"
 
 namespace ringside {
 namespace {
@@ -108,25 +110,73 @@ Result<> read_frequency(const std::string& value, Options& options) {
 
 Result<> read_panels(const std::string& value, Options& options) {
     options.panels = {};
+    options.names_panels = true;
     for (const std::string_view name : split(value, ',')) {
         options.panels[TRY(parse_panel(trim(name)))] = true;
     }
     return {};
 }
 
-Result<> read_report_format(const std::string& value, Options& options) {
-    constexpr std::array kNames{"text", "json", "csv"};
-    const auto* name = std::ranges::find(kNames, value);
-    if (name == kNames.end()) {
-        return fail("there is no format '{}'; the formats are text, json, csv", value);
+// An option whose value is one of a few words, which are in the order of an enum.
+template <auto member, const auto& names>
+Result<> read_choice(const std::string& value, Options& options) {
+    const auto* name = std::ranges::find(names, lower_case(value));
+    if (name == names.end()) {
+        return fail("there is no '{}'; the choices are {}", value,
+                    list_names(names, std::identity{}));
     }
-    options.format = static_cast<ReportFormat>(name - kNames.begin());
+    if constexpr (requires { *(options.*member); }) {
+        options.*member = static_cast<std::remove_reference_t<decltype(*(options.*member))>>(
+            name - names.begin());
+    } else {
+        options.*member =
+            static_cast<std::remove_reference_t<decltype(options.*member)>>(name - names.begin());
+    }
     return {};
 }
 
-Result<> read_export_format(const std::string& value, Options& /*options*/) {
-    return value == "perfetto" ? Result<>{}
-                               : fail("there is no format '{}'; the only one is perfetto", value);
+constexpr std::array kReportFormats{"text", "json", "csv"};
+constexpr std::array kExportFormats{"perfetto", "folded"};
+constexpr std::array kGroupings = kGroupingNames.values;
+
+Result<> read_counters(const std::string& value, Options& options) {
+    if (!std::exchange(options.names_counters, true)) {
+        options.capture.counters = {};
+    }
+    for (const CounterChosen& step : TRY(CounterChoices::parse(value)).steps()) {
+        options.capture.counters.apply(step);
+    }
+    return {};
+}
+
+template <Attention attention>
+Result<> read_attention(const std::string& value, Options& options) {
+    for (const std::string_view name : split(value, ',')) {
+        options.attention[std::string{trim(name)}] = attention;
+    }
+    return trim(value).empty() ? fail("it names no domain") : Result<>{};
+}
+
+Result<> read_call_chains(const std::string& /*value*/, Options& options) {
+    options.capture.call_chains = true;
+    return {};
+}
+
+Result<> read_guest_kernel(const std::string& value, Options& options) {
+    const bool is_named = value.contains('=') && !exists(value);
+    const std::string path{is_named ? split_once(value, '=').second : value};
+    if (SymbolTable::from_kallsyms(TRY(open_regular_file(path)).get()).empty()) {
+        return fail("{} has no addresses; copy the guest's /proc/kallsyms as root there", path);
+    }
+    options.capture.guest_kernels[is_named ? std::string{split_once(value, '=').first} : ""] = path;
+    return {};
+}
+
+Result<> read_cycle_rate(const std::string& value, Options& options) {
+    options.cycle_megahertz = parse_decimal(value);
+    return options.cycle_megahertz >= 1.0 && options.cycle_megahertz <= 1e5
+               ? Result<>{}
+               : fail("'{}' is not a number of megahertz; `xl info` has cpu_mhz", value);
 }
 
 constexpr std::array kOptions{
@@ -139,8 +189,9 @@ constexpr std::array kOptions{
     OptionSpec{"--to", "SECONDS", "End here, on the file's own clock", kReading,
                read_limit<&Interval::end>},
     OptionSpec{"--format", "NAME", "The report's form: text, json or csv", kAnalysing,
-               read_report_format},
-    OptionSpec{"--format", "NAME", "The export's form: perfetto", kExport, read_export_format},
+               read_choice<&Options::format, kReportFormats>},
+    OptionSpec{"--format", "NAME", "The export's form: perfetto or folded", kExport,
+               read_choice<&Options::export_format, kExportFormats>},
     OptionSpec{"-o,--output", "FILE", "Write the report here", kAnalysing,
                read_path<&Options::output>},
     OptionSpec{"-o,--output", "FILE", "Write the export here; - is standard output", kExport,
@@ -161,7 +212,7 @@ constexpr std::array kOptions{
                kLive | kReplay, read_path<&Options::output_folder>},
     OptionSpec{"--panels", "LIST", "What is drawn; by default modes,domains,engines,health",
                kAnalysing, read_panels},
-    OptionSpec{"--channels", "LIST", "What is opened, from sched,irq,gpu,samples", kLive,
+    OptionSpec{"--channels", "LIST", "What is opened, from sched,irq,kvm,gpu,samples", kLive,
                read_channels},
     OptionSpec{"--gpu-sources", "LIST",
                "How GPUs are polled: none, or from fdinfo,gpu_pmu,sensors,nvml", kLive,
@@ -169,6 +220,21 @@ constexpr std::array kOptions{
     OptionSpec{"--cpus", "LIST", "Where it is opened: 0-3,8", kLive, read_cpus},
     OptionSpec{"--frequency", "HZ", "Samples a second on each CPU; by default 499", kLive,
                read_frequency},
+    OptionSpec{"-e,--events", "LIST", "Counters for each domain; `ringside events` lists them",
+               kLive, read_counters},
+    OptionSpec{"-g,--call-chains", "", "Sample call chains, by frame pointers", kLive,
+               read_call_chains},
+    OptionSpec{"--group-by", "HOW", "What a domain is: auto, cgroup or process", kLive | kReading,
+               read_choice<&Options::grouping, kGroupings>},
+    OptionSpec{"--active", "LIST", "Domains to show in full; those not named are summed as other",
+               kLive | kReading, read_attention<Attention::active>},
+    OptionSpec{"--passive", "LIST", "Domains to show by time and mode alone", kLive | kReading,
+               read_attention<Attention::passive>},
+    OptionSpec{"--guest-kallsyms", "[VM=]FILE",
+               "A copy of a guest's /proc/kallsyms, or its System.map", kLive | kReading,
+               read_guest_kernel},
+    OptionSpec{"--cycle-mhz", "MHZ", "The rate of the clock in a file of xentrace's", kReading,
+               read_cycle_rate},
     OptionSpec{"--instance", "PID", "Which ringside, if several are running", set_of(Verb::ctl),
                read_pid<&Options::instance>},
 };

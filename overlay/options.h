@@ -8,11 +8,14 @@
 
 #include "capture/capture_options.h"
 #include "report/report.h"
+#include "timeline/timeline.h"
 #include "widgets/hud_state.h"
 
 namespace ringside {
 
-enum class Verb : std::uint8_t { hud, replay, report, record, export_file, ctl, print };
+enum class Verb : std::uint8_t { hud, replay, report, record, export_file, ctl, events, print };
+
+enum class ExportFormat : std::uint8_t { perfetto, folded };
 
 struct Options {
     Verb verb = Verb::hud;
@@ -25,9 +28,14 @@ struct Options {
     std::optional<Duration> duration;
     Interval limits{kDawn, kNever};
     CaptureOptions capture;
+    bool names_counters = false;  // On the command line, in place of those that are saved.
+    Grouping grouping = Grouping::automatic;
+    AttentionList attention;
+    std::optional<double> cycle_megahertz;
 
     // What to make of it. "-" is standard output.
     std::optional<ReportFormat> format;
+    ExportFormat export_format = ExportFormat::perfetto;
     std::optional<std::string> output;  // Of a report or an export.
     std::optional<Duration> interval;
     std::optional<std::string> recording;
@@ -36,10 +44,15 @@ struct Options {
     std::optional<std::string> screenshot;
     std::optional<std::string> output_folder;
     PanelSet panels = kDefaultPanels;
+    bool names_panels = false;
 
-    // For `ctl`.
+    // For `ctl`, and the names for `events`.
     std::optional<Pid> instance;
     std::vector<std::string> action;
+
+    [[nodiscard]] TimelineOptions timeline(HistoryShape history) const {
+        return {history, limits, grouping, attention};
+    }
 };
 
 // `arguments` leaves out the program's name. Every error is one of usage.

@@ -3,7 +3,9 @@
 #include "base/messages.h"
 #include "base/output_file.h"
 #include "capture/recording_format.h"
+#include "overlay/config_file.h"
 #include "overlay/outputs.h"
+#include "overlay/saved_counters.h"
 #include "overlay/status.h"
 
 namespace ringside {
@@ -11,6 +13,7 @@ namespace {
 
 HudState first_state(const Options& options) {
     HudState state{.panels = options.panels};
+    state.panels[Panel::counters] |= !options.names_panels && !options.capture.counters.empty();
     if (options.input && options.input != "-") {
         state.source = options.input->substr(options.input->rfind('/') + 1);
     }
@@ -137,11 +140,31 @@ void Session::show_or_hide(const Action& action) {
     });
 }
 
+Result<> Session::choose_counter(const Action& action) {
+    TRY(capture_.choose_counter(action.choice()));
+    if (action.kind == ActionKind::enable) {
+        presenter_.change([](HudState& state) { state.panels[Panel::counters] = true; });
+    }
+    return action.changes_config ? change_saved_counters(default_config_path(), action.choice())
+                                 : Result<>{};
+}
+
+Result<> Session::set_attention(const std::string& domain, Attention attention) {
+    AttentionList list = attention_;
+    list[domain] = attention;
+    if (domain == "all" && attention == Attention::active) {
+        list.clear();
+    }
+    TRY(capture_.set_attention(list));
+    attention_ = std::move(list);
+    return {};
+}
+
 Result<std::string> Session::perform_at_once(const Action& action) {
     switch (action.kind) {
         case ActionKind::status:
-            return describe_status(presenter_.state(), presenter_.has_window(),
-                                   capture_.channel_states());
+            return describe_status(presenter_.state(), presenter_.has_window(), capture_,
+                                   attention_, default_config_path());
         case ActionKind::show:
         case ActionKind::hide:
         case ActionKind::toggle:
@@ -163,6 +186,19 @@ Result<std::string> Session::perform_at_once(const Action& action) {
         case ActionKind::pause:
         case ActionKind::resume:
             TRY(capture_.set_paused(action.channel, action.kind == ActionKind::pause));
+            break;
+        case ActionKind::enable:
+        case ActionKind::disable:
+            TRY(choose_counter(action));
+            break;
+        case ActionKind::make_active:
+            TRY(set_attention(action.text, Attention::active));
+            break;
+        case ActionKind::make_passive:
+            TRY(set_attention(action.text, Attention::passive));
+            break;
+        case ActionKind::ignore:
+            TRY(set_attention(action.text, Attention::ignored));
             break;
         case ActionKind::quit:
             loop_.quit();

@@ -36,6 +36,8 @@ private:
     void perform(const Action& action, const Reply& reply);
     Result<std::string> perform_at_once(const Action& action);
     void show_or_hide(const Action& action);
+    Result<> choose_counter(const Action& action);
+    Result<> set_attention(const std::string& domain, Attention attention);
     Result<> start_screenshot(const std::string& path, const Reply& reply);
     Result<> start_dump(const std::string& path, const Reply& reply);
     [[nodiscard]] Reply announce();
@@ -48,6 +50,7 @@ private:
     std::unique_ptr<Hotkeys> hotkeys_;
     std::unique_ptr<ControlServer> control_;
     bool wanted_window_ = false;
+    AttentionList attention_ = options_.attention;
     Worker saver_;  // Last, so that its jobs end before what they use.
 };
 

@@ -1,26 +1,38 @@
 #include "overlay/status.h"
 
+#include <nlohmann/json.hpp>
 #include <unistd.h>
 
 #include "base/text.h"
 #include "capture/channel_plans.h"
+#include "overlay/saved_counters.h"
 
 namespace ringside {
 
-// Every name in it is one of ringside's own, so nothing needs escaping.
-std::string describe_status(const HudState& state, bool has_window, const ChannelStates& channels) {
-    constexpr std::array<std::string_view, 3> kStates{"closed", "running", "paused"};
-    const std::string panels = list_names(kEvery<Panel>, [&](Panel panel) {
-        return fmt::format(R"("{}": {})", kPanelNames[panel], state.panels[panel]);
-    });
-    const std::string states = list_names(kUserChannels, [&](ChannelKind kind) {
-        return fmt::format(R"("{}": "{}")", kChannelNames[kind],
-                           kStates.at(number(channels[kind])));
-    });
-    return fmt::format(R"({{"pid": {}, "window": {}, "visible": {}, "frozen": {}, "keys": {}, )"
-                       R"("panels": {{{}}}, "channels": {{{}}}}})",
-                       getpid(), has_window, state.visible, state.frozen, state.shows_keys, panels,
-                       states);
+std::string describe_status(const HudState& state, bool has_window, const Capture& capture,
+                            const AttentionList& attention, const std::string& config_path) {
+    using Json = nlohmann::ordered_json;
+    constexpr std::array kStates{"closed", "running", "paused"};
+    Json status{{"pid", getpid()},
+                {"window", has_window},
+                {"visible", state.visible},
+                {"frozen", state.frozen},
+                {"keys", state.shows_keys}};
+    for (const Panel panel : kEvery<Panel>) {
+        status["panels"][std::string{kPanelNames[panel]}] = state.panels[panel];
+    }
+    for (const ChannelKind kind : kUserChannels) {
+        status["channels"][std::string{kChannelNames[kind]}] =
+            kStates.at(number(capture.channel_states()[kind]));
+    }
+    const auto saved = read_saved_counters(config_path);
+    status["counters"] = {{"live", capture.counters().words()},
+                          {"config", saved ? Json(saved->words()) : Json{}}};
+    status["domains"] = Json::object();
+    for (const auto& [name, level] : attention) {
+        status["domains"][valid_utf8(name)] = kAttentionNames[level];
+    }
+    return status.dump(-1, ' ', true, Json::error_handler_t::replace);
 }
 
 }  // namespace ringside

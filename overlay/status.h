@@ -10,6 +10,7 @@ namespace ringside {
 
 // One line of JSON.
 [[nodiscard]] std::string describe_status(const HudState& state, bool has_window,
-                                          const ChannelStates& channels);
+                                          const Capture& capture, const AttentionList& attention,
+                                          const std::string& config_path);
 
 }  // namespace ringside

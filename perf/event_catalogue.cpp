@@ -35,21 +35,23 @@ Result<EventDescription> describe_tracepoint(TracepointName name, Rights& rights
     return event;
 }
 
-EventDescription describe_clock_samples(Duration period) {
+EventDescription describe_clock_samples(Duration period, bool with_chains) {
     EventDescription event{"cpu-clock",
                            common_attributes(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK)};
     event.attributes.sample_period = static_cast<std::uint64_t>(period.count());
     event.attributes.sample_type |= PERF_SAMPLE_IP;
+    event.attributes.sample_type |= with_chains ? std::uint64_t{PERF_SAMPLE_CALLCHAIN} : 0;
     event.attributes.exclude_idle = 1;
     return event;
 }
 
-EventDescription describe_task_records() {
+EventDescription describe_task_records(bool with_mappings) {
     EventDescription event{"task-records",
                            common_attributes(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY)};
     event.attributes.comm = 1;
     event.attributes.comm_exec = 1;
     event.attributes.task = 1;
+    event.attributes.mmap = event.attributes.mmap2 = with_mappings ? 1 : 0;
     return event;
 }
 

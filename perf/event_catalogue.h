@@ -23,10 +23,10 @@ using TracepointGroup = std::vector<TracepointName>;
 [[nodiscard]] Result<EventDescription> describe_tracepoint(TracepointName name, Rights& rights);
 
 // cpu-clock, sampled while a CPU is not idle.
-[[nodiscard]] EventDescription describe_clock_samples(Duration period);
+[[nodiscard]] EventDescription describe_clock_samples(Duration period, bool with_chains);
 
-// No samples, only the records of forks, names and exits.
-[[nodiscard]] EventDescription describe_task_records();
+// No samples, only the records of forks, names, exits and, if wanted, mappings of code.
+[[nodiscard]] EventDescription describe_task_records(bool with_mappings);
 
 // The same for the threads' own switches. Like the two above, it needs no tracepoint, and so can be
 // opened without rights.

@@ -5,7 +5,12 @@
 namespace ringside {
 namespace {
 
+// Programs rely on this order, so the kernel keeps it.
+constexpr auto kSoftirqs = std::to_array<std::string_view>(
+    {"HI", "TIMER", "NET_TX", "NET_RX", "BLOCK", "IRQ_POLL", "TASKLET", "SCHED", "HRTIMER", "RCU"});
+
 TraceHandler bind_edge(Binding& binding, InterruptEdge edge) {
+    binding.timeline.apply(Coverage{.interrupts = true});
     return [&timeline = binding.timeline, edge](const TraceRecord& record) {
         timeline.apply(Interrupt{record.time, record.cpu, record.current, edge});
     };
@@ -14,10 +19,17 @@ TraceHandler bind_edge(Binding& binding, InterruptEdge edge) {
 // An entry whose exit was not recorded would swallow all time up to the next switch.
 TraceHandler bind_entry(Binding& binding, const InterruptTracepoints& pair) {
     const auto edge = pair.is_soft ? InterruptEdge::softirq_entry : InterruptEdge::irq_entry;
-    return [&timeline = binding.timeline, &exit_bound = binding.is_bound(pair.exit.name),
-            edge](const TraceRecord& record) {
+    const std::string_view vector = pair.entry.name.substr(0, pair.entry.name.rfind('_'));
+    return [&timeline = binding.timeline, &exit_bound = binding.is_bound(pair.exit.name), edge,
+            vector, handler = binding.optional("name"),
+            action = binding.optional("vec")](const TraceRecord& record) {
+        std::string_view name = handler.size != 0 ? handler.text(record.raw) : vector;
+        if (const std::uint64_t number = action.number(record.raw);
+            action.size != 0 && number < kSoftirqs.size()) {
+            name = kSoftirqs.at(number);
+        }
         if (exit_bound) {
-            timeline.apply(Interrupt{record.time, record.cpu, record.current, edge});
+            timeline.apply(Interrupt{record.time, record.cpu, record.current, edge, name});
         }
     };
 }

@@ -73,16 +73,24 @@ Result<UniqueFd> reach_tracefs() {
     return root;
 }
 
-}  // namespace
-
-Result<UniqueFd> OwnRights::open_event(const perf_event_attr& attributes, Tid thread, CpuId cpu) {
-    perf_event_attr copy = attributes;  // The kernel may write to it.
-    UniqueFd fd{static_cast<int>(syscall(SYS_perf_event_open, &copy, number(thread), number(cpu),
-                                         -1, PERF_FLAG_FD_CLOEXEC))};
+// The attributes are a copy, because the kernel may write to them.
+Result<UniqueFd> call_kernel(perf_event_attr attributes, Tid thread, CpuId cpu, int leader) {
+    UniqueFd fd{static_cast<int>(syscall(SYS_perf_event_open, &attributes, number(thread),
+                                         number(cpu), leader, PERF_FLAG_FD_CLOEXEC))};
     if (!fd) {
         return fail_system(errno, "perf_event_open");
     }
     return fd;
+}
+
+}  // namespace
+
+Result<UniqueFd> OwnRights::open_event(const perf_event_attr& attributes, Tid thread, CpuId cpu) {
+    return call_kernel(attributes, thread, cpu, -1);
+}
+
+Result<UniqueFd> OwnRights::open_member(const perf_event_attr& attributes, CpuId cpu, int leader) {
+    return call_kernel(attributes, kNoTid, cpu, leader);
 }
 
 Result<std::string> OwnRights::read_format(std::string_view system, std::string_view name) {

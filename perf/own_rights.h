@@ -10,6 +10,7 @@ namespace ringside {
 class OwnRights final : public Rights {
 public:
     Result<UniqueFd> open_event(const perf_event_attr& attributes, Tid thread, CpuId cpu) override;
+    Result<UniqueFd> open_member(const perf_event_attr& attributes, CpuId cpu, int leader) override;
     Result<std::string> read_format(std::string_view system, std::string_view name) override;
 
 private:

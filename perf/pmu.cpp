@@ -48,6 +48,10 @@ std::vector<CpuId> Pmu::cpus() const {
     return parse_cpu_list(list).value_or(std::vector<CpuId>{});
 }
 
+bool Pmu::is_shared() const {
+    return exists(folder_ + "/cpumask");
+}
+
 // A format such as "config:0-7,32-35" names the bits that take the value, lowest first.
 Result<> Pmu::set_field(perf_event_attr& attributes, std::string_view term) const {
     const auto [name, text] = split_once(term, '=');

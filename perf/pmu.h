@@ -22,6 +22,8 @@ public:
 
     // Where its events can be opened. Empty if that is any CPU.
     [[nodiscard]] std::vector<CpuId> cpus() const;
+    // Whether it counts for a whole package or device, and so cannot tell threads apart.
+    [[nodiscard]] bool is_shared() const;
 
     // `terms` are as perf writes them: an event's name, "field=value", or several with commas.
     [[nodiscard]] Result<perf_event_attr> encode(std::string_view terms) const;

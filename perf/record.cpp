@@ -32,7 +32,7 @@ RecordLayout::RecordLayout(const perf_event_attr& attributes)
     // With an identifier, the id is at a place that is the same for every event of a file.
     const bool has_identifier = (sample_type_ & PERF_SAMPLE_IDENTIFIER) != 0;
     place(sample_, PERF_SAMPLE_IDENTIFIER, &sample_.id);
-    place(sample_, PERF_SAMPLE_IP);
+    place(sample_, PERF_SAMPLE_IP, &sample_.address);
     place(sample_, PERF_SAMPLE_TID, &sample_.task);
     place(sample_, PERF_SAMPLE_TIME, &sample_.time);
     place(sample_, PERF_SAMPLE_ADDR);
@@ -58,19 +58,32 @@ void RecordLayout::skip_counts(ByteReader& reader) const {
     reader.take((times + members * per_member) * kWord);
 }
 
-Bytes RecordLayout::raw_of(Record sample) const {
-    if ((sample_type_ & PERF_SAMPLE_RAW) == 0) {
-        return {};
-    }
-    ByteReader reader{sample.body()};
+Bytes RecordLayout::read_through_chain(ByteReader& reader) const {
     reader.take(sample_.size);
     if ((sample_type_ & PERF_SAMPLE_READ) != 0) {
         skip_counts(reader);
     }
-    if ((sample_type_ & PERF_SAMPLE_CALLCHAIN) != 0) {
-        reader.take(read_count(reader) * kWord);
-    }
-    return reader.take(reader.read<std::uint32_t>());
+    return (sample_type_ & PERF_SAMPLE_CALLCHAIN) != 0 ? reader.take(read_count(reader) * kWord)
+                                                       : Bytes{};
+}
+
+Bytes RecordLayout::chain_of(Record sample) const {
+    ByteReader reader{sample.body()};
+    return read_through_chain(reader);
+}
+
+Bytes RecordLayout::raw_of(Record sample) const {
+    ByteReader reader{sample.body()};
+    read_through_chain(reader);
+    return (sample_type_ & PERF_SAMPLE_RAW) != 0 ? reader.take(reader.read<std::uint32_t>())
+                                                 : Bytes{};
+}
+
+Bytes RecordLayout::rest_of(Record sample) const {
+    ByteReader reader{sample.body()};
+    read_through_chain(reader);
+    reader.take((sample_type_ & PERF_SAMPLE_RAW) != 0 ? reader.read<std::uint32_t>() : 0);
+    return reader.rest();
 }
 
 }  // namespace ringside

@@ -95,12 +95,20 @@ public:
 
     // A sample's raw data. Empty if it has none or is cut short.
     [[nodiscard]] Bytes raw_of(Record sample) const;
+    // The same for its call chain.
+    [[nodiscard]] Bytes chain_of(Record sample) const;
+    [[nodiscard]] std::uint64_t address_of(Record sample) const {
+        return field_of(sample, sample_.address).value_or(0);
+    }
+    // What follows the raw data.
+    [[nodiscard]] Bytes rest_of(Record sample) const;
 
 private:
     static constexpr std::size_t kAbsent = SIZE_MAX;
 
     struct Offsets {
         std::size_t id = kAbsent;
+        std::size_t address = kAbsent;
         std::size_t task = kAbsent;
         std::size_t time = kAbsent;
         std::size_t cpu = kAbsent;
@@ -126,6 +134,8 @@ private:
         return load<std::uint64_t>(block, offset);
     }
 
+    // Leaves `reader` after the call chain, which it returns.
+    Bytes read_through_chain(ByteReader& reader) const;
     void skip_counts(ByteReader& reader) const;
 
     std::uint64_t sample_type_;

@@ -61,7 +61,12 @@ void RecordDecoder::add_event(const perf_event_attr& attributes,
     if (attributes.write_backward != 0) {
         clock_.expect_overwriting();
     }
-    events_.push_back({RecordLayout{attributes}, role, attributes.config});
+    // Any other bit above that of the raw data stands for a field that could come first.
+    const std::uint64_t late_fields = attributes.sample_type &
+                                      ~std::uint64_t{PERF_SAMPLE_IDENTIFIER} &
+                                      ~std::uint64_t{PERF_SAMPLE_RAW * 2 - 1};
+    events_.push_back(
+        {RecordLayout{attributes}, role, attributes.config, late_fields == PERF_SAMPLE_CGROUP});
     for (const std::uint64_t id : ids) {
         by_id_.insert_or_assign(id, &events_.back());
     }
@@ -144,6 +149,10 @@ void RecordDecoder::decode_other(Record record, const Origin& origin, bool count
         case PERF_RECORD_SWITCH_CPU_WIDE:
             decode_switch_record(record, origin);
             break;
+        case PERF_RECORD_MMAP:
+        case PERF_RECORD_MMAP2:
+            decode_mapping(record);
+            break;
         case PERF_RECORD_LOST:
             clock_.report_loss(origin.cpu, origin.time, lost_count(record));
             break;
@@ -161,12 +170,18 @@ void RecordDecoder::decode_other(Record record, const Origin& origin, bool count
 
 void RecordDecoder::decode_sample(const Event& event, Record record, Origin origin) {
     clock_.advance(origin);
+    if (event.ends_with_cgroup) {
+        timeline_.apply(
+            CgroupSampled{origin.time, origin.task.pid,
+                          ByteReader{event.layout.rest_of(record)}.read<std::uint64_t>()});
+    }
     if (event.role != Role::tracepoint) {
         const bool follows_time =
             event.role == Role::clock ||
             (event.role == Role::one_sided_clock && timeline_.coverage().user_only_period > 0ns);
         timeline_.apply(Sample{origin.time, origin.cpu, tracepoints_.ids().sampled(origin.task),
-                               mode_of(record), follows_time});
+                               mode_of(record), follows_time, event.layout.address_of(record),
+                               event.layout.chain_of(record)});
     } else if (event.tracepoint) {
         tracepoints_.decode(*event.tracepoint, origin, event.layout.raw_of(record));
     }
@@ -194,6 +209,29 @@ void RecordDecoder::decode_task_record(Record record, const Origin& origin) {
         timeline_.advance(time);  // The exit stands in for the thread's last switch.
     }
     timeline_.apply(ThreadExit{time, task});
+}
+
+void RecordDecoder::decode_mapping(Record record) {
+    ByteReader reader{record.body()};
+    CodeMapped mapped{read_task(reader).pid};
+    mapped.start = reader.read<std::uint64_t>();
+    mapped.end = mapped.start + reader.read<std::uint64_t>();
+    mapped.offset = reader.read<std::uint64_t>();
+    if (record.type() == PERF_RECORD_MMAP2) {
+        reader.take(sizeof(std::uint64_t));  // The device.
+        const auto inode = reader.read<std::uint64_t>();
+        mapped.code.inode = (record.misc() & PERF_RECORD_MISC_MMAP_BUILD_ID) != 0 ? 0 : inode;
+        reader.take(2 * sizeof(std::uint64_t));  // Its generation, the protection and the flags.
+    }
+    const std::string_view path = reader.read_c_string();
+    if (is_file_of_code(path)) {
+        mapped.code.path = path.substr(0, path.rfind(" (deleted)"));
+    } else {
+        mapped.code = {CodeKind::process};
+    }
+    if ((record.misc() & PERF_RECORD_MISC_MMAP_DATA) == 0) {
+        timeline_.apply(mapped);
+    }
 }
 
 void RecordDecoder::decode_switch_record(Record record, Origin origin) {

@@ -58,6 +58,7 @@ private:
         RecordLayout layout;
         Role role;
         std::uint64_t config;
+        bool ends_with_cgroup;
         std::optional<BoundTracepoint> tracepoint{};
     };
 
@@ -66,6 +67,7 @@ private:
     void decode_other(Record record, const Origin& origin, bool counts);
     void decode_sample(const Event& event, Record record, Origin origin);
     void decode_task_record(Record record, const Origin& origin);
+    void decode_mapping(Record record);
     void decode_switch_record(Record record, Origin origin);
 
     Timeline& timeline_;

@@ -73,6 +73,16 @@ TraceHandler bind_wakeup(Binding& binding) {
     };
 }
 
+TraceHandler bind_migration(Binding& binding) {
+    const Field id = binding.required("pid");
+    const Field target = binding.required("dest_cpu");
+    binding.timeline.apply(Coverage{.migrations = binding.missing().empty()});
+    return [=, &timeline = binding.timeline, &ids = binding.ids](const TraceRecord& record) {
+        timeline.apply(Migration{record.time, ids.mentioned(read_id(id, record.raw)),
+                                 CpuId{read_id(target, record.raw)}});
+    };
+}
+
 }  // namespace
 
 TraceHandler decode_scheduler_event(Binding& binding) {
@@ -83,7 +93,7 @@ TraceHandler decode_scheduler_event(Binding& binding) {
     if (name == "sched_waking" || name == "sched_wakeup" || name == "sched_wakeup_new") {
         return bind_wakeup(binding);
     }
-    return {};
+    return name == "sched_migrate_task" ? bind_migration(binding) : TraceHandler{};
 }
 
 }  // namespace ringside

@@ -13,6 +13,7 @@ inline constexpr std::array kSchedulerTracepoints{
     TracepointName{"sched", "sched_switch"},
     TracepointName{"sched", "sched_waking"},
     TracepointName{"sched", "sched_wakeup_new"},
+    TracepointName{"sched", "sched_migrate_task"},
 };
 
 TraceHandler decode_scheduler_event(Binding& binding);

@@ -28,9 +28,18 @@ void copy_fields(const tep_format_field* field, TracepointFormat& format) {
     }
 }
 
-// Finds every __print_flags among the print format's arguments, however deeply it is nested.
-std::vector<NamedFlag> flags_in(const tep_print_arg* arguments) {
-    std::vector<NamedFlag> flags;
+std::vector<NamedFlag> names_in(const tep_print_flag_sym* entry) {
+    std::vector<NamedFlag> names;
+    for (; entry != nullptr; entry = entry->next) {
+        if (entry->value != nullptr && entry->str != nullptr) {
+            names.push_back({std::strtoull(entry->value, nullptr, 0), entry->str});
+        }
+    }
+    return names;
+}
+
+// Finds every table of names among the print format's arguments, however deeply it is nested.
+void copy_names(const tep_print_arg* arguments, TracepointFormat& format) {
     std::vector<const tep_print_arg*> unvisited{arguments};
     while (!unvisited.empty()) {
         const tep_print_arg* argument = unvisited.back();
@@ -40,17 +49,17 @@ std::vector<NamedFlag> flags_in(const tep_print_arg* arguments) {
         }
         unvisited.push_back(argument->next);
         if (argument->type == TEP_PRINT_OP) {
-            unvisited.push_back(argument->op.left);
             unvisited.push_back(argument->op.right);
-        }
-        const auto* flag = argument->type == TEP_PRINT_FLAGS ? argument->flags.flags : nullptr;
-        for (; flag != nullptr; flag = flag->next) {
-            if (flag->value != nullptr && flag->str != nullptr) {
-                flags.push_back({std::strtoull(flag->value, nullptr, 0), flag->str});
+            unvisited.push_back(argument->op.left);
+        } else if (argument->type == TEP_PRINT_FLAGS) {
+            std::ranges::move(names_in(argument->flags.flags), std::back_inserter(format.flags));
+        } else if (argument->type == TEP_PRINT_SYMBOL) {
+            auto& table = format.symbols.emplace_back();
+            for (NamedFlag& symbol : names_in(argument->symbol.symbols)) {
+                table.emplace(symbol.value, std::move(symbol.name));
             }
         }
     }
-    return flags;
 }
 
 }  // namespace
@@ -61,7 +70,7 @@ TracepointFormat copy_format(const tep_event& event) {
     copy_fields(event.format.common_fields, format);
     copy_fields(event.format.fields, format);
     if ((static_cast<unsigned>(event.flags) & TEP_EVENT_FL_FAILED) == 0) {
-        format.flags = flags_in(event.print_fmt.args);
+        copy_names(event.print_fmt.args, format);
     }
     return format;
 }

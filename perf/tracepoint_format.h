@@ -69,6 +69,8 @@ struct TracepointFormat {
     std::size_t size = 0;  // Up to the end of the last field.
     std::map<std::string, Field, std::less<>> fields{};
     std::vector<NamedFlag> flags{};
+    std::vector<std::map<std::uint64_t, std::string>>
+        symbols{};  // Each __print_symbolic, in order.
 };
 
 [[nodiscard]] Result<TracepointFormat> parse_format(const FormatText& text);

@@ -22,6 +22,10 @@ constexpr std::array kIdentities{
     ListIdentity{"sources", {"name"}},
     ListIdentity{"processes", {"pid"}},
     ListIdentity{"displays", {"crtc"}},
+    ListIdentity{"irqs", {"name"}},
+    ListIdentity{"exits", {"reason"}},
+    ListIdentity{"delayed_by", {"name"}},
+    ListIdentity{"functions", {"mode", "name"}},
     ListIdentity{"engines", {"device", "name"}},
 };
 
@@ -91,7 +95,7 @@ public:
             }
         } else {
             rows_ += fmt::format("{},{},{},{},{}\n", time_, place.section, text_cell(place.id),
-                                 place.metric,
+                                 text_cell(place.metric),
                                  value.is_string() ? text_cell(plain(value)) : plain(value));
         }
     }

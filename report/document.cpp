@@ -11,6 +11,7 @@ namespace ringside {
 namespace {
 
 constexpr int kSchema = 1;
+constexpr std::size_t kFunctionLimit = 100;
 
 Document value_of(Duration duration) {
     return duration.count();
@@ -74,18 +75,72 @@ Document list_of(const std::optional<std::vector<Item>>& items, Document (*descr
     return items ? list_of(*items, describe) : Document{};
 }
 
+Document describe_interrupt(const NamedTally& interrupt) {
+    return {{"name", value_of(interrupt.name)},
+            {"count", interrupt.tally.count},
+            {"ns", value_of(interrupt.tally.time)}};
+}
+
+Document describe_exit(const NamedTally& exit) {
+    return {{"reason", value_of(exit.name)},
+            {"count", exit.tally.count},
+            {"ns", value_of(exit.tally.time)}};
+}
+
 Document describe(const CpuSummary& cpu) {
-    return {{"cpu", value_of(cpu.cpu)}, {"modes_ns", value_of(cpu.modes)}};
+    return {{"cpu", value_of(cpu.cpu)},
+            {"modes_ns", value_of(cpu.modes)},
+            {"steal_ns", value_of(cpu.steal)},
+            {"irqs", list_of(cpu.interrupts, describe_interrupt)}};
+}
+
+Document describe(const Delay& delay) {
+    return {{"name", value_of(delay.name)},
+            {"id", value_of(delay.id)},
+            {"wait_ns", value_of(delay.wait)}};
+}
+
+Document describe(const HotFunction& function) {
+    return {{"name", value_of(function.name)},
+            {"mode", kModeNames[function.mode]},
+            {"samples", function.samples}};
+}
+
+void add_counters(Document& item, const std::optional<std::vector<CounterValue>>& counters) {
+    item["counters"] = counters ? Document::object() : Document{};
+    item["derived"] = item["counters"];
+    for (const CounterValue& counter : counters.value_or(std::vector<CounterValue>{})) {
+        item["counters"][valid_utf8(counter.name)] = {
+            {"value", value_of(counter.value)},
+            {"unit", value_of(counter.unit)},
+            {"running_fraction", value_of(counter.running_fraction)},
+            {"open_ns", value_of(counter.open)}};
+    }
+    for (const auto& [name, value] : derive(counters.value_or(std::vector<CounterValue>{}))) {
+        item["derived"][valid_utf8(name)] = value;
+    }
 }
 
 Document describe(const DomainSummary& domain) {
-    return {{"id", value_of(domain.id)},
-            {"name", value_of(domain.name)},
-            {"kind", kDomainKindNames[domain.kind]},
-            {"cpu_ns", value_of(domain.time.run)},
-            {"wait_ns", value_of(domain.time.wait)},
-            {"modes_ns", value_of(domain.time.modes)},
-            {"gpu_wait_ns", value_of(domain.time.gpu_wait)}};
+    auto functions = domain.functions;
+    if (functions) {
+        functions->resize(std::min(functions->size(), kFunctionLimit));
+    }
+    Document item{{"id", value_of(domain.id)},
+                  {"name", value_of(domain.name)},
+                  {"kind", kDomainKindNames[domain.kind]},
+                  {"attention", kAttentionNames[domain.attention]},
+                  {"cpu_ns", value_of(domain.time.run)},
+                  {"wait_ns", value_of(domain.time.wait)},
+                  {"modes_ns", value_of(domain.time.modes)},
+                  {"gpu_wait_ns", value_of(domain.time.gpu_wait)},
+                  {"throttled_ns", value_of(domain.time.throttled)},
+                  {"halt_poll_ns", value_of(domain.time.halt_poll)},
+                  {"delayed_by", list_of(domain.delayed_by, describe)},
+                  {"exits", list_of(domain.exits, describe_exit)},
+                  {"functions", list_of(functions, describe)}};
+    add_counters(item, domain.counters);
+    return item;
 }
 
 Document describe(const ThreadSummary& thread) {
@@ -97,7 +152,8 @@ Document describe(const ThreadSummary& thread) {
             {"wait_ns", value_of(thread.time.wait)},
             {"switches", value_of(thread.switches)},
             {"modes_ns", value_of(thread.time.modes)},
-            {"gpu_wait_ns", value_of(thread.time.gpu_wait)}};
+            {"gpu_wait_ns", value_of(thread.time.gpu_wait)},
+            {"vcpu", value_of(thread.vcpu)}};
 }
 
 Document describe(const MemoryUser& user) {
@@ -214,7 +270,8 @@ Document to_document(const Summary& summary) {
         {"displays", list_of(summary.displays, describe)},
         {"samples",
          {{"total", std::reduce(samples.begin(), samples.end())},
-          {"by_mode", value_of(summary.samples)}}},
+          {"by_mode", value_of(summary.samples)},
+          {"unmapped", summary.unmapped_samples}}},
         {"marks", list_of(summary.marks, describe)},
         {"health", describe_health(summary)}};
 }

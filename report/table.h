@@ -16,6 +16,8 @@ public:
     void add(const std::vector<std::string>& cells);
 
     [[nodiscard]] std::string render() const;
+    // Nothing if it has only its headings.
+    [[nodiscard]] std::string render_if_filled() const { return rows_.size() > 1 ? render() : ""; }
 
 private:
     std::size_t text_columns_;

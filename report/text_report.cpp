@@ -5,42 +5,11 @@
 #include "base/text.h"
 #include "report/report.h"
 #include "report/table.h"
+#include "report/text_sections.h"
 #include "timeline/domains.h"
 
 namespace ringside {
 namespace {
-
-constexpr std::size_t kRowLimit = 12;
-constexpr const char* kUnknown = "-";
-
-using Cells = std::vector<std::string>;
-
-template <class Item>
-std::span<const Item> top_of(const std::vector<Item>& items) {
-    return std::span{items}.first(std::min(items.size(), kRowLimit));
-}
-
-std::string rest_of(std::size_t count) {
-    return count > kRowLimit
-               ? fmt::format("and {} more; --format json lists all\n", count - kRowLimit)
-               : "";
-}
-
-std::string percent(std::optional<Duration> part, Duration whole) {
-    if (!part || whole <= 0ns) {
-        return kUnknown;
-    }
-    return fmt::format("{:.1f}%", 100 * seconds_of(*part) / seconds_of(whole));
-}
-
-std::string time_cell(std::optional<Duration> time) {
-    return time ? format_duration(*time) : kUnknown;
-}
-
-template <class Id>
-std::string id_cell(std::optional<Id> id) {
-    return id ? std::to_string(number(*id)) : kUnknown;
-}
 
 // Of the time that ran, as percentages of it. Unknown if no sample split it.
 void add_split(Cells& cells, const TimeSummary& time) {
@@ -61,11 +30,19 @@ std::string cpu_section(const Summary& summary) {
             headings.emplace_back(kModeNames[mode]);
         }
     }
+    const bool has_steal =
+        std::ranges::any_of(summary.cpus, [](const auto& cpu) { return cpu.steal > 0ns; });
+    if (has_steal) {
+        headings.emplace_back("(steal)");
+    }
     Table table{headings, 1};
     for (const CpuSummary& cpu : summary.cpus) {
         Cells cells{std::to_string(number(cpu.cpu))};
         for (const Mode mode : modes) {
             cells.push_back(percent(cpu.modes[mode], summary.window.length()));
+        }
+        if (has_steal) {
+            cells.push_back(percent(cpu.steal, summary.window.length()));
         }
         table.add(cells);
     }
@@ -100,78 +77,6 @@ std::string thread_section(const Summary& summary) {
         table.add(cells);
     }
     return summary.threads.empty() ? "" : table.render() + rest_of(summary.threads.size());
-}
-
-std::string count_cell(std::optional<std::int64_t> count) {
-    return count ? std::to_string(*count) : kUnknown;
-}
-
-std::string describe_gpu(const GpuSummary& gpu) {
-    Cells facts;
-    if (gpu.state && gpu.state != PowerState::awake) {
-        facts.emplace_back(gpu.state == PowerState::asleep ? "asleep" : "passed through");
-    }
-    for (const Sensor sensor : kEvery<Sensor>) {
-        if (const auto value = gpu.sensors[sensor]) {
-            facts.push_back(
-                fmt::format("{} {}", kSensors[sensor].label, format_sensor(sensor, *value)));
-        }
-    }
-    for (const Throttle reason : gpu.throttles.value_or(std::vector<Throttle>{})) {
-        facts.push_back(fmt::format("throttled: {}", kThrottleNames[reason]));
-    }
-    const GpuFound& found = gpu.identity;
-    std::string text = printable(fmt::format("GPU {}  {}", found.device,
-                                             found.name.empty() ? found.driver : found.name)) +
-                       '\n';
-    text += facts.empty() ? "" : "  " + list_names(facts, std::identity{}) + '\n';
-    for (const auto users = gpu.processes.value_or(std::vector<MemoryUser>{});
-         const MemoryUser& user : top_of(users)) {
-        text += fmt::format("  {:>9}  {} ({})\n", format_bytes(static_cast<double>(user.bytes)),
-                            printable(user.who.name.value_or(kUnknown)), id_cell(user.who.pid));
-    }
-    return text;
-}
-
-std::string gpu_section(const Summary& summary) {
-    std::string text;
-    for (const GpuSummary& gpu : summary.gpus) {
-        text += describe_gpu(gpu);
-    }
-    return text;
-}
-
-std::string engine_section(const Summary& summary) {
-    Table table{
-        {"ENGINE", "device", "source", "client", "id", "busy", "time", "jobs", "queued", "on ring"},
-        4};
-    for (const EngineSummary& engine : summary.engines) {
-        const Duration whole = engine.polled.value_or(summary.window.length()) * engine.capacity;
-        const auto add = [&](Cells cells, const WorkSummary& work) {
-            cells.insert(cells.end(),
-                         {percent(work.busy, whole), time_cell(work.busy), count_cell(work.jobs),
-                          time_cell(work.queued), time_cell(work.ring_wait)});
-            table.add(cells);
-        };
-        add({engine.name, engine.device.value_or(kUnknown),
-             std::string{kQualityNames[engine.quality]}, "", ""},
-            engine.work);
-        for (const auto& [who, work] : top_of(engine.clients)) {
-            add({"", "", "", who.name.value_or(who.domain ? kUnknown : "(no owner)"),
-                 who.tid ? id_cell(who.tid) : id_cell(who.pid)},
-                work);
-        }
-    }
-    return summary.engines.empty() ? "" : table.render();
-}
-
-std::string display_section(const Summary& summary) {
-    Table table{{"DISPLAY", "vblanks", "period", "flips"}, 1};
-    for (const DisplaySummary& display : summary.displays) {
-        table.add({fmt::format("crtc {}", display.crtc), count_cell(display.vblanks),
-                   time_cell(display.period), count_cell(display.flips)});
-    }
-    return summary.displays.empty() ? "" : table.render();
 }
 
 std::string mark_section(const Summary& summary) {
@@ -228,7 +133,8 @@ std::string text_report(const Summary& summary) {
         "{} from {:.6f} to {:.6f}. User and kernel shares are estimates; - is unknown.\n",
         format_duration(window.length()), seconds_of(window.start.time_since_epoch()),
         seconds_of(window.end.time_since_epoch()));
-    for (const auto section : {cpu_section, domain_section, thread_section, gpu_section,
+    for (const auto section : {cpu_section, domain_section, delay_section, guest_section,
+                               counter_section, thread_section, function_section, gpu_section,
                                engine_section, display_section, mark_section, health_section}) {
         if (const std::string lines = section(summary); !lines.empty()) {
             text += '\n' + lines;

@@ -9,6 +9,7 @@ set_source_files_properties(support/environment.cpp PROPERTIES COMPILE_DEFINITIO
 
 add_executable(test-workload support/workload.cpp)
 target_link_libraries(test-workload PRIVATE ringside_base)
+target_compile_options(test-workload PRIVATE -fno-omit-frame-pointer)
 
 add_library(fake-nvml MODULE support/fake_nvml.cpp)
 target_link_libraries(fake-nvml PRIVATE ringside_options)
@@ -24,17 +25,18 @@ function(ringside_tests label)
 endfunction()
 
 ringside_tests(unit
-    SOURCES unit/base_test.cpp unit/decoder_test.cpp unit/domains_test.cpp unit/engines_test.cpp
-        unit/fdinfo_test.cpp unit/history_test.cpp unit/nvml_test.cpp unit/report_test.cpp
-        unit/ring_test.cpp unit/scheduler_test.cpp unit/sensors_test.cpp unit/view_test.cpp
+    SOURCES unit/base_test.cpp unit/counters_test.cpp unit/decoder_test.cpp unit/domains_test.cpp
+        unit/engines_test.cpp unit/fdinfo_test.cpp unit/history_test.cpp unit/nvml_test.cpp
+        unit/owners_test.cpp unit/report_test.cpp unit/ring_test.cpp unit/scheduler_test.cpp
+        unit/sensors_test.cpp unit/view_test.cpp
     LIBRARIES ringside_overlay rapidcheck)
 ringside_tests(golden
     SOURCES golden/bad_input_test.cpp golden/corpus_test.cpp golden/ftrace_text_test.cpp
-        golden/gpu_test.cpp golden/recording_test.cpp)
+        golden/gpu_test.cpp golden/guests_test.cpp golden/recording_test.cpp)
 ringside_tests(live
-    SOURCES live/accuracy_test.cpp live/control_test.cpp live/launcher_test.cpp
-        live/record_test.cpp)
+    SOURCES live/accuracy_test.cpp live/control_test.cpp live/domains_test.cpp
+        live/launcher_test.cpp live/record_test.cpp)
 ringside_tests(gui
     SOURCES gui/overlay_test.cpp gui/screen.cpp LIBRARIES PkgConfig::x11 PNG::PNG)
 ringside_tests(lab
-    SOURCES lab/lab_test.cpp)
+    SOURCES lab/domains_test.cpp lab/lab_test.cpp)

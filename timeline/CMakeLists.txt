@@ -1,7 +1,9 @@
 ringside_library(timeline
     SOURCES
-    census.cpp column_reader.cpp cpus.cpp displays.cpp domain_ranking.cpp domains.cpp engines.cpp
-    gpu_summary.cpp gpu_view_builder.cpp gpus.cpp health.cpp history.cpp identity.cpp jobs.cpp
-    ledger.cpp marks.cpp scheduler.cpp sensors.cpp summary.cpp threads.cpp timeline.cpp totals.cpp
-    unprivileged.cpp usage.cpp view.cpp view_builder.cpp
+    census.cpp cgroup_owner.cpp cgroups.cpp column_reader.cpp cpus.cpp delays.cpp displays.cpp
+    domain_details.cpp domain_ranking.cpp domain_view_builder.cpp domains.cpp engines.cpp
+    event_counters.cpp gpu_summary.cpp gpu_view_builder.cpp gpus.cpp guests.cpp health.cpp
+    history.cpp identity.cpp jobs.cpp ledger.cpp marks.cpp placement.cpp profile.cpp scheduler.cpp
+    sensors.cpp summary.cpp threads.cpp timeline.cpp totals.cpp unprivileged.cpp usage.cpp view.cpp
+    view_builder.cpp xen.cpp
     PUBLIC ringside_base)

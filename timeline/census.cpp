@@ -7,16 +7,6 @@
 namespace ringside {
 namespace {
 
-// For recordings that do not say where a thread comes from.
-bool has_kernel_thread_name(std::string_view name) {
-    constexpr std::array<std::string_view, 16> kPrefixes{
-        "kthreadd", "kworker/", "ksoftirqd/", "migration/", "watchdog/",    "cpuhp/",
-        "irq/",     "rcu_",     "rcuo",       "rcuc/",      "idle_inject/", "kswapd",
-        "jbd2/",    "napi/",    "kcompactd",  "khugepaged"};
-    return std::ranges::any_of(
-        kPrefixes, [name](std::string_view prefix) { return name.starts_with(prefix); });
-}
-
 Duration busy_time(const Thread& thread) {
     Duration busy = thread.usage.run_time();
     for (const auto& [engine, use] : thread.engines) {
@@ -27,24 +17,9 @@ Duration busy_time(const Thread& thread) {
 
 }  // namespace
 
-Census::Process* Census::process_of(const Thread& thread) {
+Process* Census::process_of(const Thread& thread) {
     const auto found = processes_.find(thread.pid);
     return found == processes_.end() ? nullptr : &found->second;
-}
-
-DomainIndex Census::choose_domain(const Thread& thread, const Process* process) {
-    const Lineage lineage = process ? process->lineage : Lineage{};
-    if (lineage.assigned) {
-        return *lineage.assigned;
-    }
-    if (lineage.in_workload) {
-        return domains_.workload().value_or(kOtherDomain);
-    }
-    const std::string& name = process && !process->name.empty() ? process->name : thread.name;
-    if (lineage.is_kernel || (!lineage.known && has_kernel_thread_name(name))) {
-        return domains_.find_or_add(DomainKind::kernel, "kernel");
-    }
-    return name.empty() ? kOtherDomain : domains_.find_or_add(DomainKind::process, name);
 }
 
 void Census::place(ThreadIndex index, Timestamp since) {
@@ -54,7 +29,12 @@ void Census::place(ThreadIndex index, Timestamp since) {
     }
     const Process* process = process_of(thread);
     thread.in_workload = process != nullptr && process->lineage.in_workload;
-    ledger_.move(index, choose_domain(thread, process), since);
+    if (process != nullptr) {
+        const CgroupSet& set = process->lineage.cgroups;
+        thread.cgroup =
+            set[set[Hierarchy::cpu] != kRootCgroup ? Hierarchy::cpu : Hierarchy::unified];
+    }
+    ledger_.move(index, placement_.choose(thread, process), since);
 }
 
 void Census::place_all(const Process& process, Timestamp since) {
@@ -88,18 +68,10 @@ ThreadIndex Census::learn(Task task) {
     return index;
 }
 
-ThreadIndex Census::main_thread(Pid pid) {
-    constexpr std::size_t kRecentExits = 256;
-    const Tid tid = main_thread_of(pid);
-    if (threads_.find(tid) == kNoThread) {
-        for (const ThreadIndex index :
-             std::span{exited_}.last(std::min(exited_.size(), kRecentExits))) {
-            if (threads_[index].tid == tid) {
-                return index;
-            }
-        }
-    }
-    return is_process(pid) ? identify({pid, tid}) : kNoThread;
+ThreadIndex Census::identify_lately(Task task) {
+    const auto gone =
+        threads_.find(task.tid) == kNoThread ? last_exited_.find(task.tid) : last_exited_.end();
+    return gone != last_exited_.end() ? gone->second : identify(task);
 }
 
 void Census::rename(ThreadIndex index, std::string_view name, Timestamp time) {
@@ -117,7 +89,7 @@ void Census::rename(ThreadIndex index, std::string_view name, Timestamp time) {
     }
 }
 
-Census::Lineage Census::lineage_from(Pid parent) const {
+Lineage Census::lineage_from(Pid parent) const {
     const auto found = processes_.find(parent);
     Lineage lineage = found == processes_.end() ? Lineage{} : found->second.lineage;
     lineage.known = true;
@@ -135,7 +107,8 @@ void Census::apply(const ThreadSeen& event) {
             .known = true,
             .is_kernel = event.is_kernel,
             .in_workload = process.lineage.in_workload || inherited.in_workload,
-            .assigned = process.lineage.assigned ? process.lineage.assigned : inherited.assigned};
+            .assigned = process.lineage.assigned ? process.lineage.assigned : inherited.assigned,
+            .cgroups = process.lineage.cgroups};
         place_all(process, kDawn);
     }
     if (const ThreadIndex index = identify(event.task); index != kNoThread) {
@@ -168,6 +141,7 @@ void Census::apply(const Rename& event) {
     // A kernel thread that runs a helper such as modprobe becomes an ordinary program.
     if (Process* process = process_of(threads_[index]); process != nullptr && event.is_exec) {
         process->lineage.is_kernel = false;
+        process->runs_guest = false;
     }
     name(index, event.name, event.time);
 }
@@ -180,7 +154,8 @@ void Census::apply(const NameHint& event) {
 }
 
 void Census::apply(const WorkloadRoot& event) {
-    domains_.find_or_add(DomainKind::workload, event.name);
+    placement_.name_workload(event.name);
+    workload_ = workload_.value_or(event);
     Process& process = processes_[event.pid];
     process.lineage.in_workload = true;
     place_all(process, kDawn);
@@ -192,14 +167,90 @@ void Census::apply(const Membership& event) {
     place_all(process, event.since);
 }
 
+void Census::join(Process& process, Hierarchy hierarchy, CgroupIndex cgroup, Timestamp told,
+                  bool is_exact) {
+    std::optional<Timestamp>& last_told = process.cgroups_told[hierarchy];
+    if (!is_exact && last_told > told) {
+        return;
+    }
+    // One that is not where its parent was, and was not seen to move, was born there.
+    const Timestamp since = is_exact || last_told ? told : kDawn;
+    last_told = told;
+    if (std::exchange(process.lineage.cgroups[hierarchy], cgroup) != cgroup) {
+        place_all(process, since);
+    }
+}
+
+void Census::apply(const CgroupJoined& event) {
+    // A single thread can be moved too, but only within what its process's owner has.
+    const auto process = processes_.find(Pid{number(event.leader)});
+    if (const auto hierarchy = cgroups_.hierarchy_of(event.root);
+        hierarchy && process != processes_.end()) {
+        join(process->second, *hierarchy, cgroups_.find_or_add(*hierarchy, event.path, event.time),
+             event.time, true);
+    }
+}
+
+void Census::apply(const CgroupSeen& event) {
+    const bool is_first = !cgroups_.are_known();
+    const CgroupIndex cgroup = cgroups_.find_or_add(event.hierarchy, event.path, event.read);
+    if (event.is_home) {
+        cgroups_.make_home(cgroup);
+    }
+    if (const auto process = processes_.find(event.pid); process != processes_.end()) {
+        join(process->second, event.hierarchy, cgroup, event.read, false);
+    }
+    if (is_first) {
+        for (const auto& [pid, process] : processes_) {
+            place_all(process, kDawn);
+        }
+    }
+}
+
+void Census::apply(const CgroupSampled& event) {
+    const auto process = processes_.find(event.pid);
+    if (process == processes_.end() || process->second.cgroups_told[Hierarchy::unified]) {
+        return;
+    }
+    if (const auto cgroup = cgroups_.with_id(event.id, event.time)) {
+        join(process->second, Hierarchy::unified, *cgroup, event.time, false);
+    }
+}
+
+void Census::apply(const GuestNamed& event) {
+    if (const auto found = processes_.find(event.pid); found != processes_.end()) {
+        Process& process = found->second;
+        if (std::exchange(process.guest_name, event.name) != event.name && process.runs_guest) {
+            placement_.forget(event.pid);
+            place_all(process, kDawn);
+        }
+    }
+}
+
+void Census::mark_vcpu(ThreadIndex index, std::int32_t vcpu) {
+    Thread& thread = threads_[index];
+    const bool is_new = thread.vcpu < 0;
+    thread.vcpu = std::max(vcpu, thread.vcpu);
+    Process* process = process_of(thread);
+    if (process == nullptr && is_new) {
+        place(index, thread.joined);
+    } else if (process != nullptr && !std::exchange(process->runs_guest, true)) {
+        place_all(*process, kDawn);
+    }
+}
+
 void Census::mark_exited(ThreadIndex index) {
     Thread& thread = threads_[index];
     if (thread.exited) {
         return;
     }
     thread.exited = true;
+    thread.tallies.clear();
     if (Process* process = process_of(thread)) {
         if (process->threads.erase(index) != 0 && process->threads.empty()) {
+            if (process->runs_guest) {
+                placement_.forget(thread.pid);
+            }
             processes_.erase(thread.pid);
         }
     }
@@ -207,6 +258,7 @@ void Census::mark_exited(ThreadIndex index) {
         fold_least_busy();
     }
     exited_.push_back(index);
+    last_exited_[threads_[index].tid] = index;
 }
 
 void Census::fold_least_busy() {
@@ -224,6 +276,10 @@ void Census::fold_least_busy() {
         }
         for (const auto& [engine, use] : thread.engines) {
             domains_[thread.domain].folded_engine_use[engine] += use;
+        }
+        if (const auto last = last_exited_.find(thread.tid);
+            last != last_exited_.end() && last->second == index) {
+            last_exited_.erase(last);
         }
         threads_.remove(index);
         ++folded_;

@@ -10,6 +10,7 @@
 
 #include "timeline/events.h"
 #include "timeline/ledger.h"
+#include "timeline/placement.h"
 
 namespace ringside {
 
@@ -18,8 +19,13 @@ public:
     // Past this many exited threads, the less busy half stays only in its domains' totals.
     static constexpr std::size_t kExitedLimit = 20000;
 
-    Census(ThreadTable& threads, DomainTable& domains, Ledger& ledger)
-        : threads_(threads), domains_(domains), ledger_(ledger) {}
+    Census(ThreadTable& threads, DomainTable& domains, Ledger& ledger, Cgroups& cgroups,
+           Grouping grouping)
+        : threads_(threads),
+          domains_(domains),
+          ledger_(ledger),
+          cgroups_(cgroups),
+          placement_(grouping, domains, cgroups) {}
 
     // The thread that an event mentions, or kNoThread for the idle task and for nonsense.
     ThreadIndex identify(Task task) {
@@ -28,8 +34,12 @@ public:
         return known ? index : learn(task);
     }
 
-    // The thread that stands for a process in a reading, which can come just after its exit.
-    ThreadIndex main_thread(Pid pid);
+    // The same for a reading, which can come just after the thread's exit.
+    ThreadIndex identify_lately(Task task);
+    // The thread that stands for a process in a reading.
+    ThreadIndex main_thread(Pid pid) {
+        return is_process(pid) ? identify_lately({pid, main_thread_of(pid)}) : kNoThread;
+    }
 
     // Takes note of the name that an event gives for a thread.
     void name(ThreadIndex index, std::string_view name, Timestamp time) {
@@ -44,6 +54,14 @@ public:
     void apply(const NameHint& event);
     void apply(const WorkloadRoot& event);
     void apply(const Membership& event);
+    void apply(const CgroupJoined& event);
+    void apply(const CgroupSeen& event);
+    void apply(const CgroupSampled& event);
+    void apply(const ContainerNamed& event) { placement_.apply(event); }
+    void apply(const GuestNamed& event);
+
+    // The thread has run a guest, so its process has been a virtual machine all along.
+    void mark_vcpu(ThreadIndex index, std::int32_t vcpu);
 
     // A thread runs on for a moment after this, so its tid still leads to it.
     void mark_exited(ThreadIndex index);
@@ -54,26 +72,17 @@ public:
     // How many exited threads have been folded into their domains.
     [[nodiscard]] std::int64_t folded() const { return folded_; }
 
+    [[nodiscard]] const std::unordered_map<Pid, Process>& processes() const { return processes_; }
+    [[nodiscard]] const Placement& placement() const { return placement_; }
+    [[nodiscard]] const std::optional<WorkloadRoot>& workload() const { return workload_; }
+
 private:
-    // What a process hands down to its children.
-    struct Lineage {
-        bool known = false;  // False if neither a fork nor /proc has told where it comes from.
-        bool is_kernel = false;
-        bool in_workload = false;
-        std::optional<DomainIndex> assigned{};
-    };
-
-    struct Process {
-        std::string name;
-        Lineage lineage;
-        std::unordered_set<ThreadIndex> threads;
-    };
-
     ThreadIndex learn(Task task);
     void rename(ThreadIndex index, std::string_view name, Timestamp time);
     [[nodiscard]] Lineage lineage_from(Pid parent) const;
     Process* process_of(const Thread& thread);
-    DomainIndex choose_domain(const Thread& thread, const Process* process);
+    void join(Process& process, Hierarchy hierarchy, CgroupIndex cgroup, Timestamp told,
+              bool is_exact);
     void place(ThreadIndex index, Timestamp since);
     void place_all(const Process& process, Timestamp since);
     void fold_least_busy();
@@ -81,8 +90,12 @@ private:
     ThreadTable& threads_;
     DomainTable& domains_;
     Ledger& ledger_;
+    Cgroups& cgroups_;
+    Placement placement_;
+    std::optional<WorkloadRoot> workload_;
     std::unordered_map<Pid, Process> processes_;
     std::vector<ThreadIndex> exited_;
+    std::unordered_map<Tid, ThreadIndex> last_exited_;
     std::int64_t folded_ = 0;
 };
 

@@ -15,10 +15,12 @@ enum class ChannelKind : std::uint8_t {
     gpu,
     samples,
     tasks,  // Forks, names and exits. Always open, so that no pause or flood costs a name.
+    kvm,
+    xen,  // Not perf's rings, but Xen's own trace buffers.
     count
 };
 
 inline constexpr EnumArray<ChannelKind, std::string_view> kChannelNames{
-    {"sched", "irq", "gpu", "samples", "tasks"}};
+    {"sched", "irq", "gpu", "samples", "tasks", "kvm", "xen"}};
 
 }  // namespace ringside

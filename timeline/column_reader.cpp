@@ -66,9 +66,20 @@ Sums ColumnReader::cpu(const CpuTrack& track, Charge charge) const {
 }
 
 Sums ColumnReader::domain_time(DomainIndex domain, Charge charge) const {
-    Sums sums = history(timeline_.domains()[domain].history[charge]);
+    const DomainTable& domains = timeline_.domains();
+    const auto is_shown_here = [&](DomainIndex index) {
+        return index == domain ||
+               (domain == kOtherDomain && domains[index].attention == Attention::ignored);
+    };
+    Sums sums = history(domains[domain].history[charge]);
+    for (std::size_t position = 1; domain == kOtherDomain && position < domains.size();
+         ++position) {
+        if (const auto index = static_cast<DomainIndex>(position); is_shown_here(index)) {
+            domains[index].history[charge].read(grid_, sums);
+        }
+    }
     for (const OpenSpan& span : open_spans_) {
-        if (span.domain == domain && kept_as(span.charge) == charge) {
+        if (span.domain && is_shown_here(*span.domain) && kept_as(span.charge) == charge) {
             add_interval(sums, span.interval);
         }
     }
@@ -124,6 +135,16 @@ GapView ColumnReader::gaps(ChannelKind channel, std::span<const CpuId> cpus) con
         share /= static_cast<float>(std::max<std::size_t>(cpus.size(), 1));
     }
     return view;
+}
+
+Series ColumnReader::unread(const Sums& covered) const {
+    Sums due = empty();
+    add_interval(due, {kDawn, window_.end - kReadingLag});
+    Series missing(covered.size());
+    for (std::size_t column = 0; column < covered.size(); ++column) {
+        missing[column] = 2 * covered[column] < due[column] ? 1 : 0;
+    }
+    return missing;
 }
 
 Series ColumnReader::to_series(const Sums& sums) const {

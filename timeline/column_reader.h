@@ -10,6 +10,9 @@ namespace ringside {
 
 using Sums = std::vector<Duration>;
 
+// Readings lag. What they have not reached yet is left blank, and not marked as unknown.
+inline constexpr Duration kReadingLag = 1500ms;
+
 class ColumnReader {
 public:
     // Figures average over the last `figures_span` of what was measured.
@@ -35,6 +38,9 @@ public:
 
     // A channel's gaps, averaged over the CPUs, which are in ascending order.
     [[nodiscard]] GapView gaps(ChannelKind channel, std::span<const CpuId> cpus) const;
+
+    // 1 for each column that readings should have covered by now, and have not.
+    [[nodiscard]] Series unread(const Sums& covered) const;
 
     [[nodiscard]] Series to_series(const Sums& sums) const;
 

@@ -12,6 +12,13 @@ CpuTrack& CpuTable::add(CpuId cpu) {
     return *tracks_[position];
 }
 
+void CpuTable::apply(const StealReading& event) {
+    if (contains(event.cpu)) {
+        knows_steal_ = true;
+        charge(event.cpu, Charge::steal, {event.interval, event.stolen});
+    }
+}
+
 std::vector<const CpuTrack*> CpuTable::all() const {
     std::vector<const CpuTrack*> tracks;
     for (const auto& track : tracks_) {

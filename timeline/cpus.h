@@ -5,7 +5,9 @@
 #include <vector>
 
 #include "base/ids.h"
+#include "timeline/domain_events.h"
 #include "timeline/history.h"
+#include "timeline/tallies.h"
 #include "timeline/time_window.h"
 
 namespace ringside {
@@ -14,6 +16,7 @@ struct CpuTrack {
     CpuId id;
     Usage usage{};
     EnumArray<Charge, History> history{};
+    Tallies interrupts{};
 };
 
 class CpuTable {
@@ -39,6 +42,9 @@ public:
         }
     }
 
+    void apply(const StealReading& event);
+    [[nodiscard]] bool knows_steal() const { return knows_steal_; }
+
     // In ascending order of id.
     [[nodiscard]] std::vector<const CpuTrack*> all() const;
 
@@ -47,6 +53,7 @@ private:
 
     const TimeWindow& window_;
     HistoryShape shape_;
+    bool knows_steal_ = false;
     std::vector<std::unique_ptr<CpuTrack>> tracks_;  // By id, with holes.
 };
 

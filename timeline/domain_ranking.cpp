@@ -36,7 +36,12 @@ void DomainRanking::admit(DomainIndex domain) {
 void DomainRanking::review(std::span<const float> loads, std::optional<DomainIndex> favourite,
                            Timestamp now) {
     const bool may_move = now - reviewed_ >= kReviewPeriod;
-    if (favourite && !slot_of(*favourite) && rows_.size() < kRows) {
+    const auto is_barred = [loads](std::optional<DomainIndex> domain) {
+        return domain && loads[number(*domain)] == kBarred;
+    };
+    std::erase_if(rows_, is_barred);
+    std::ranges::replace_if(slots_, is_barred, std::nullopt);
+    if (favourite && !is_barred(favourite) && !slot_of(*favourite) && rows_.size() < kRows) {
         admit(*favourite);
     }
     for (const DomainIndex challenger : busiest_first(loads)) {

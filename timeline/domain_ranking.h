@@ -34,6 +34,7 @@ class DomainRanking {
 public:
     static constexpr std::size_t kRows = kColourSlots;
     static constexpr Duration kReviewPeriod = 1s;
+    static constexpr float kBarred = -1;  // The load of a domain that may not have a row.
 
     // Rows move at most once each review period. Free rows are filled at once.
     [[nodiscard]] bool is_due(Timestamp now) const {

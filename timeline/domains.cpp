@@ -1,5 +1,7 @@
 #include "timeline/domains.h"
 
+#include <fmt/core.h>
+
 #include "base/text.h"
 
 namespace ringside {
@@ -19,8 +21,58 @@ DomainTable::DomainTable(HistoryShape shape) : shape_(shape) {
     find_or_add(DomainKind::other, "other");
 }
 
-DomainIndex DomainTable::find_or_add(DomainKind kind, std::string_view name) {
-    std::string id = id_of(kind, name);
+bool Domain::is_called(std::string_view word) const {
+    // Guests that share a name have their pid after it, in brackets.
+    const bool is_numbered = kind == DomainKind::vm && name.starts_with(fmt::format("{} (", word));
+    return word == name || word == id || is_numbered || word == split_once(id, ':').second;
+}
+
+Attention DomainTable::attention_for(const Domain& domain) const {
+    Attention attention = Attention::active;
+    for (const auto& [word, chosen] : attention_) {
+        if (domain.is_called(word)) {
+            return chosen;
+        }
+        if (chosen != Attention::ignored) {
+            attention = Attention::ignored;
+        }
+    }
+    return attention;
+}
+
+void DomainTable::set_attention(AttentionList list) {
+    attention_ = std::move(list);
+    for (Domain& domain : domains_) {
+        domain.attention = attention_for(domain);
+    }
+    if (!attention_.empty()) {
+        domains_.front().attention = Attention::passive;
+    }
+}
+
+void DomainTable::rename(DomainIndex index, std::string_view name) {
+    (*this)[index].name = name;
+    (*this)[index].attention = attention_for((*this)[index]);
+}
+
+std::string_view DomainTable::name_of_holder(DomainIndex holder) const {
+    if (holder == kIdleHolder || holder == kQuotaHolder) {
+        return holder == kIdleHolder ? "idle" : "throttled";
+    }
+    return holder == kUnknownHolder ? "unknown" : std::string_view{(*this)[holder].name};
+}
+
+std::optional<DomainIndex> DomainTable::find(DomainKind kind, std::string_view key) const {
+    const auto found = by_id_.find(id_of(kind, key));
+    return found == by_id_.end() ? std::nullopt : std::optional{found->second};
+}
+
+History& DomainTable::counter_history(DomainIndex domain, std::uint32_t counter) {
+    return (*this)[domain].counters.try_emplace(counter, shape_).first->second;
+}
+
+DomainIndex DomainTable::find_or_add(DomainKind kind, std::string_view name, std::string_view key) {
+    std::string id = id_of(kind, key.empty() ? name : key);
     if (const auto found = by_id_.find(id); found != by_id_.end()) {
         return found->second;
     }
@@ -33,6 +85,7 @@ DomainIndex DomainTable::find_or_add(DomainKind kind, std::string_view name) {
                         .name = std::string{name},
                         .kind = kind,
                         .gpu_jobs = History{shape_}});
+    domains_.back().attention = attention_for(domains_.back());
     for (History& history : domains_.back().history.values) {
         history = History{shape_};
     }

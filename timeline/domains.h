@@ -7,9 +7,11 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "timeline/attention.h"
 #include "timeline/events.h"
 #include "timeline/history.h"
 #include "timeline/indices.h"
+#include "timeline/tallies.h"
 #include "timeline/threads.h"
 
 namespace ringside {
@@ -22,7 +24,8 @@ inline constexpr EnumArray<DomainKind, std::string_view> kDomainKindNames{
     if (is_run_time(charge)) {
         return Charge::task;
     }
-    const bool is_wait = charge == Charge::wait || charge == Charge::gpu_wait;
+    const bool is_wait =
+        charge == Charge::wait || charge == Charge::gpu_wait || charge == Charge::throttled;
     return is_wait ? std::optional{charge} : std::nullopt;
 }
 
@@ -30,11 +33,18 @@ struct Domain {
     std::string id;
     std::string name;
     DomainKind kind;
+    Attention attention = Attention::active;
+    bool is_xen = false;
     Usage usage{};
+    Tallies tallies{};
+    std::map<std::uint32_t, History> counters{};
     EnumArray<Charge, History> history{};  // See kept_as().
     History gpu_jobs{};  // A tick for each. Unlike time, they stay where they were first counted.
     std::map<EngineIndex, History> engines{};
     std::map<EngineIndex, EngineUse> folded_engine_use{};  // Of threads that are no longer listed.
+
+    // Whether the user means this one by `word`.
+    [[nodiscard]] bool is_called(std::string_view word) const;
 };
 
 class DomainTable {
@@ -44,7 +54,16 @@ public:
 
     explicit DomainTable(HistoryShape shape);
 
-    DomainIndex find_or_add(DomainKind kind, std::string_view name);
+    // `key` makes the id, where the name would not tell two domains apart or may change.
+    DomainIndex find_or_add(DomainKind kind, std::string_view name, std::string_view key = {});
+    [[nodiscard]] std::optional<DomainIndex> find(DomainKind kind, std::string_view key) const;
+    void rename(DomainIndex index, std::string_view name);
+
+    void set_attention(AttentionList list);
+    [[nodiscard]] const AttentionList& attention() const { return attention_; }
+
+    // Also for kIdleHolder and its like.
+    [[nodiscard]] std::string_view name_of_holder(DomainIndex holder) const;
     [[nodiscard]] std::optional<DomainIndex> workload() const { return workload_; }
 
     Domain& operator[](DomainIndex index) { return domains_[number(index)]; }
@@ -52,9 +71,13 @@ public:
     [[nodiscard]] std::size_t size() const { return domains_.size(); }
 
     History& engine_history(DomainIndex domain, EngineIndex engine);
+    History& counter_history(DomainIndex domain, std::uint32_t counter);
 
 private:
+    [[nodiscard]] Attention attention_for(const Domain& domain) const;
+
     HistoryShape shape_;
+    AttentionList attention_;
     std::deque<Domain> domains_;
     std::unordered_map<std::string, DomainIndex> by_id_;
     std::optional<DomainIndex> workload_;

@@ -1,6 +1,6 @@
 // Everything that the timeline can be told. Decoders make these from records, in time order.
 // They speak of threads and never of domains, except for Membership, which joins the two.
-// Those about GPUs and displays are in gpu_events.h.
+// More are in gpu_events.h and domain_events.h.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/bytes.h"
 #include "base/ids.h"
 #include "base/time.h"
 #include "timeline/channel_kind.h"
@@ -26,6 +27,11 @@ struct Coverage {
     Duration user_only_period{};  // The sampling period, if samples of the kernel are withheld.
     bool only_some_cpus = false;  // Threads can run where nothing watches.
     bool gpu_waits = false;       // Threads' waits for a GPU's fences.
+    bool migrations = false;      // Moves of threads between the CPUs' queues.
+    bool interrupts = false;
+    bool guests = false;  // Entries to and exits from KVM's guests.
+    bool halts = false;   // The ends of their vCPUs' halts.
+    bool quotas = false;  // Readings of every cgroup that has one.
 };
 
 // The stream's tracepoints follow single tasks, so they do not show all that a CPU ran.
@@ -174,6 +180,12 @@ struct Wakeup {
     std::string_view name{};
 };
 
+struct Migration {
+    Timestamp time;
+    Tid tid;
+    CpuId target;
+};
+
 enum class InterruptEdge : std::uint8_t { irq_entry, irq_exit, softirq_entry, softirq_exit };
 
 struct Interrupt {
@@ -181,6 +193,7 @@ struct Interrupt {
     CpuId cpu;
     Task interrupted;
     InterruptEdge edge;
+    std::string_view name{};  // Of an entry.
 };
 
 struct Sample {
@@ -189,6 +202,8 @@ struct Sample {
     Task task;
     Mode mode;
     bool follows_time = true;  // False for events such as page faults, which cannot split time.
+    std::uint64_t address = 0;
+    Bytes chain{};  // As perf has it: 64-bit addresses and marks of context, innermost first.
 };
 
 // ---- Without rights

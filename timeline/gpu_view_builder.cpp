@@ -6,8 +6,6 @@
 namespace ringside {
 namespace {
 
-// Readings lag. What they have not reached yet is left blank, and not marked as unknown.
-constexpr Duration kReadingLag = 1500ms;
 // An idle GPU that could sleep is read only this often.
 constexpr Duration kStaleAfter = 15s;
 
@@ -34,7 +32,6 @@ public:
     void add_displays();
 
 private:
-    [[nodiscard]] Series unread(const Sums& covered) const;
     [[nodiscard]] Figure rate(const History& ticks) const;
     [[nodiscard]] SensorLane sensor_lane(Sensor sensor, const SensorTrack& track) const;
     [[nodiscard]] std::vector<MemoryHolder> holders_of(const Gpu& gpu) const;
@@ -49,16 +46,6 @@ private:
     std::map<std::size_t, Figure> busy_of_slot_;  // kColourSlots stands for all the others.
 };
 
-Series GpuViewBuilder::unread(const Sums& covered) const {
-    Sums due = reader_.empty();
-    reader_.add_interval(due, {kDawn, view_.measured.end - kReadingLag});
-    Series missing(covered.size());
-    for (std::size_t column = 0; column < covered.size(); ++column) {
-        missing[column] = 2 * covered[column] < due[column] ? 1 : 0;
-    }
-    return missing;
-}
-
 Figure GpuViewBuilder::rate(const History& ticks) const {
     return scaled(reader_.figure(reader_.history(ticks), reader_.covered_by(ChannelKind::gpu)),
                   1 / seconds_of(kSampleWeight));
@@ -67,7 +54,7 @@ Figure GpuViewBuilder::rate(const History& ticks) const {
 SensorLane GpuViewBuilder::sensor_lane(Sensor sensor, const SensorTrack& track) const {
     const Sums covered = reader_.history(track.covered);
     const Sums sums = reader_.history(track.history);
-    SensorLane lane{Series(sums.size()), unread(covered), std::nullopt};
+    SensorLane lane{Series(sums.size()), reader_.unread(covered), std::nullopt};
     for (std::size_t column = 0; column < sums.size(); ++column) {
         if (covered[column] > 0ns) {
             lane.values[column] = static_cast<float>(
@@ -140,7 +127,7 @@ EngineLane GpuViewBuilder::engine_lane(EngineIndex index) {
         busy_of_slot_[slot] =
             busy_of_slot_[slot].value_or(0) + reader_.figure(sums, covered).value_or(0);
     }
-    lane.unread = is_polled ? unread(covered) : Series{};
+    lane.unread = is_polled ? reader_.unread(covered) : Series{};
     lane.busy = engine.quality ? scaled(reader_.figure(busy, covered), share) : Figure{};
     lane.job_rate = engine.jobs_of({}) ? rate(engine.job_history) : Figure{};
     if (engine.has_stalls) {
@@ -195,7 +182,7 @@ void GpuViewBuilder::add_users() {
         }
     }
     if (const auto others = busy_of_slot_.find(kColourSlots); others != busy_of_slot_.end()) {
-        view_.gpu_users.push_back({"others", {}, others->second});
+        view_.gpu_users.push_back({"(the rest)", {}, others->second});
     }
 }
 

@@ -56,6 +56,13 @@ struct Gap {
     [[nodiscard]] bool affects(ChannelKind kind) const { return !channel || channel == kind; }
 };
 
+// Whether the user could have a source that is missing. Not every machine has a GPU or guests.
+[[nodiscard]] inline bool is_mendable(const SourceStatus& source) {
+    return source.state == Availability::unavailable &&
+           source.name != kChannelNames[ChannelKind::gpu] &&
+           source.name != kChannelNames[ChannelKind::kvm];
+}
+
 // A line for each reason that a source gives, with the sources that share it: "sched, irq: ...".
 [[nodiscard]] std::vector<std::string> explain_sources(const std::vector<SourceStatus>& sources);
 

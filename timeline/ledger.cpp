@@ -20,6 +20,18 @@ void Ledger::charge_engine(ThreadIndex index, EngineIndex engine, const Spread& 
     }
 }
 
+void Ledger::tally(ThreadIndex index, TallyKey key, Tally amount) {
+    constexpr std::size_t kMostForAThread = 128;
+    Thread& thread = threads_[index];
+    domains_[thread.domain].tallies[key] += amount;
+    if (thread.tallies.size() == kMostForAThread) {
+        thread.tallies.clear();
+    }
+    if (!thread.exited) {
+        thread.tallies[key] += amount;
+    }
+}
+
 void Ledger::post(Thread& thread, Span span) {
     // A span is charged when it ends, and the thread may have moved while it lasted.
     if (span.spread.interval.start < thread.joined) {
@@ -110,7 +122,10 @@ void Ledger::move(ThreadIndex index, DomainIndex domain, Timestamp since) {
         domains_[thread.domain].usage -= unreached;
         domains_[domain].usage += unreached;
         moved += unreached;
+        domains_[thread.domain].tallies -= thread.tallies;
+        domains_[domain].tallies += thread.tallies;
     } else {
+        thread.tallies.clear();
         thread.previous_domain = thread.domain;
     }
     thread.domain = domain;

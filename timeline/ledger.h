@@ -22,6 +22,10 @@ public:
     void charge(ThreadIndex index, Charge charge, const Spread& spread);
     void charge_engine(ThreadIndex index, EngineIndex engine, const Spread& busy);
 
+    // The caller has cut it to the window. It moves only with all that the thread has done since
+    // it last moved.
+    void tally(ThreadIndex index, TallyKey key, Tally amount);
+
     // The thread has belonged to `domain` since `since`. What it was charged after that moves as
     // far back as the exact spans reach. If `since` is not later than its previous move, the
     // totals since that move are right even beyond them.

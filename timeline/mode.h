@@ -18,6 +18,7 @@ enum class Mode : std::uint8_t {
     guest_kernel,
     hypervisor,
     unsplit,  // A task ran, and no sample tells whether in user or in kernel mode.
+    guest_unsplit,
     idle,
     unknown,
     count
@@ -25,7 +26,7 @@ enum class Mode : std::uint8_t {
 
 inline constexpr EnumArray<Mode, std::string_view> kModeNames{
     {"user", "kernel", "irq", "softirq", "guest_user", "guest_kernel", "hypervisor", "unsplit",
-     "idle", "unknown"}};
+     "guest_unsplit", "idle", "unknown"}};
 
 using ModeTimes = EnumArray<Mode, Duration>;
 

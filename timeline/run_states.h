@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "timeline/delays.h"
 #include "timeline/ledger.h"
 #include "timeline/span_listener.h"
 
@@ -20,7 +21,8 @@ struct OpenSpan {
 
 class RunStates {
 public:
-    RunStates(ThreadTable& threads, Ledger& ledger) : threads_(threads), ledger_(ledger) {}
+    RunStates(ThreadTable& threads, Ledger& ledger, Delays& delays)
+        : threads_(threads), ledger_(ledger), delays_(delays) {}
 
     // Ends the thread's present state at `time`, and charges it.
     void change(ThreadIndex index, RunState state, Timestamp time) {
@@ -28,6 +30,9 @@ public:
         if (is_open(thread.state)) {
             ledger_.charge(index, charge_for(thread.state),
                            Spread::solid({thread.state_since, time}));
+        }
+        if (thread.state == RunState::waiting) {
+            delays_.charge(index, {thread.state_since, time});
         }
         if (listener_ != nullptr) {
             listener_->state_ended(thread, time);
@@ -55,7 +60,7 @@ public:
     // Ends every open state on a CPU whose switches are no longer seen.
     void abandon(CpuId cpu, Timestamp time) {
         for (const ThreadIndex index : std::vector{open_}) {
-            if (threads_[index].cpu == cpu) {
+            if (threads_[index].cpu == cpu && !threads_[index].is_xen) {
                 change(index, RunState::unknown, time);
             }
         }
@@ -78,6 +83,7 @@ private:
 
     ThreadTable& threads_;
     Ledger& ledger_;
+    Delays& delays_;
     std::vector<ThreadIndex> open_;
     SpanListener* listener_ = nullptr;
 };

@@ -2,14 +2,14 @@
 
 namespace ringside {
 
-Charge Scheduler::Cpu::charge() const {
-    if (in_irq) {
-        return Charge::irq;
+Charge Scheduler::charge_of(const Cpu& cpu) const {
+    if (cpu.irq != nullptr || cpu.softirq != nullptr) {
+        return cpu.irq != nullptr ? Charge::irq : Charge::softirq;
     }
-    if (in_softirq) {
-        return Charge::softirq;
+    if (cpu.thread == kNoThread) {
+        return cpu.tid == kIdleTid ? Charge::idle : Charge::task;
     }
-    return tid == kIdleTid ? Charge::idle : Charge::task;
+    return parts_.threads[cpu.thread].runs_as;
 }
 
 Scheduler::Cpu& Scheduler::cpu_of(CpuId id) {
@@ -32,8 +32,11 @@ void Scheduler::observe(Cpu& cpu, Task current, Timestamp time) {
     }
     cpu.confirmed = true;
     const Spread spread = Spread::solid({cpu.since, time});
-    const Charge charge = cpu.charge();
+    const Charge charge = charge_of(cpu);
     parts_.cpus.charge(cpu.id, charge, spread);
+    if (Tally* interrupt = cpu.irq != nullptr ? cpu.irq : cpu.softirq) {
+        interrupt->time += spread.within(parts_.window.bounds()).amount;
+    }
     if (cpu.thread != kNoThread) {
         if (parts_.threads[cpu.thread].pid == kNoPid) {
             parts_.census.identify(current);
@@ -62,15 +65,21 @@ void Scheduler::vacate(Cpu& cpu, Timestamp time) {
     if (cpu.thread != kNoThread) {
         parts_.states.change(cpu.thread, RunState::unknown, cpu.since);
     }
+    parts_.occupancy.begin(cpu.id, cpu.since, kNoThread, kUnknownHolder);
     cpu = {.id = cpu.id, .since = std::max(cpu.since, time), .blind = cpu.blind};
 }
 
 void Scheduler::arrive(Cpu& cpu, Task task, Timestamp time) {
     cpu.thread = parts_.census.identify(task);
     cpu.tid = cpu.thread != kNoThread || task.tid == kIdleTid ? task.tid : kNoTid;
-    if (cpu.thread == kNoThread) {
-        return;
+    if (cpu.thread != kNoThread) {
+        end_wait(cpu, time);
     }
+    parts_.occupancy.begin(cpu.id, cpu.since, cpu.thread,
+                           cpu.tid == kIdleTid ? kIdleHolder : kUnknownHolder);
+}
+
+void Scheduler::end_wait(const Cpu& cpu, Timestamp time) {
     Thread& thread = parts_.threads[cpu.thread];
     if (thread.state == RunState::on_cpu && thread.cpu != cpu.id) {
         // Its switch-out on the other CPU went missing.
@@ -85,6 +94,9 @@ void Scheduler::arrive(Cpu& cpu, Task task, Timestamp time) {
                thread.state_since > wakeups_missed_until_) {
         // sched_waking fired just before it left the CPU, so it has been runnable ever since.
         parts_.states.reset(cpu.thread, RunState::waiting, thread.state_since);
+    }
+    if (std::exchange(thread.was_woken, false) && !parts_.coverage.migrations) {
+        thread.cpu = cpu.id;
     }
     parts_.states.change(cpu.thread, RunState::on_cpu, time);
     thread.state_since = cpu.since;
@@ -110,8 +122,7 @@ void Scheduler::apply(const Switch& event) {
     }
     ++switches_;
     // No switch happens inside an interrupt, so an exit that is still awaited went missing.
-    cpu.in_irq = false;
-    cpu.in_softirq = false;
+    cpu.irq = cpu.softirq = nullptr;
     observe(cpu, event.previous, event.time);
     if (cpu.thread != kNoThread) {
         depart(cpu, event);
@@ -139,7 +150,31 @@ void Scheduler::apply(const Wakeup& event) {
         const bool seen = !is_valid(event.target) || !cpu_of(event.target).blind;
         parts_.states.reset(index, seen ? RunState::waiting : RunState::unknown, event.time);
         thread.cpu = event.target;
+        thread.was_woken = true;
     }
+}
+
+void Scheduler::apply(const Migration& event) {
+    const ThreadIndex index = parts_.threads.find(event.tid);
+    if (index != kNoThread && is_valid(event.target) &&
+        parts_.threads[index].state == RunState::waiting) {
+        parts_.states.change(
+            index, cpu_of(event.target).blind ? RunState::unknown : RunState::waiting, event.time);
+        parts_.threads[index].cpu = event.target;
+    }
+}
+
+void Scheduler::change_charge(CpuId id, Task current, Timestamp time, std::optional<Charge> from,
+                              Charge to) {
+    const ThreadIndex index = parts_.threads.find(current.tid);
+    Cpu& cpu = cpu_of(id);
+    if (index == kNoThread || cpu.blind) {
+        return;
+    }
+    Charge& charge = parts_.threads[index].runs_as;
+    charge = from.value_or(charge);
+    observe(cpu, current, time);
+    parts_.threads[index].runs_as = to;
 }
 
 void Scheduler::apply(const Interrupt& event) {
@@ -149,9 +184,14 @@ void Scheduler::apply(const Interrupt& event) {
     }
     observe(cpu, event.interrupted, event.time);
     // Softirqs run with interrupts enabled, so an irq can nest in one but not the other way.
-    cpu.in_irq = event.edge == InterruptEdge::irq_entry;
-    if (event.edge == InterruptEdge::softirq_entry || event.edge == InterruptEdge::softirq_exit) {
-        cpu.in_softirq = event.edge == InterruptEdge::softirq_entry;
+    cpu.irq = nullptr;
+    if (event.edge == InterruptEdge::softirq_exit) {
+        cpu.softirq = nullptr;
+    } else if (event.edge != InterruptEdge::irq_exit) {
+        Tally& tally = parts_.cpus.find_or_add(cpu.id)
+                           .interrupts[{TallyKind::interrupt, parts_.names.number_of(event.name)}];
+        tally.count += parts_.window.contains(event.time) ? 1 : 0;
+        (event.edge == InterruptEdge::irq_entry ? cpu.irq : cpu.softirq) = &tally;
     }
 }
 
@@ -165,12 +205,12 @@ void Scheduler::apply(const Sample& event) {
         return;
     }
     observe(cpu, event.task, event.time);
-    // Softirq time is measured, so a sample of it says nothing about the task's own time.
-    if (cpu.thread == kNoThread || cpu.in_softirq) {
+    // Softirq and hypervisor time are measured, so a sample of them says nothing about the rest.
+    const Charge charge = weight_for(event.mode);
+    if (cpu.thread == kNoThread || cpu.softirq != nullptr ||
+        (charge == Charge::kernel_weight && parts_.threads[cpu.thread].runs_as != Charge::task)) {
         return;
     }
-    const bool in_user = event.mode == Mode::user || event.mode == Mode::guest_user;
-    const Charge charge = in_user ? Charge::user_weight : Charge::kernel_weight;
     const Spread weight = Spread::tick(event.time);
     parts_.cpus.charge(cpu.id, charge, weight);
     parts_.ledger.charge(cpu.thread, charge, weight);
@@ -189,8 +229,7 @@ void Scheduler::review_gaps(CpuId id, Timestamp time) {
         doubt_wakeups_until(time);
     }
     if (parts_.health.is_blind(id, ChannelKind::irq)) {
-        cpu.in_irq = false;
-        cpu.in_softirq = false;
+        cpu.irq = cpu.softirq = nullptr;
     }
 }
 
@@ -212,7 +251,7 @@ void Scheduler::append_open_spans(std::vector<OpenSpan>& spans) const {
     for (const Cpu& cpu : cpus_) {
         // In a recording of single tasks, whoever comes next is never seen to leave.
         if (cpu.tid != kNoTid && (cpu.confirmed || !cpu.doubted) && watches(cpu.id)) {
-            spans.push_back({{cpu.since, kNever}, cpu.charge(), cpu.thread, cpu.id});
+            spans.push_back({{cpu.since, kNever}, charge_of(cpu), cpu.thread, cpu.id});
         }
     }
 }

@@ -24,6 +24,9 @@ public:
         RunStates& states;
         CpuTable& cpus;
         Health& health;
+        Occupancy& occupancy;
+        NameTable& names;
+        const Coverage& coverage;
     };
 
     explicit Scheduler(Parts parts) : parts_(parts) {}
@@ -32,6 +35,11 @@ public:
     void apply(const Wakeup& event);
     void apply(const Interrupt& event);
     void apply(const Sample& event);
+    void apply(const Migration& event);
+
+    // The thread that is on the CPU goes from one kind of running to another.
+    void change_charge(CpuId id, Task current, Timestamp time, std::optional<Charge> from,
+                       Charge to);
 
     // Call after the CPU's gaps have changed in Health.
     void review_gaps(CpuId id, Timestamp time);
@@ -57,22 +65,24 @@ private:
         Timestamp since = kDawn;  // Everything before this has been charged or given up.
         Tid tid = kNoTid;         // While unknown, the next event tells who has run all along.
         ThreadIndex thread = kNoThread;
-        bool in_irq = false;
-        bool in_softirq = false;
+
         bool blind = false;       // Switches are being dropped.
         bool lost_track = false;  // The occupant turned up elsewhere, so nobody ran all along.
         bool confirmed = false;   // An event has come from the occupant.
         bool doubted = false;     // The last switch's promise of who comes next was broken.
 
-        [[nodiscard]] Charge charge() const;
+        Tally* irq = nullptr;  // The tallies of the interrupts that are being served.
+        Tally* softirq = nullptr;
     };
 
+    [[nodiscard]] Charge charge_of(const Cpu& cpu) const;
     Cpu& cpu_of(CpuId id);
     void observe(Cpu& cpu, Task current, Timestamp time);
     void resynchronise(Cpu& cpu, Task current, Timestamp time);
     void vacate(Cpu& cpu, Timestamp time);
     void depart(const Cpu& cpu, const Switch& event);
     void arrive(Cpu& cpu, Task task, Timestamp time);
+    void end_wait(const Cpu& cpu, Timestamp time);
 
     Parts parts_;
     std::vector<Cpu> cpus_;

@@ -17,15 +17,25 @@ bool knows_run_time(const Timeline& timeline, const Totals& totals) {
            (!timeline.coverage().switches || std::ranges::any_of(totals.cpus, was_seen));
 }
 
-TimeSummary time_of(const Timeline& timeline, const Usage& usage, bool is_known) {
-    const Coverage& coverage = timeline.coverage();
-    return {known_if(is_known, usage.run_time()),
-            known_if(is_known && coverage.waits, usage[Charge::wait]),
-            known_if(is_known, usage.modes()),
-            known_if(coverage.gpu_waits, usage[Charge::gpu_wait])};
+bool knows_waits(const Timeline& timeline, bool is_xen) {
+    return is_xen ? timeline.xen().is_traced() : timeline.coverage().waits;
 }
 
-std::vector<CpuSummary> summarise_cpus(const Totals& totals) {
+TimeSummary time_of(const Timeline& timeline, const Usage& usage, bool is_known, bool is_xen) {
+    const Coverage& coverage = timeline.coverage();
+    const bool has_waits = is_known && knows_waits(timeline, is_xen);
+    const bool is_exact = is_known && coverage.switches && !is_xen;
+    return {known_if(is_known, usage.run_time()),
+            known_if(has_waits, usage[Charge::wait]),
+            known_if(is_known, usage.modes()),
+            known_if(coverage.gpu_waits && !is_xen, usage[Charge::gpu_wait]),
+            known_if(is_exact && has_waits && coverage.quotas, usage[Charge::throttled]),
+            known_if(is_exact && coverage.halts, usage[Charge::halt_poll])};
+}
+
+std::vector<CpuSummary> summarise_cpus(const Timeline& timeline, const Totals& totals) {
+    const bool knows_interrupts = timeline.coverage().interrupts && timeline.coverage().switches &&
+                                  !timeline.xen().is_present();
     std::vector<CpuSummary> cpus;
     for (const auto& [cpu, usage] : totals.cpus) {
         ModeTimes modes = usage.modes();
@@ -39,7 +49,14 @@ std::vector<CpuSummary> summarise_cpus(const Totals& totals) {
             unknown += excess;
         }
         modes[Mode::unknown] = unknown;
-        cpus.push_back({cpu, modes});
+        const auto interrupts = totals.interrupts.find(cpu);
+        cpus.push_back(
+            {cpu, modes, known_if(timeline.cpus().knows_steal(), usage[Charge::steal]),
+             known_if(knows_interrupts,
+                      named_tallies(
+                          timeline,
+                          interrupts == totals.interrupts.end() ? Tallies{} : interrupts->second,
+                          TallyKind::interrupt))});
     }
     return cpus;
 }
@@ -48,18 +65,52 @@ std::vector<ThreadSummary> summarise_threads(const Timeline& timeline, const Tot
     const bool knows_any = knows_run_time(timeline, totals);
     std::vector<ThreadSummary> threads;
     for (std::size_t index = 0; index < totals.threads.size(); ++index) {
-        if (const ThreadTotals& thread = totals.threads[index]; thread.is_active()) {
+        const Thread& entry = timeline.threads().entries()[index];
+        if (const ThreadTotals& thread = totals.threads[index];
+            thread.is_active() && timeline.domains()[entry.domain].attention == Attention::active) {
             // One that was sampled did run, so no run time means that it ran unseen.
             const bool is_known =
                 knows_any && (thread.samples == 0 || thread.usage.run_time() > 0ns);
-            threads.push_back({identity_of(timeline.threads().entries()[index], timeline.domains()),
-                               time_of(timeline, thread.usage, is_known),
-                               known_if(is_known, thread.switches)});
+            threads.push_back({identity_of(entry, timeline.domains()),
+                               time_of(timeline, thread.usage, is_known, entry.is_xen),
+                               known_if(is_known && (!entry.is_xen || timeline.xen().is_traced()),
+                                        thread.switches),
+                               known_if<std::int64_t>(entry.vcpu >= 0, entry.vcpu)});
         }
     }
     std::ranges::stable_sort(threads, std::greater{},
                              [](const ThreadSummary& thread) { return thread.time.run; });
     return threads;
+}
+
+bool is_named_by_xen(const Timeline& timeline, const Domain& domain) {
+    return std::ranges::any_of(timeline.xen().names(),
+                               [&](const auto& entry) { return entry.second == domain.name; });
+}
+
+std::int64_t count_unmapped(const std::vector<DomainSummary>& domains) {
+    std::int64_t samples = 0;
+    for (const DomainSummary& domain : domains) {
+        for (const HotFunction& function : domain.functions.value_or(std::vector<HotFunction>{})) {
+            samples += function.name == kUnmapped ? function.samples : 0;
+        }
+    }
+    return samples;
+}
+
+void add_details(DomainSummary& summary, const Timeline& timeline, const Totals& totals,
+                 DomainIndex index) {
+    const Tallies& tallies = totals.tallies[number(index)];
+    const bool is_xen = timeline.domains()[index].is_xen;
+    const bool was_sampled = totals.samples != EnumArray<Mode, std::int64_t>{};
+    const auto exits = named_tallies(timeline, tallies, TallyKind::exit);
+    const bool knows_exits =
+        !exits.empty() || summary.kind != DomainKind::vm || (timeline.coverage().guests && !is_xen);
+    summary.delayed_by = known_if(summary.time.wait && (is_xen || timeline.coverage().switches),
+                                  delays_in(timeline, tallies));
+    summary.exits = known_if(knows_exits, exits);
+    summary.functions = known_if(was_sampled && !is_xen, functions_in(timeline, tallies));
+    summary.counters = counters_in(timeline, index, tallies, totals.event_counters);
 }
 
 std::vector<DomainSummary> summarise_domains(const Timeline& timeline, const Totals& totals) {
@@ -70,15 +121,24 @@ std::vector<DomainSummary> summarise_domains(const Timeline& timeline, const Tot
         }
     }
     const bool is_known = knows_run_time(timeline, totals);
+    std::vector<Usage> usages = totals.domains;
     std::vector<DomainSummary> domains;
-    for (std::size_t position = 0; position < totals.domains.size(); ++position) {
+    // `other` comes last here, because it takes in those that are ignored.
+    for (std::size_t step = 1; step <= usages.size(); ++step) {
+        const std::size_t position = step % usages.size();
         const auto index = static_cast<DomainIndex>(position);
         const Domain& domain = timeline.domains()[index];
-        const Usage& usage = totals.domains[position];
-        if (has_threads[position] || usage != Usage{} || totals.folded.contains(index) ||
-            index == timeline.domains().workload()) {
-            domains.push_back(
-                {domain.id, domain.name, domain.kind, time_of(timeline, usage, is_known)});
+        if (domain.attention == Attention::ignored) {
+            usages.front() += usages[position];
+        } else if (has_threads[position] || usages[position] != Usage{} ||
+                   totals.folded.contains(index) || index == timeline.domains().workload() ||
+                   (domain.is_xen && is_named_by_xen(timeline, domain))) {
+            domains.push_back({domain.id, domain.name, domain.kind,
+                               time_of(timeline, usages[position], is_known, domain.is_xen),
+                               domain.attention});
+            if (domain.attention == Attention::active) {
+                add_details(domains.back(), timeline, totals, index);
+            }
         }
     }
     std::ranges::stable_sort(domains, std::greater{},
@@ -93,9 +153,9 @@ Summary summarise(const Timeline& timeline, const Totals& totals) {
     const Health& health = timeline.health();
     // A mark on the border of two stretches belongs to the earlier one.
     const Interval marked{window.start + (totals.is_first ? 0ns : 1ns), window.end};
-    return {
+    Summary summary{
         .window = window,
-        .cpus = summarise_cpus(totals),
+        .cpus = summarise_cpus(timeline, totals),
         .domains = summarise_domains(timeline, totals),
         .threads = summarise_threads(timeline, totals),
         .threads_folded = timeline.census().folded(),
@@ -106,6 +166,8 @@ Summary summarise(const Timeline& timeline, const Totals& totals) {
         .marks = timeline.marks().within(marked),
         .marks_dropped = timeline.marks().dropped(),
         .health = {totals.counters, totals.self_cpu, health.gaps_within(window), health.sources()}};
+    summary.unmapped_samples = count_unmapped(summary.domains);
+    return summary;
 }
 
 Summary summarise(const Timeline& timeline) {

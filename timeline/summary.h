@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "timeline/attention.h"
+#include "timeline/domain_details.h"
 #include "timeline/events.h"
 #include "timeline/gpu_summary.h"
 #include "timeline/health.h"
@@ -18,6 +20,8 @@ class Timeline;
 struct CpuSummary {
     CpuId cpu;
     ModeTimes modes;  // They add up to the window.
+    std::optional<Duration> steal{};
+    std::optional<std::vector<NamedTally>> interrupts{};
 };
 
 struct TimeSummary {
@@ -25,6 +29,8 @@ struct TimeSummary {
     std::optional<Duration> wait;
     std::optional<ModeTimes> modes;
     std::optional<Duration> gpu_wait;
+    std::optional<Duration> throttled;
+    std::optional<Duration> halt_poll;
 };
 
 struct DomainSummary {
@@ -32,12 +38,18 @@ struct DomainSummary {
     std::string name;
     DomainKind kind;
     TimeSummary time;
+    Attention attention = Attention::active;  // Only an active one has what follows.
+    std::optional<std::vector<Delay>> delayed_by{};
+    std::optional<std::vector<NamedTally>> exits{};
+    std::optional<std::vector<HotFunction>> functions{};
+    std::optional<std::vector<CounterValue>> counters{};
 };
 
 struct ThreadSummary {
     Identity who;
     TimeSummary time;
     std::optional<std::int64_t> switches;
+    std::optional<std::int64_t> vcpu{};
 };
 
 struct HealthSummary {
@@ -58,6 +70,7 @@ struct Summary {
     std::vector<EngineSummary> engines;
     std::vector<DisplaySummary> displays;
     EnumArray<Mode, std::int64_t> samples;
+    std::int64_t unmapped_samples = 0;  // Among the active domains'.
     std::vector<MarkSpan> marks;
     std::int64_t marks_dropped = 0;
     HealthSummary health;

@@ -10,6 +10,7 @@
 
 #include "base/ids.h"
 #include "timeline/indices.h"
+#include "timeline/tallies.h"
 #include "timeline/usage.h"
 
 namespace ringside {
@@ -49,10 +50,15 @@ struct Thread {
     std::uint64_t serial = 0;  // Tells it from earlier threads in the same entry.
     bool exited = false;
     bool in_workload = false;
+    bool is_xen = false;  // A vCPU of Xen's, which is no thread of this kernel's.
+    std::int32_t vcpu = -1;
+    CgroupIndex cgroup = kRootCgroup;  // In the hierarchy that sets CPU quotas.
 
     // Kept by RunStates and its callers.
     RunState state = RunState::unknown;
     bool woken_on_cpu = false;
+    bool was_woken = false;  // Its wait began with a wake-up, which need not name its queue.
+    Charge runs_as = Charge::task;
     CpuId cpu = kNoCpu;
     Timestamp state_since = kDawn;
     std::uint32_t open_position = 0;
@@ -66,6 +72,7 @@ struct Thread {
     std::uint64_t last_span = 0;
     Usage usage;
     Usage usage_at_joining;
+    Tallies tallies;  // Its part of its domain's, for as long as that may turn out to be another.
     std::int64_t switches = 0;
     std::int64_t samples = 0;
     std::map<EngineIndex, EngineUse> engines;

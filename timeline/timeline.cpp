@@ -2,10 +2,17 @@
 
 namespace ringside {
 
-Timeline::Timeline(TimelineOptions options) : shape_(options.history), window_(options.limits) {}
+Timeline::Timeline(const TimelineOptions& options)
+    : shape_(options.history), grouping_(options.grouping), window_(options.limits) {
+    domains_.set_attention(options.attention);
+}
 
-Scheduler::Parts Timeline::scheduling_parts() {
-    return {window_, threads_, ledger_, census_, states_, cpus_, health_};
+Scheduler::Parts Timeline::scheduling_parts(bool of_xen) {
+    return {window_, threads_,
+            ledger_, census_,
+            states_, of_xen ? physical_cpus_ : cpus_,
+            health_, delays_.occupancy(of_xen),
+            names_,  coverage_};
 }
 
 void Timeline::apply(const Coverage& event) {
@@ -16,6 +23,11 @@ void Timeline::apply(const Coverage& event) {
     coverage_.own_switches |= event.own_switches;
     coverage_.polled |= event.polled;
     coverage_.gpu_waits |= event.gpu_waits;
+    coverage_.migrations |= event.migrations;
+    coverage_.interrupts |= event.interrupts;
+    coverage_.guests |= event.guests;
+    coverage_.halts |= event.halts;
+    coverage_.quotas |= event.quotas;
     coverage_.user_only_period = std::max(coverage_.user_only_period, event.user_only_period);
 }
 
@@ -70,6 +82,9 @@ void Timeline::review_gaps(CpuId cpu, std::optional<ChannelKind> channel, Timest
     if (!channel || channel == ChannelKind::sched) {
         unprivileged_.lose_track(cpu, time);
     }
+    if (!channel || channel == ChannelKind::kvm) {
+        guests_.lose_track(cpu);
+    }
     if (!channel || channel == ChannelKind::gpu) {
         jobs_.doubt_open_jobs(time);
         gpu_waits_.forget_open_waits();
@@ -86,6 +101,18 @@ void Timeline::apply(const GapEnded& event) {
     review_gaps(event.cpu, event.channel, event.time);
 }
 
+void Timeline::apply(const Fork& event) {
+    census_.apply(event);
+    profile_.inherit(event.child.pid, event.parent.pid);
+}
+
+void Timeline::apply(const Rename& event) {
+    census_.apply(event);
+    if (event.is_exec) {
+        profile_.replace(event.task.pid, event.time);
+    }
+}
+
 void Timeline::apply(const ThreadExit& event) {
     if (const ThreadIndex index = threads_.find(event.task.tid); index != kNoThread) {
         unprivileged_.end_run(index, event.time);
@@ -94,10 +121,18 @@ void Timeline::apply(const ThreadExit& event) {
         }
         census_.mark_exited(index);
     }
+    if (!census_.processes().contains(event.task.pid)) {
+        profile_.forget(event.task.pid);
+    }
 }
 
 void Timeline::apply(const Switch& event) {
     if (coverage_.switches && is_valid(event.cpu)) {
+        if (const ThreadIndex index =
+                coverage_.guests ? threads_.find(event.previous.tid) : kNoThread;
+            index != kNoThread && threads_[index].runs_as != Charge::task) {
+            guests_.note_departure(index, event.time);
+        }
         scheduler_.apply(event);
     } else if (!coverage_.own_switches && window_.contains(event.time)) {
         if (const ThreadIndex index = census_.identify(event.previous); index != kNoThread) {
@@ -112,17 +147,38 @@ void Timeline::apply(const Wakeup& event) {
     }
 }
 
+void Timeline::apply(const Migration& event) {
+    if (coverage_.switches) {
+        scheduler_.apply(event);
+    }
+}
+
 void Timeline::apply(const Interrupt& event) {
     if (coverage_.switches && is_valid(event.cpu)) {
         scheduler_.apply(event);
     }
 }
 
-void Timeline::apply(const Sample& event) {
+void Timeline::count_sample(ThreadIndex index, const Sample& event) {
+    ++threads_[index].samples;
+    if (event.mode == Mode::guest_user || event.mode == Mode::guest_kernel) {
+        census_.mark_vcpu(index, -1);
+    }
+    if (const DomainIndex domain = threads_[index].domain;
+        domains_[domain].attention == Attention::active) {
+        ledger_.tally(index, {TallyKind::stack, profile_.stack_of(event, domain)}, {.count = 1});
+    }
+}
+
+void Timeline::apply(Sample event) {
+    samples_[event.mode] += window_.contains(event.time) ? 1 : 0;
+    // Linux 6.1 calls a guest's kernel its user mode. A 64-bit guest's address gives it away.
+    if (event.mode == Mode::guest_user && event.address >> 63U != 0) {
+        event.mode = Mode::guest_kernel;
+    }
     if (window_.contains(event.time)) {
-        ++samples_[event.mode];
         if (const ThreadIndex index = census_.identify(event.task); index != kNoThread) {
-            ++threads_[index].samples;
+            count_sample(index, event);
         }
     }
     if (coverage_.switches && is_valid(event.cpu)) {
@@ -140,7 +196,7 @@ void Timeline::apply(const OwnSwitch& event) {
 
 bool Timeline::knows_run_time() const {
     return (coverage_.switches && !scheduler_.misses_most_switches()) || coverage_.own_switches ||
-           coverage_.polled;
+           coverage_.polled || xen_.is_present();
 }
 
 Interval Timeline::settled() const {
@@ -156,12 +212,17 @@ std::vector<OpenSpan> Timeline::open_spans() const {
     states_.append_open_spans(spans);
     // A wait is certain only where the switch that ends it would be seen.
     std::erase_if(spans, [this](const OpenSpan& span) {
-        return span.charge == Charge::wait &&
+        return span.charge == Charge::wait && !threads_[span.thread].is_xen &&
                (coverage_.only_some_cpus ||
                 (coverage_.switches && !scheduler_.watches(threads_[span.thread].cpu)));
     });
     if (coverage_.switches) {
         scheduler_.append_open_spans(spans);
+    }
+    if (xen_.is_present()) {
+        // This kernel's CPUs are only a domain's vCPUs.
+        std::ranges::for_each(spans, [](OpenSpan& span) { span.cpu = kNoCpu; });
+        xen_.append_open_spans(spans);
     }
     gpu_waits_.append_open_spans(spans);
     std::vector<OpenSpan> placed;

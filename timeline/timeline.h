@@ -7,17 +7,22 @@
 #include <vector>
 
 #include "timeline/displays.h"
+#include "timeline/event_counters.h"
 #include "timeline/gpu_waits.h"
 #include "timeline/jobs.h"
 #include "timeline/marks.h"
+#include "timeline/profile.h"
 #include "timeline/scheduler.h"
 #include "timeline/unprivileged.h"
+#include "timeline/xen.h"
 
 namespace ringside {
 
 struct TimelineOptions {
     HistoryShape history{};
     Interval limits{kDawn, kNever};
+    Grouping grouping = Grouping::automatic;
+    AttentionList attention{};
 };
 
 template <class Event, class Part>
@@ -25,7 +30,7 @@ concept EventOf = requires(Part& part, const Event& event) { part.apply(event); 
 
 class Timeline {
 public:
-    explicit Timeline(TimelineOptions options);
+    explicit Timeline(const TimelineOptions& options);
     Timeline(const Timeline&) = delete;
     Timeline& operator=(const Timeline&) = delete;
 
@@ -41,6 +46,7 @@ public:
     // event is applied.
     void set_metronome(Duration period, std::function<void()> on_beat);
     void set_listener(SpanListener* listener);
+    void set_attention(AttentionList list) { domains_.set_attention(std::move(list)); }
 
     void count(Counter counter, std::int64_t amount = 1) { health_.count(counter, amount); }
 
@@ -56,24 +62,29 @@ public:
     void apply(const Mark& event) { marks_.apply(event); }
     void apply(const MarkClosed& event) { marks_.apply(event); }
 
-    void apply(const ThreadSeen& event) { census_.apply(event); }
-    void apply(const Fork& event) { census_.apply(event); }
-    void apply(const Rename& event) { census_.apply(event); }
-    void apply(const NameHint& event) { census_.apply(event); }
+    void apply(const Fork& event);
+    void apply(const Rename& event);
     void apply(const ThreadExit& event);
-    void apply(const WorkloadRoot& event) { census_.apply(event); }
-    void apply(const Membership& event) { census_.apply(event); }
 
     void apply(const Switch& event);
     void apply(const Wakeup& event);
+    void apply(const Migration& event);
     void apply(const Interrupt& event);
-    void apply(const Sample& event);
+    void apply(Sample event);
 
     void apply(const OwnSwitch& event);
     void apply(const CpuReading& event) { unprivileged_.apply(event); }
     void apply(const ThreadReading& event) { unprivileged_.apply(event); }
 
     // These concern one part alone.
+    void apply(const EventOf<Census> auto& event) { census_.apply(event); }
+    void apply(const EventOf<Cgroups> auto& event) { cgroups_.apply(event); }
+    void apply(const EventOf<CpuTable> auto& event) { cpus_.apply(event); }
+    void apply(const EventOf<Delays> auto& event) { delays_.apply(event); }
+    void apply(const EventOf<Guests> auto& event) { guests_.apply(event); }
+    void apply(const EventOf<XenAccounting> auto& event) { xen_.apply(event); }
+    void apply(const EventOf<EventCounters> auto& event) { counters_.apply(event); }
+    void apply(const EventOf<Profile> auto& event) { profile_.apply(event); }
     void apply(const EventOf<Gpus> auto& event) { gpus_.apply(event); }
     void apply(const EventOf<Engines> auto& event) { engines_.apply(event); }
     void apply(const EventOf<Jobs> auto& event) { jobs_.apply(event); }
@@ -85,7 +96,16 @@ public:
     [[nodiscard]] const Coverage& coverage() const { return coverage_; }
     [[nodiscard]] const ThreadTable& threads() const { return threads_; }
     [[nodiscard]] const DomainTable& domains() const { return domains_; }
-    [[nodiscard]] const CpuTable& cpus() const { return cpus_; }
+    // Under Xen, the physical ones.
+    [[nodiscard]] const CpuTable& cpus() const {
+        return xen_.is_present() ? physical_cpus_ : cpus_;
+    }
+    [[nodiscard]] const Cgroups& cgroups() const { return cgroups_; }
+    [[nodiscard]] const Delays& delays() const { return delays_; }
+    [[nodiscard]] const XenAccounting& xen() const { return xen_; }
+    [[nodiscard]] const EventCounters& counters() const { return counters_; }
+    [[nodiscard]] const Profile& profile() const { return profile_; }
+    [[nodiscard]] const NameTable& names() const { return names_; }
     [[nodiscard]] const Gpus& gpus() const { return gpus_; }
     [[nodiscard]] const Engines& engines() const { return engines_; }
     [[nodiscard]] const Jobs& jobs() const { return jobs_; }
@@ -105,11 +125,13 @@ public:
     [[nodiscard]] std::vector<OpenSpan> open_spans() const;
 
 private:
-    [[nodiscard]] Scheduler::Parts scheduling_parts();
+    [[nodiscard]] Scheduler::Parts scheduling_parts(bool of_xen = false);
     void beat_until(Timestamp time);
+    void count_sample(ThreadIndex index, const Sample& event);
     void review_gaps(CpuId cpu, std::optional<ChannelKind> channel, Timestamp time);
 
     HistoryShape shape_;
+    Grouping grouping_;
     TimeWindow window_;
     Duration beat_period_{};
     Timestamp next_beat_ = kNever;
@@ -123,10 +145,18 @@ private:
     Health health_{window_, shape_};
     Marks marks_{window_};
     Ledger ledger_{window_, threads_, domains_};
-    Census census_{threads_, domains_, ledger_};
-    RunStates states_{threads_, ledger_};
+    NameTable names_;
+    Cgroups cgroups_;
+    Census census_{threads_, domains_, ledger_, cgroups_, grouping_};
+    Delays delays_{{window_, threads_, ledger_, cgroups_}};
+    RunStates states_{threads_, ledger_, delays_};
     Scheduler scheduler_{scheduling_parts()};
-    UnprivilegedAccounting unprivileged_{scheduling_parts(), coverage_};
+    UnprivilegedAccounting unprivileged_{scheduling_parts()};
+    Guests guests_{scheduling_parts(), scheduler_};
+    CpuTable physical_cpus_{window_, shape_};
+    XenAccounting xen_{scheduling_parts(true), domains_, guests_};
+    EventCounters counters_{{window_, threads_, domains_, ledger_, census_}, shape_};
+    Profile profile_;
     Gpus gpus_{window_, threads_, census_, shape_};
     Engines engines_{{window_, threads_, domains_, ledger_, census_}, shape_};
     Jobs jobs_{{window_, threads_, census_, health_, gpus_, engines_}};

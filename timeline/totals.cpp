@@ -45,6 +45,14 @@ void take_off(DisplayTotals& display, const DisplayTotals& earlier) {
     take_off(display.periods, earlier.periods);
 }
 
+void take_off(Tallies& tallies, const Tallies& earlier) {
+    tallies -= earlier;
+}
+
+void take_off(CounterTotals& counter, const CounterTotals& earlier) {
+    counter -= earlier;
+}
+
 // Tables only grow, so each earlier row has a later one.
 template <class Row>
 void take_off_each(std::vector<Row>& rows, const std::vector<Row>& earlier) {
@@ -69,11 +77,16 @@ void take_off_each(EngineUses& uses, const EngineUses& earlier) {
 void copy_tables(Totals& totals, const Timeline& timeline) {
     for (const CpuTrack* track : timeline.cpus().all()) {
         totals.cpus[track->id] = track->usage;
+        totals.interrupts[track->id] = track->interrupts;
+    }
+    for (const EventCounter& counter : timeline.counters().all()) {
+        totals.event_counters.push_back(counter.totals);
     }
     for (std::size_t position = 0; position < timeline.domains().size(); ++position) {
         const auto index = static_cast<DomainIndex>(position);
         const Domain& domain = timeline.domains()[index];
         totals.domains.push_back(domain.usage);
+        totals.tallies.push_back(domain.tallies);
         if (!domain.folded_engine_use.empty()) {
             totals.folded[index] = domain.folded_engine_use;
         }
@@ -108,6 +121,17 @@ void add_what_is_open(Totals& totals, const Timeline& timeline) {
         if (span.domain) {
             totals.threads[number(span.thread)].usage[span.charge] += length;
             totals.domains[number(*span.domain)][span.charge] += length;
+        }
+        if (span.domain && span.charge == Charge::wait) {
+            const Thread& thread = timeline.threads()[span.thread];
+            Tallies& tallies = totals.tallies[number(*span.domain)];
+            timeline.delays()
+                .occupancy(thread.is_xen)
+                .for_each_stay(thread.cpu, span.interval.within(totals.window), true,
+                               [&](ThreadIndex /*thread*/, DomainIndex holder, Interval part) {
+                                   tallies[{TallyKind::delay, number(holder)}].time +=
+                                       part.length();
+                               });
         }
     }
     for (const OpenJob& job : timeline.jobs().executing()) {
@@ -159,6 +183,11 @@ Totals Totals::since(const Totals& earlier) const {
             take_off_each(thread.engines, before.engines);
         }
     }
+    for (const auto& [cpu, interrupts] : earlier.interrupts) {
+        later.interrupts[cpu] -= interrupts;
+    }
+    take_off_each(later.tallies, earlier.tallies);
+    take_off_each(later.event_counters, earlier.event_counters);
     take_off_each(later.engines, earlier.engines);
     take_off_each(later.gpus, earlier.gpus);
     take_off_each(later.displays, earlier.displays);

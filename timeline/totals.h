@@ -8,6 +8,7 @@
 
 #include "timeline/displays.h"
 #include "timeline/engines.h"
+#include "timeline/event_counters.h"
 #include "timeline/health.h"
 #include "timeline/threads.h"
 
@@ -42,7 +43,10 @@ struct Totals {
     Interval window;
     bool is_first = true;  // It starts where the whole window does.
     std::map<CpuId, Usage> cpus;
-    std::vector<Usage> domains;         // By DomainIndex.
+    std::vector<Usage> domains;    // By DomainIndex.
+    std::vector<Tallies> tallies;  // The same.
+    std::map<CpuId, Tallies> interrupts;
+    std::vector<CounterTotals> event_counters;
     std::vector<ThreadTotals> threads;  // By ThreadIndex.
     std::vector<EngineTotals> engines;  // By EngineIndex.
     std::vector<GpuTotals> gpus;

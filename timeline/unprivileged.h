@@ -8,8 +8,8 @@ namespace ringside {
 
 class UnprivilegedAccounting {
 public:
-    UnprivilegedAccounting(Scheduler::Parts parts, const Coverage& coverage)
-        : parts_(parts), coverage_(coverage) {}
+    explicit UnprivilegedAccounting(Scheduler::Parts parts)
+        : parts_(parts), coverage_(parts.coverage) {}
 
     void apply(const OwnSwitch& event);
     void apply(const Sample& event);

@@ -19,11 +19,26 @@ enum class Charge : std::uint8_t {
     user_weight,    // Evidence that task time was spent in user mode: only the ratio matters.
     kernel_weight,  // The same for kernel mode.
     gpu_wait,       // Waiting for a GPU's fence, asleep or spinning.
+    guest,          // Inside a virtual machine.
+    hypervisor,     // In the kernel, between two entries to one.
+    guest_user_weight,
+    guest_kernel_weight,
+    halt_poll,  // Part of the hypervisor's time.
+    throttled,  // Part of the wait.
+    steal,      // Of a CPU. It overlaps the rest.
     count
 };
 
 [[nodiscard]] constexpr bool is_run_time(Charge charge) {
-    return charge == Charge::task || charge == Charge::irq || charge == Charge::softirq;
+    return charge == Charge::task || charge == Charge::irq || charge == Charge::softirq ||
+           charge == Charge::guest || charge == Charge::hypervisor;
+}
+
+[[nodiscard]] constexpr Charge weight_for(Mode mode) {
+    if (mode == Mode::guest_user || mode == Mode::guest_kernel) {
+        return mode == Mode::guest_user ? Charge::guest_user_weight : Charge::guest_kernel_weight;
+    }
+    return mode == Mode::user ? Charge::user_weight : Charge::kernel_weight;
 }
 
 // The weight of one sample whose period is not known, and of one event in a history of counts.
@@ -35,9 +50,8 @@ struct Usage : EnumArray<Charge, Duration> {
 
     // From switch-in to switch-out, interrupts included.
     [[nodiscard]] Duration run_time() const;
-    [[nodiscard]] bool has_weights() const;
 
-    // The same time by mode. Task time is divided by the weights, or is unsplit without any.
+    // The same time by mode. Task and guest time are divided by the weights, or are unsplit.
     [[nodiscard]] ModeTimes modes() const;
 };
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "timeline/domain_details.h"
 #include "timeline/events.h"
 #include "timeline/gpu_events.h"
 #include "timeline/history.h"
@@ -41,7 +42,18 @@ struct CpuLane {
     std::string label;
     EnumArray<Mode, Series> modes;
     Figure busy;
+
+    Figure steal_figure{};
     std::vector<GapView> gaps{};  // One for each channel that the modes rest on.
+};
+
+// Its figures are in CPUs.
+struct GuestView {
+    float guest;
+    float hypervisor;
+    float halt_poll;
+    float exit_rate;
+    std::string commonest_exit;
 };
 
 struct DomainLane {
@@ -52,6 +64,25 @@ struct DomainLane {
     Series wait;
     Figure run_figure;
     Figure wait_figure;
+    Series throttled{};  // Not part of `wait` here, so that the two can be stacked.
+
+    // The rest is of the last few seconds, and only of an active domain.
+    std::vector<std::pair<std::string, float>> delayed_by{};  // In CPUs, largest first.
+    std::optional<GuestView> guest{};
+    std::vector<HotFunction> functions{};
+    std::int64_t samples = 0;
+    std::vector<DerivedValue> derived{};
+};
+
+// Its series are events, or bytes, a second; those of a level are the level.
+struct CounterLane {
+    std::string name;
+    std::string unit;
+    bool is_level;
+    std::vector<std::pair<ColourSlot, Series>> layers{};
+    Series uncounted{};
+    Figure figure{};
+    Figure running_fraction{};
 };
 
 struct EngineLayer {
@@ -136,6 +167,7 @@ struct View {
     bool polled = false;
     std::vector<CpuLane> cpus;
     std::vector<DomainLane> domains;
+    std::vector<CounterLane> counters;
     std::vector<GpuView> gpus;  // Busiest first.
     std::vector<GpuUser> gpu_users;
     std::vector<DisplayLane> displays;

@@ -23,17 +23,28 @@ Grid present_grid(Timestamp now, std::size_t columns) {
 
 // The modes of each column. A column too quiet to hold a sample borrows the lane's own ratio.
 EnumArray<Mode, Sums> split_columns(const EnumArray<Charge, Sums>& charges, const Sums& capacity) {
-    const Duration all_user = total_of(charges[Charge::user_weight]);
-    const Duration all_kernel = total_of(charges[Charge::kernel_weight]);
+    Usage whole;
+    for (const Charge charge : kEvery<Charge>) {
+        whole[charge] = total_of(charges[charge]);
+    }
+    const auto borrow = [&whole](Usage& usage, Charge user, Charge kernel) {
+        if (usage[user] <= 0ns && usage[kernel] <= 0ns) {
+            usage[user] = whole[user];
+            usage[kernel] = whole[kernel];
+        }
+    };
     EnumArray<Mode, Sums> sums;
     for (std::size_t column = 0; column < capacity.size(); ++column) {
         Usage usage;
         for (const Charge charge : kEvery<Charge>) {
             usage[charge] = charges[charge][column];
         }
-        if (!usage.has_weights()) {
-            usage[Charge::user_weight] = all_user;
-            usage[Charge::kernel_weight] = all_kernel;
+        if (usage[Charge::guest] > 0ns) {
+            borrow(usage, Charge::guest_user_weight, Charge::guest_kernel_weight);
+        }
+        if (usage[Charge::guest] > 0ns ||
+            usage[Charge::guest_user_weight] + usage[Charge::guest_kernel_weight] == 0ns) {
+            borrow(usage, Charge::user_weight, Charge::kernel_weight);
         }
         ModeTimes modes = usage.modes();
         modes[Mode::unknown] = capacity[column] - usage.run_time() - usage[Charge::idle];
@@ -50,7 +61,7 @@ std::vector<CpuId> ids_of(std::span<const CpuTrack* const> tracks) {
     return ids;
 }
 
-CpuLane cpu_lane(const ColumnReader& reader, std::span<const CpuTrack* const> tracks) {
+CpuLane cpu_lane(const ColumnReader& reader, std::span<const CpuTrack* const> tracks, bool is_xen) {
     EnumArray<Charge, Sums> charges;
     charges.values.fill(reader.empty());
     const std::vector<CpuId> ids = ids_of(tracks);
@@ -67,14 +78,24 @@ CpuLane cpu_lane(const ColumnReader& reader, std::span<const CpuTrack* const> tr
     for (const Mode mode : kEvery<Mode>) {
         lane.modes[mode] = reader.to_series(modes[mode]);
     }
-    Sums busy = charges[Charge::task];
-    accumulate(busy, charges[Charge::irq]);
-    accumulate(busy, charges[Charge::softirq]);
+    Sums busy = reader.empty();
+    for (const Charge charge : kEvery<Charge>) {
+        if (is_run_time(charge)) {
+            accumulate(busy, charges[charge]);
+        }
+    }
     Sums known = busy;
     accumulate(known, charges[Charge::idle]);
     lane.busy = reader.figure(busy, known);
-    for (const ChannelKind channel : {ChannelKind::samples, ChannelKind::irq, ChannelKind::sched}) {
-        lane.gaps.push_back(reader.gaps(channel, ids));
+
+    lane.steal_figure = total_of(charges[Charge::steal]) > 0ns
+                            ? reader.figure(charges[Charge::steal], reader.measured())
+                            : Figure{};
+    for (const ChannelKind channel : {ChannelKind::samples, ChannelKind::irq, ChannelKind::kvm,
+                                      ChannelKind::sched, ChannelKind::xen}) {
+        if (is_xen == (channel == ChannelKind::xen)) {
+            lane.gaps.push_back(reader.gaps(channel, ids));
+        }
     }
     return lane;
 }
@@ -86,39 +107,10 @@ std::vector<CpuLane> cpu_lanes(const Timeline& timeline, const ColumnReader& rea
     std::vector<CpuLane> lanes;
     for (std::size_t first = 0; first < tracks.size(); first += per_lane) {
         const std::size_t count = std::min(per_lane, tracks.size() - first);
-        lanes.push_back(cpu_lane(reader, std::span{tracks}.subspan(first, count)));
+        lanes.push_back(
+            cpu_lane(reader, std::span{tracks}.subspan(first, count), timeline.xen().is_present()));
     }
     return lanes;
-}
-
-// CPUs and engines kept busy: half of it for what the lane shows, and half for its figure.
-std::vector<float> domain_loads(const Timeline& timeline, const ColumnReader& reader) {
-    std::vector<float> loads(timeline.domains().size());
-    for (std::size_t position = 0; position < loads.size(); ++position) {
-        const auto index = static_cast<DomainIndex>(position);
-        Sums busy = reader.domain_time(index, Charge::task);
-        for (const auto& [engine, history] : timeline.domains()[index].engines) {
-            accumulate(busy, reader.history(history));
-        }
-        loads[position] =
-            (reader.average(busy) + reader.figure(busy, reader.measured()).value_or(0)) / 2;
-    }
-    return loads;
-}
-
-DomainLane domain_lane(const Timeline& timeline, const ColumnReader& reader, DomainIndex index,
-                       ColourSlot slot) {
-    const bool knows_waits = timeline.coverage().waits;
-    const Sums covered = reader.covered_by(ChannelKind::sched);
-    const Sums run = reader.domain_time(index, Charge::task);
-    const Sums wait = knows_waits ? reader.domain_time(index, Charge::wait) : reader.empty();
-    return {.name = timeline.domains()[index].name,
-            .is_workload = index == timeline.domains().workload(),
-            .slot = slot,
-            .run = reader.to_series(run),
-            .wait = reader.to_series(wait),
-            .run_figure = timeline.knows_run_time() ? reader.figure(run, covered) : Figure{},
-            .wait_figure = knows_waits ? reader.figure(wait, covered) : Figure{}};
 }
 
 HealthView health_view(const Health& health, const ColumnReader& reader) {
@@ -144,19 +136,14 @@ View ViewBuilder::build(const Timeline& timeline) {
                                      : Grid::covering(settled, kColumns, timeline.history_shape());
     view.measured = settled.within(view.grid.interval());
     view.knows_run_time = timeline.knows_run_time();
-    view.knows_waits = timeline.coverage().waits;
+    view.knows_waits = timeline.coverage().waits || timeline.xen().is_traced();
     view.polled = timeline.coverage().polled;
 
     const ColumnReader reader{timeline, view.grid,
                               view.follows_present ? kPresentFigures : view.measured.length()};
-    if (ranking_.is_due(settled.end)) {
-        ranking_.review(domain_loads(timeline, reader), timeline.domains().workload(), settled.end);
-    }
-    for (const DomainIndex index : ranking_.rows()) {
-        view.domains.push_back(domain_lane(timeline, reader, index, ranking_.slot_of(index)));
-    }
+    domains_.add_to(view, timeline, reader);
     view.cpus = cpu_lanes(timeline, reader);
-    add_gpu_views(view, timeline, reader, ranking_, gpu_order_);
+    add_gpu_views(view, timeline, reader, domains_.ranking(), gpu_order_);
     for (const ChannelKind channel : kEvery<ChannelKind>) {
         view.gaps[channel] = reader.gaps(channel, ids_of(timeline.cpus().all()));
     }

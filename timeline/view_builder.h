@@ -1,12 +1,11 @@
-// Prepares the HUD's view of a timeline. Between calls it remembers only the order of the rows.
+// Prepares the HUD's view of a timeline. Between calls it remembers the order of the rows, and
+// their totals of a few seconds ago.
 #pragma once
 
-#include "timeline/domain_ranking.h"
+#include "timeline/domain_view_builder.h"
 #include "timeline/view.h"
 
 namespace ringside {
-
-class Timeline;
 
 enum class ViewRange : std::uint8_t {
     present,  // The last twelve seconds.
@@ -29,7 +28,7 @@ public:
 
 private:
     ViewRange range_;
-    DomainRanking ranking_;
+    DomainViewBuilder domains_;
     std::vector<std::string> gpu_order_;
 };
 

@@ -1,5 +1,6 @@
 ringside_library(widgets
-    SOURCES canvas.cpp domains_panel.cpp engines_panel.cpp health_panel.cpp hud.cpp hud_state.cpp
-        lane_atlas.cpp modes_panel.cpp panels.cpp time_axis.cpp
+    SOURCES
+    canvas.cpp counters_panel.cpp domains_panel.cpp engines_panel.cpp health_panel.cpp hud.cpp
+    hud_state.cpp lane_atlas.cpp modes_panel.cpp panels.cpp profile_panel.cpp time_axis.cpp
     PUBLIC ringside_base ringside_timeline
     PRIVATE PkgConfig::imgui)

@@ -18,6 +18,7 @@ constexpr float kFirstFigureWidth = 52;
 constexpr float kSwatch = 9;
 constexpr float kSwatchGap = 5;
 constexpr float kHatchSpacing = 7;
+constexpr std::size_t kMostMarkLines = 24;
 
 }  // namespace
 
@@ -196,8 +197,10 @@ void Canvas::lane(const Lane& lane) {
     draw_chart(lane, box);
     const Box stretch = lane.hatched.empty() ? box : draw_hatching(lane.hatched, box);
     for (const MarkSpan& mark : view_.marks) {
-        fill({x_of(mark.time), box.top, x_of(mark.time) + 1, box.bottom + theme::kLaneGap},
-             theme::kMuted);
+        // So many lines would hide the chart, so they shrink to ticks under it.
+        const float top = view_.marks.size() > kMostMarkLines ? box.bottom : box.top;
+        fill({x_of(mark.time), top, x_of(mark.time) + 1, box.bottom + theme::kLaneGap},
+             view_.marks.size() > kMostMarkLines ? theme::kRule : theme::kMuted);
     }
     const Text message{lane.message, theme::kMuted, Face::small};
     if (!lane.message.empty() && width_of(message) + 8 <= stretch.right - stretch.left) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.h"
 #include "widgets/panels.h"
 
 namespace ringside {
@@ -16,7 +17,8 @@ float full_scale(const DomainLane& domain) {
     float highest_sum = 0;
     for (std::size_t column = 0; column < domain.run.size(); ++column) {
         highest_run = std::max(highest_run, domain.run[column]);
-        highest_sum = std::max(highest_sum, domain.run[column] + domain.wait[column]);
+        highest_sum = std::max(highest_sum,
+                               domain.run[column] + domain.wait[column] + domain.throttled[column]);
     }
     return whole_cpus(std::min(highest_sum, 1.5F * highest_run));
 }
@@ -27,7 +29,8 @@ Lane lane_of(const DomainLane& domain, const View& view) {
     Lane lane{.label = domain.name,
               .height = domain.is_workload ? theme::kTallLaneHeight : theme::kLaneHeight,
               .layers = {{&domain.run, theme::domain_colour(domain.slot)},
-                         {&domain.wait, theme::kWaiting, true}},
+                         {&domain.wait, theme::kWaiting, true},
+                         {&domain.throttled, theme::kThrottled, true}},
               .full = full,
               .corner = full > 1 ? fmt::format("{:.0f} CPUs", full) : "",
               .figure = {format_figure(domain.run_figure)},
@@ -35,6 +38,27 @@ Lane lane_of(const DomainLane& domain, const View& view) {
                                 is_held_up ? theme::kWaiting : theme::kFaint, Face::small}};
     show_gaps(lane, view.gaps[ChannelKind::sched]);
     return lane;
+}
+
+void draw_details(Canvas& canvas, const DomainLane& domain) {
+    if (const auto& guest = domain.guest) {
+        canvas.row("", {{fmt::format("guest {}  hypervisor {}  halt poll {}  exits {}/s, mostly {}",
+                                     format_figure(guest->guest), format_figure(guest->hypervisor),
+                                     format_figure(guest->halt_poll),
+                                     format_count(guest->exit_rate), guest->commonest_exit),
+                         theme::kMuted, Face::small}});
+    }
+    Texts culprits{{"delayed by", theme::kMuted, Face::small}};
+    for (const auto& [name, wait] : domain.delayed_by) {
+        if (wait >= kNotableWait) {
+            culprits.push_back(
+                {fmt::format("{} {}", shorten(printable(name), 20), format_figure(wait)),
+                 theme::kText, Face::small, 12});
+        }
+    }
+    if (culprits.size() > 1) {
+        canvas.row("", culprits);
+    }
 }
 
 }  // namespace
@@ -48,9 +72,14 @@ void draw_domains(Canvas& canvas, const View& view) {
     const Text legend = view.knows_waits
                             ? legend_entry("waiting for a CPU", theme::kWaiting)
                             : Text{"waits are unknown: no wake-ups", theme::kMuted, Face::small};
-    canvas.heading({"DOMAINS", hotkey_of(Panel::domains), {legend}, "run", "wait"});
+    Texts legends{legend};
+    if (std::ranges::any_of(view.domains, has_any, &DomainLane::throttled)) {
+        legends.push_back(legend_entry("throttled by a quota", theme::kThrottled));
+    }
+    canvas.heading({"DOMAINS", hotkey_of(Panel::domains), legends, "run", "wait"});
     for (const DomainLane& domain : view.domains) {
         canvas.lane(lane_of(domain, view));
+        draw_details(canvas, domain);
     }
 }
 

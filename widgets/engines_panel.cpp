@@ -20,13 +20,6 @@ std::string format_rate(Figure rate) {
     return rate ? fmt::format("{:.0f}/s", *rate) : "";
 }
 
-void hatch_where(Lane& lane, const Series& share, std::string_view reason) {
-    if (has_any(share)) {
-        show_gaps(lane, {share});
-        lane.message = reason;
-    }
-}
-
 std::string corner_of(const EngineLane& engine) {
     std::string corner;
     if (engine.quality && engine.quality != Quality::traced) {

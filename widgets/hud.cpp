@@ -26,8 +26,8 @@ constexpr EnumArray<Panel, void (*)(Canvas&, const View&)> kPanels{{
     draw_modes,
     draw_domains,
     draw_engines,
-    draw_unmeasured<Panel::counters>,
-    draw_unmeasured<Panel::profile>,
+    draw_counters,
+    draw_profile,
     draw_health,
 }};
 

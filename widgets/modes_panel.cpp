@@ -8,15 +8,25 @@ namespace {
 // A column that is more unknown than this is hatched. Less is drawn as a dim part of the stack.
 constexpr float kMostlyUnknown = 0.5F;
 
+constexpr EnumArray<Mode, std::string_view> kShortModeNames{
+    {"user", "kern", "irq", "soft", "g.user", "g.kern", "hyp", "unsplit", "guest"}};
+
 Texts legend_of(const View& view) {
+    // With guests there is no room for modes that do not occur.
+    const bool has_guests = std::ranges::any_of(view.cpus, [](const CpuLane& cpu) {
+        return has_any(cpu.modes[Mode::hypervisor]) || has_any(cpu.modes[Mode::guest_unsplit]);
+    });
     Texts legend;
     for (const Mode mode : kEvery<Mode>) {
         const bool occurs = std::ranges::any_of(
             view.cpus, [mode](const CpuLane& cpu) { return has_any(cpu.modes[mode]); });
         // The four that come and go on a quiet machine stay, so that the legend does not flicker.
-        const bool is_usual = view.follows_present && mode <= Mode::softirq;
+        const bool is_usual = view.follows_present && mode <= Mode::softirq && !has_guests;
         if ((occurs || is_usual) && mode != Mode::idle && mode != Mode::unknown) {
-            legend.push_back(legend_entry(std::string{kModeNames[mode]}, theme::kModes[mode]));
+            legend.push_back(
+                legend_entry(std::string{has_guests ? kShortModeNames[mode] : kModeNames[mode]},
+                             theme::kModes[mode]));
+            legend.back().space_before = has_guests ? 9 : legend.back().space_before;
         }
     }
     if (view.polled) {
@@ -36,6 +46,7 @@ Lane lane_of(const CpuLane& cpu, float height) {
         lane.hatched.push_back(unknown > kMostlyUnknown);
     }
     lane.message = "unknown";
+    lane.corner = cpu.steal_figure > 0.01F ? "steal " + format_figure(cpu.steal_figure) : "";
     for (const GapView& gaps : cpu.gaps) {
         show_gaps(lane, gaps);
     }

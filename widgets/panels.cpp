@@ -20,6 +20,13 @@ void show_gaps(Lane& lane, const GapView& gaps) {
     lane.message = kReasons[gaps.latest_reason];
 }
 
+void hatch_where(Lane& lane, const Series& share, std::string_view reason) {
+    if (has_any(share)) {
+        show_gaps(lane, {share});
+        lane.message = reason;
+    }
+}
+
 std::optional<std::string> absence_of(ChannelKind channel, const View& view) {
     const auto& sources = view.health.sources;
     const auto source = std::ranges::find(sources, kChannelNames[channel], &SourceStatus::name);

@@ -10,10 +10,14 @@ namespace ringside {
 void draw_modes(Canvas& canvas, const View& view);
 void draw_domains(Canvas& canvas, const View& view);
 void draw_engines(Canvas& canvas, const View& view);
+void draw_counters(Canvas& canvas, const View& view);
+void draw_profile(Canvas& canvas, const View& view);
 void draw_health(Canvas& canvas, const View& view);
 
 // Hatches the columns in which a channel's records are missing, and gives the reason.
 void show_gaps(Lane& lane, const GapView& gaps);
+// The same for the columns in which `share` is not zero.
+void hatch_where(Lane& lane, const Series& share, std::string_view reason);
 
 // Why a channel has no data, if it has none.
 [[nodiscard]] std::optional<std::string> absence_of(ChannelKind channel, const View& view);

@@ -53,6 +53,7 @@ inline constexpr EnumArray<Mode, Colour> kModes{{
     Colour::from_hex(0x00664B),  // guest_kernel
     Colour::from_hex(0xCC79A7),  // hypervisor
     Colour::from_hex(0x66748C),  // unsplit
+    Colour::from_hex(0x4F8A7B),  // guest_unsplit
     kLane,                       // idle
     kRule,                       // unknown
 }};
@@ -63,6 +64,7 @@ inline constexpr std::array<Colour, kColourSlots> kDomains{
 };
 inline constexpr Colour kOtherDomains = Colour::from_hex(0x5A5F69);
 inline constexpr Colour kWaiting = kAlert;
+inline constexpr Colour kThrottled = Colour::from_hex(0xE2E7EF);
 inline constexpr Colour kSensor = Colour::from_hex(0x566A8A);
 
 [[nodiscard]] constexpr Colour domain_colour(ColourSlot slot) {

@@ -5,7 +5,7 @@ PRODUCT_PACKAGES=(
     ccache cmake g++ ninja-build pkgconf python3-glad
     libcli11-dev libdrm-dev libegl-dev libfmt-dev libfontconfig-dev libglfw3-dev libimgui-dev
     libpci-dev libpng-dev libstb-dev libtracecmd-dev libtraceevent-dev libtracefs-dev libx11-dev
-    libxext-dev libxi-dev libxrandr-dev libzstd-dev nlohmann-json3-dev
+    libdw-dev libinih-dev libpfm4-dev libxext-dev libxi-dev libxrandr-dev libzstd-dev nlohmann-json3-dev
     fonts-jetbrains-mono libegl-mesa0 libgl1 libgl1-mesa-dri libglx-mesa0 pci.ids
 )
 TEST_PACKAGES=(

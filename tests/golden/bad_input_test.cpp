@@ -37,7 +37,7 @@ TEST(BadInput, WrongUsageGivesStatusTwo) {
         {"ringside --duration 5x", 2, "like 5s"},
         {"ringside --duration 0", 2, "more than zero"},
         {"ringside --panels modes,gpus", 2, "frames, modes, domains, engines"},
-        {"ringside --channels sched,disk", 2, "sched, irq, gpu, samples"},
+        {"ringside --channels sched,disk", 2, "sched, irq, kvm, gpu, samples"},
         {"ringside --cpus 3-1", 2, "0-3,8"},
         {"ringside --frequency 0", 2, "from 1 to"},
         {"ringside --pid 1 -- touch ran", 2, "not both"},
@@ -52,7 +52,7 @@ TEST(BadInput, WrongUsageGivesStatusTwo) {
         {"ringside record -- touch ran", 2, "-o FILE"},
         {"ringside export demo.data -o x --format svg", 2, "perfetto"},
         {"ringside ctl", 2, "status"},
-        {"ringside ctl pause disk", 2, "sched, irq, gpu, samples"},
+        {"ringside ctl pause disk", 2, "sched, irq, kvm, gpu, samples"},
         {"ringside ctl toggle 9", 2, "frames, modes"},
     });
 }

@@ -61,7 +61,8 @@ Job Sandbox::start(const std::string& line) {
     const std::string stem = path(fmt::format(".private/{}", ++jobs_));
     const std::string script = fmt::format(
         "cd '{0}'; unset WAYLAND_DISPLAY; export PATH='{1}':$PATH DISPLAY='{2}' CORPUS='{3}' "
-        "SOURCE='{4}' XDG_RUNTIME_DIR='{0}/.private'; exec </dev/null >'{5}.out' 2>'{5}.err'\n{6}",
+        "SOURCE='{4}' XDG_RUNTIME_DIR='{0}/.private' XDG_CONFIG_HOME='{0}/.config'; exec "
+        "</dev/null >'{5}.out' 2>'{5}.err'\n{6}",
         folder_, build_folder(), display_, corpus_path(""), source_path(""), stem, line);
     const int pid = fork();
     if (pid == 0) {

@@ -1,24 +1,42 @@
 // test-workload: loads whose true figures the kernel itself reports.
 //
 //   pair TIME      two threads share the last CPU, one spinning in user mode and one in the kernel
-//   naps TIME      the same, but the second sleeps a millisecond at a time, so it waits after
-//   wake-ups ping ROUNDS    two threads on the last CPU hand a byte to and fro as fast as they can
+//   naps TIME      the same, but the second naps, so that it waits after wake-ups
+//   ping ROUNDS    two threads on the last CPU hand a byte to and fro as fast as they can
+//   churn ROUNDS   short-lived threads touch new memory and nap
+//   hot TIME       one function takes all the time
+//   jit TIME       the same in code that it writes, and names in /tmp/perf-PID.map
+//   born FOLDER    short-lived children are born into a cgroup, and spin there
 //
-// Each thread ends by printing a line of JSON with its schedstat.
+// In the first three, each thread ends by printing a line of JSON with its schedstat.
 #include <pthread.h>
 #include <sched.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
 
 #include <array>
+#include <csignal>
 #include <functional>
 #include <thread>
 #include <tuple>
 #include <vector>
 
 #include "base/files.h"
+#include "base/mapping.h"
+#include "base/output_file.h"
 #include "base/text.h"
 #include "base/time.h"
 
 namespace ringside {
+
+[[gnu::noinline]] void planted_hot_function(Timestamp end) {
+    while (monotonic_now() < end) {
+        for (int turn = 0; turn < 200000; ++turn) {
+            asm volatile("");
+        }
+    }
+}
+
 namespace {
 
 // Returns the CPU.
@@ -89,13 +107,73 @@ void ping_pong(std::size_t cpu, long rounds) {
     }
 }
 
+void churn(long rounds) {
+    for (long round = 0; round < rounds; ++round) {
+        const std::jthread worker{[] {
+            const auto memory = Mapping::create(-1, 1 << 20, PROT_READ | PROT_WRITE);
+            for (std::size_t page = 0; memory && page < 256; ++page) {
+                memory->memory()[page * 4096] = std::byte{1};
+                if (page % 4 == 0) {
+                    std::this_thread::sleep_for(10us);
+                    spin_in_user_mode(monotonic_now() + 100us);
+                }
+            }
+        }};
+    }
+}
+
+void run_written_code(Timestamp end) {
+#if defined(__x86_64__)
+    // mov ecx, 0x100000; again: dec ecx; jnz again; ret
+    constexpr std::array<unsigned char, 10> kCode{0xB9, 0,    0,    0x10, 0,
+                                                  0xFF, 0xC9, 0x75, 0xFC, 0xC3};
+#else
+    // movz w0, 0x10, lsl 16; again: subs w0, w0, 1; b.ne again; ret
+    constexpr std::array<std::uint32_t, 4> kCode{0x52A00200, 0x71000400, 0x54FFFFE1, 0xD65F03C0};
+#endif
+    void* page =
+        mmap(nullptr, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    std::memcpy(page, kCode.data(), sizeof kCode);
+    __builtin___clear_cache(static_cast<char*>(page), static_cast<char*>(page) + sizeof kCode);
+    std::ignore =
+        save_replacing(fmt::format("/tmp/perf-{}.map", getpid()),
+                       bytes_of(fmt::format("{} 20 script: hot loop\n", page)), Readers::anyone);
+    while (monotonic_now() < end) {
+        reinterpret_cast<void (*)()>(page)();
+    }
+}
+
+void bear_children_into(const std::string& folder) {
+    constexpr std::uint64_t kIntoCgroup = 0x200000000;
+    const auto cgroup = open_file(folder, O_RDONLY | O_DIRECTORY);
+    for (int child = 0; cgroup && child < 30; ++child) {
+        // clone_args: flags first, the signal fifth, and the cgroup last.
+        std::array<std::uint64_t, 11> arguments{kIntoCgroup, 0, 0, 0, SIGCHLD};
+        arguments.back() = static_cast<std::uint64_t>(cgroup->get());
+        if (syscall(SYS_clone3, arguments.data(), sizeof arguments) == 0) {
+            spin_in_user_mode(monotonic_now() + 20ms);
+            _exit(0);
+        }
+        wait(nullptr);
+    }
+}
+
 int run(std::string_view kind, std::string_view amount) {
     const std::size_t cpu = pin_to_last_cpu();
+    if (kind == "churn" || kind == "born") {
+        kind == "churn" ? churn(parse_number<long>(amount).value_or(0))
+                        : bear_children_into(std::string{amount});
+        return 0;
+    }
     if (kind == "ping") {
         ping_pong(cpu, parse_number<long>(amount).value_or(0));
         return 0;
     }
     const Timestamp end = monotonic_now() + parse_duration(amount).value_or(0ns);
+    if (kind == "hot" || kind == "jit") {
+        kind == "hot" ? planted_hot_function(end) : run_written_code(end);
+        return 0;
+    }
     const std::jthread first = start("in-user", cpu, [=] { spin_in_user_mode(end); });
     const std::jthread second = kind == "naps"
                                     ? start("napping", cpu, [=] { nap(end); })

@@ -1,0 +1,15 @@
+// Decodes KVM's entries, exits and halts, and moves between cgroups.
+#pragma once
+
+#include "perf/event_catalogue.h"
+#include "perf/tracepoints.h"
+
+namespace ringside {
+
+// Each group may be lacking. Exits come before entries, so that none is seen to start and not end.
+[[nodiscard]] std::vector<TracepointGroup> kvm_tracepoints();
+[[nodiscard]] std::vector<TracepointGroup> cgroup_tracepoints();
+
+TraceHandler decode_domain_event(Binding& binding);
+
+}  // namespace ringside

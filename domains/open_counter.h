@@ -1,0 +1,34 @@
+// A counter that is counting: for every thread or, without the rights for that, for the workload.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "base/rights.h"
+#include "domains/counter_names.h"
+#include "domains/domain_note.h"
+
+namespace ringside {
+
+class OpenCounter {
+public:
+    OpenCounter() = default;
+    OpenCounter(const OpenCounter&) = delete;
+    OpenCounter& operator=(const OpenCounter&) = delete;
+    virtual ~OpenCounter() = default;
+
+    // Empties its rings, and returns how soon that is needed again.
+    virtual Duration drain() { return 1s; }
+    // Tells what it has counted since the last call. The coverage has only its names filled in.
+    virtual void tell(CounterCoverage coverage, DomainNotes& notes) = 0;
+    // What the user should know of its figures.
+    [[nodiscard]] virtual std::string limit() const { return ""; }
+};
+
+// `workload` holds the threads of a command that has not started yet, or of a running process.
+[[nodiscard]] Result<std::unique_ptr<OpenCounter>> open_counter(const CounterSpec& counter,
+                                                                std::span<const CpuId> cpus,
+                                                                std::span<const Task> workload,
+                                                                Rights& rights);
+
+}  // namespace ringside

@@ -1,0 +1,38 @@
+// Reads from /proc whose each process is: its cgroups, its container's name, its guest's name.
+#pragma once
+
+#include <set>
+
+#include "base/process_rounds.h"
+#include "domains/domain_note.h"
+
+namespace ringside {
+
+class OwnerWatch {
+public:
+    // With `moves_are_traced`, it need only find out where each process starts.
+    OwnerWatch(std::string root, bool moves_are_traced);
+
+    [[nodiscard]] DomainNotes start(Timestamp now);
+    [[nodiscard]] DomainNotes poll(Timestamp now, bool is_last);
+    [[nodiscard]] Timestamp due() const { return rounds_.due(); }
+
+private:
+    struct Told {
+        std::string cgroups;
+        std::string guest;
+    };
+
+    void look_at(Pid pid, Timestamp now, DomainNotes& notes);
+    void name_containers(Timestamp now, DomainNotes& notes);
+
+    std::string root_;
+    ProcessRounds rounds_;
+    std::map<Pid, Told> told_;
+    std::set<std::string> containers_;
+    std::map<std::string, Timestamp>
+        unnamed_;  // By id, since when. A runtime writes its files late.
+    bool has_kvm_;
+};
+
+}  // namespace ringside

@@ -1,0 +1,107 @@
+// Guests and cgroups, live in the lab, against schedstat, cpu.stat and what a guest is made to do.
+#include <gmock/gmock.h>
+
+#include "base/text.h"
+#include "tests/support/lab.h"
+
+namespace ringside {
+namespace {
+
+using testing::HasSubstr;
+
+double field_of(const std::string& text, std::size_t position) {
+    return parse_decimal(split(text, ' ').at(position)).value();
+}
+
+// In nanoseconds, from either version's file.
+double stat_of(const std::string& text, const std::string& name) {
+    for (const std::string_view line : split(text, '\n')) {
+        if (const auto [key, value] = split_once(line, ' '); key.starts_with(name + "_")) {
+            return parse_decimal(value).value() * (key.ends_with("usec") ? 1000 : 1);
+        }
+    }
+    return -1;
+}
+
+TEST_P(Lab, TwoGuestsOnOneCpuDelayEachOther) {
+    ASSERT_NO_FATAL_FAILURE(boot("guests", 2));
+    const Json report = result("guests");
+    expect_modes_fill_window(report);
+    for (const auto& [name, other] :
+         {std::pair<std::string, std::string>{"alpha", "beta"}, {"beta", "alpha"}}) {
+        const Json guest = find_by(report["domains"], "id", "vm:" + name);
+        const auto growth = [&](std::size_t field) {
+            return field_of(sandbox.read("out/" + name + ".after"), field) -
+                   field_of(sandbox.read("out/" + name + ".before"), field);
+        };
+        expect_within(guest["cpu_ns"], growth(0), 3, name + " ran");
+        expect_within(guest["wait_ns"], growth(1), 3, name + " waited");
+        EXPECT_EQ(guest["delayed_by"].at(0)["name"], other);
+        EXPECT_GT(guest["modes_ns"]["guest_user"], 0);
+        EXPECT_GT(guest["modes_ns"]["hypervisor"], 0);
+        EXPECT_GT(find_by(guest["exits"], "reason", "interrupt")["count"], 100);
+        EXPECT_EQ(find_by(report["threads"], "name", name)["vcpu"], 0);
+        // Linux 6.1 calls a guest's kernel its user mode.
+        EXPECT_EQ(guest["functions"].dump().contains("guest_ring_zero"),
+                  name == "alpha" && GetParam() == std::string{"6.12"});
+    }
+    EXPECT_GT(find_by(report["cpus"][1]["irqs"], "name", "local_timer")["count"], 100);
+    EXPECT_EQ(sandbox.report("out/guests.data"), report);
+}
+
+TEST_P(Lab, CgroupsAndContainersAgreeWithTheirOwnFiles) {
+    ASSERT_NO_FATAL_FAILURE(boot("cgroups", 2));
+    const Json domains = result("cgroups")["domains"];
+    const Json limited = find_by(domains, "id", "cgroup:/limited.service");
+    const Json free = find_by(domains, "name", "free.service");
+    expect_within(limited["cpu_ns"], stat_of(sandbox.read("out/limited.stat"), "usage"), 3,
+                  "limited ran");
+    expect_within(free["cpu_ns"], stat_of(sandbox.read("out/free.stat"), "usage"), 3, "free ran");
+    expect_within(limited["throttled_ns"], stat_of(sandbox.read("out/limited.stat"), "throttled"),
+                  3, "limited was throttled");
+    EXPECT_EQ(limited["delayed_by"].at(0)["name"], "throttled");
+    EXPECT_EQ(free["throttled_ns"], 0);
+    EXPECT_EQ(free["delayed_by"].at(0)["name"], "limited.service");
+
+    for (const std::string name : {"web", "brief"}) {
+        const Json container = find_by(result("containers")["domains"], "name", name);
+        EXPECT_EQ(container["kind"], "container");
+        expect_within(container["cpu_ns"], stat_of(sandbox.read("out/" + name + ".stat"), "usage"),
+                      3, name);
+    }
+}
+
+class XenLab : public Lab {};
+
+TEST_P(XenLab, ADomuReadsThirtyPercentWithAndWithoutTheTraceBuffers) {
+    ASSERT_NO_FATAL_FAILURE(boot("xen", 2, "--xen"));
+    for (const std::string name : {"traced", "polled"}) {
+        const Json report = result(name);
+        const Json tiny = find_by(report["domains"], "name", "tiny");
+        const double percent =
+            100 * tiny["cpu_ns"].get<double>() / static_cast<double>(window_of(report));
+        fmt::print("tiny, {}: {:.1f} %\n", name, percent);
+        EXPECT_NEAR(percent, 30, 4) << name;
+        EXPECT_EQ(tiny["modes_ns"]["guest_unsplit"], tiny["cpu_ns"]);
+        EXPECT_EQ(tiny["wait_ns"].is_null(), name == "polled");
+        EXPECT_EQ(find_by(report["threads"], "domain", "vm:tiny")["vcpu"], 0);
+        EXPECT_EQ(find_by(report["domains"], "name", "Domain-0")["kind"], "vm");
+        expect_modes_fill_window(report);
+        EXPECT_LT(report["cpus"][0]["modes_ns"].value("unknown", 0L), window_of(report) / 20);
+    }
+    EXPECT_EQ(sandbox.report("out/traced.data"), result("traced"));
+    EXPECT_THAT(source_of(result("polled"), "xen")["reason"].dump(), HasSubstr("another program"));
+    const Json undisturbed = sandbox.report("out/other.xentrace");
+    EXPECT_NEAR(find_by(undisturbed["domains"], "name", "Domain-1")["cpu_ns"].get<double>() /
+                    static_cast<double>(window_of(undisturbed)),
+                0.30, 0.04);
+    const Json after = sandbox.report("out/after.xentrace");
+    EXPECT_GT(after["health"]["records"], undisturbed["health"]["records"])
+        << "the mask was put back";
+}
+
+INSTANTIATE_TEST_SUITE_P(Linux, XenLab, testing::Values("6.12"),
+                         [](const auto&) { return "6_12"; });
+
+}  // namespace
+}  // namespace ringside

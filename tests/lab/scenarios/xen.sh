@@ -1,0 +1,16 @@
+# shellcheck shell=bash
+# The domU `tiny` from dom0: with the trace buffers free, and while xentrace has them.
+set -euo pipefail
+cd /tmp
+lab-xen
+cp "$(command -v ringside)" .
+sleep 2
+./ringside report --format json -o traced.json --record traced.data --channels sched --duration 6s
+
+# Tracing must be off again, and for all classes of event once it is turned on.
+xentrace -S 64 -T 1 after.xentrace >/dev/null 2>&1
+xentrace -D -S 64 -e 0x0002f000 -T 12 other.xentrace >/dev/null 2>&1 &
+sleep 1
+./ringside report --format json -o polled.json --channels sched --duration 6s
+wait
+cp ./*.json ./*.xentrace traced.data "$OUT"

@@ -1,0 +1,30 @@
+// How closely each domain is looked at, and how threads are put into domains.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "base/enum_array.h"
+
+namespace ringside {
+
+enum class Grouping : std::uint8_t { automatic, cgroup, process, count };
+
+inline constexpr EnumArray<Grouping, std::string_view> kGroupingNames{
+    {"auto", "cgroup", "process"}};
+
+enum class Attention : std::uint8_t {
+    active,   // In full, down to threads and functions.
+    passive,  // By time and mode alone.
+    ignored,  // Summed into `other`.
+    count
+};
+
+inline constexpr EnumArray<Attention, std::string_view> kAttentionNames{
+    {"active", "passive", "ignored"}};
+
+// By a domain's name or id. Once any is active or passive, those that are not named are ignored.
+using AttentionList = std::map<std::string, Attention, std::less<>>;
+
+}  // namespace ringside

@@ -1,0 +1,181 @@
+#include "timeline/domain_view_builder.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace ringside {
+namespace {
+
+constexpr Duration kSnapshotPeriod = 2s;
+constexpr std::size_t kFunctionsShown = 5;
+
+// CPUs and engines kept busy: half of it for what the lane shows, and half for its figure.
+std::vector<float> domain_loads(const Timeline& timeline, const ColumnReader& reader) {
+    std::vector<float> loads(timeline.domains().size());
+    for (std::size_t position = 0; position < loads.size(); ++position) {
+        const auto index = static_cast<DomainIndex>(position);
+        const Domain& domain = timeline.domains()[index];
+        if (domain.attention == Attention::ignored) {
+            loads[position] = DomainRanking::kBarred;
+            continue;
+        }
+        Sums busy = reader.domain_time(index, Charge::task);
+        for (const auto& [engine, history] : domain.engines) {
+            accumulate(busy, reader.history(history));
+        }
+        loads[position] =
+            (reader.average(busy) + reader.figure(busy, reader.measured()).value_or(0)) / 2;
+    }
+    return loads;
+}
+
+DomainLane domain_lane(const Timeline& timeline, const ColumnReader& reader, DomainIndex index,
+                       ColourSlot slot) {
+    const Domain& domain = timeline.domains()[index];
+    const bool knows_waits = domain.is_xen ? timeline.xen().is_traced() : timeline.coverage().waits;
+    const Sums covered = domain.is_xen ? reader.measured() : reader.covered_by(ChannelKind::sched);
+    const Sums run = reader.domain_time(index, Charge::task);
+    const Sums wait = knows_waits ? reader.domain_time(index, Charge::wait) : reader.empty();
+    DomainLane lane{
+        .name = domain.name,
+        .is_workload = index == timeline.domains().workload(),
+        .slot = slot,
+        .run = reader.to_series(run),
+        .wait = reader.to_series(wait),
+        .run_figure = timeline.knows_run_time() ? reader.figure(run, covered) : Figure{},
+        .wait_figure = knows_waits ? reader.figure(wait, covered) : Figure{},
+        .throttled = reader.to_series(reader.domain_time(index, Charge::throttled))};
+    std::ranges::transform(lane.wait, lane.throttled, lane.wait.begin(), std::minus{});
+    return lane;
+}
+
+CounterLane counter_lane(const Timeline& timeline, const ColumnReader& reader,
+                         const DomainRanking& ranking, std::uint32_t position) {
+    const EventCounter& counter = timeline.counters().all()[position];
+    std::map<ColourSlot, Sums> by_slot;
+    for (std::size_t place = 0; place < timeline.domains().size(); ++place) {
+        const auto index = static_cast<DomainIndex>(place);
+        if (const auto& own = timeline.domains()[index].counters; own.contains(position)) {
+            accumulate(by_slot.try_emplace(ranking.slot_of(index), reader.empty()).first->second,
+                       reader.history(own.at(position)));
+        }
+    }
+
+    const Sums open = reader.history(counter.open_history);
+    const Sums enabled = reader.history(counter.enabled_history);
+    const Sums counted = reader.history(counter.counted_history);
+    const auto unit =
+        static_cast<double>(Duration{counter.latest.is_level ? kLevelUnit : 1s}.count());
+    CounterLane lane{counter.name, counter.latest.unit, counter.latest.is_level};
+    Sums all = reader.empty();
+    for (const auto& [slot, sums] : by_slot) {
+        accumulate(all, sums);
+        Series values(sums.size());
+        for (std::size_t column = 0; column < sums.size(); ++column) {
+            if (counted[column] > 0ns && open[column] > 0ns) {
+                values[column] =
+                    static_cast<float>(unit * seconds_of(sums[column]) / seconds_of(open[column]) *
+                                       seconds_of(enabled[column]) / seconds_of(counted[column]));
+            }
+        }
+        lane.layers.emplace_back(slot, std::move(values));
+    }
+    std::ranges::rotate(lane.layers, std::ranges::find_if(lane.layers, [](const auto& layer) {
+                            return layer.first.has_value();
+                        }));
+    lane.uncounted = reader.unread(open);
+    for (std::size_t column = 0; column < open.size(); ++column) {
+        lane.uncounted[column] =
+            open[column] > 0ns && counted[column] <= 0ns ? 1 : lane.uncounted[column];
+    }
+    lane.running_fraction = reader.figure(counted, enabled);
+    if (const Figure rate = reader.figure(all, open);
+        rate && lane.running_fraction && *lane.running_fraction > 0) {
+        lane.figure = static_cast<float>(unit) * *rate / *lane.running_fraction;
+    }
+    return lane;
+}
+
+}  // namespace
+
+DomainViewBuilder::Snapshot DomainViewBuilder::lately(const Timeline& timeline, DomainIndex index,
+                                                      bool follows_present) {
+    const Domain& domain = timeline.domains()[index];
+    const Interval window = timeline.window().elapsed();
+    Snapshot now{window.end, domain.usage, domain.tallies};
+    for (const EventCounter& counter : timeline.counters().all()) {
+        now.counters.push_back(counter.totals);
+    }
+
+    Recent& recent =
+        recent_.try_emplace(index, Recent{{window.start}, {window.start}}).first->second;
+    if (follows_present && now.time - recent.newer.time >= kSnapshotPeriod) {
+        recent.older = std::exchange(recent.newer, now);
+    }
+    const Snapshot before = follows_present ? recent.older : Snapshot{window.start};
+    now.time = before.time;
+    now.usage -= before.usage;
+    now.tallies -= before.tallies;
+    for (std::size_t position = 0; position < before.counters.size(); ++position) {
+        now.counters[position] -= before.counters[position];
+    }
+    return now;
+}
+
+void DomainViewBuilder::add_details(DomainLane& lane, const Timeline& timeline, DomainIndex index,
+                                    bool follows_present) {
+    const auto [since, usage, tallies, counters] = lately(timeline, index, follows_present);
+    const double seconds = seconds_of(std::max(timeline.window().elapsed().end - since, 1ns));
+    const auto share = [seconds](Duration time) {
+        return static_cast<float>(seconds_of(time) / seconds);
+    };
+
+    for (const Delay& delay : delays_in(timeline, tallies)) {
+        if (delay.holder != kUnknownHolder) {
+            lane.delayed_by.emplace_back(delay.holder == index ? "itself" : delay.name,
+                                         share(delay.wait));
+        }
+    }
+    if (const auto exits = named_tallies(timeline, tallies, TallyKind::exit); !exits.empty()) {
+        const auto count_of = [](const NamedTally& exit) { return exit.tally.count; };
+        const std::int64_t count = std::transform_reduce(exits.begin(), exits.end(), std::int64_t{},
+                                                         std::plus{}, count_of);
+        lane.guest = {share(usage[Charge::guest]),
+                      share(usage[Charge::hypervisor] - usage[Charge::halt_poll]),
+                      share(usage[Charge::halt_poll]),
+                      static_cast<float>(static_cast<double>(count) / seconds),
+                      std::ranges::max(exits, {}, count_of).name};
+    }
+    lane.functions = functions_in(timeline, tallies);
+    for (const HotFunction& function : lane.functions) {
+        lane.samples += function.samples;
+    }
+    lane.functions.resize(std::min(lane.functions.size(), kFunctionsShown));
+    lane.derived = derive(counters_in(timeline, index, tallies, counters));
+}
+
+void DomainViewBuilder::add_to(View& view, const Timeline& timeline, const ColumnReader& reader) {
+    const DomainTable& domains = timeline.domains();
+    const Timestamp now = timeline.settled().end;
+    const auto is_ignored = [&](DomainIndex index) {
+        return domains[index].attention == Attention::ignored;
+    };
+    if (ranking_.is_due(now) || std::ranges::any_of(ranking_.rows(), is_ignored)) {
+        ranking_.review(domain_loads(timeline, reader), domains.workload(), now);
+    }
+    std::erase_if(recent_, [this](const auto& entry) { return !ranking_.slot_of(entry.first); });
+
+    for (const DomainIndex index : ranking_.rows()) {
+        view.domains.push_back(domain_lane(timeline, reader, index, ranking_.slot_of(index)));
+        if (domains[index].attention == Attention::active) {
+            add_details(view.domains.back(), timeline, index, view.follows_present);
+        }
+    }
+    for (std::uint32_t position = 0; position < timeline.counters().all().size(); ++position) {
+        if (!view.follows_present || !timeline.counters().all()[position].scope.is_empty()) {
+            view.counters.push_back(counter_lane(timeline, reader, ranking_, position));
+        }
+    }
+}
+
+}  // namespace ringside
