@@ -135,13 +135,14 @@ Result<std::unique_ptr<XenTrace>> XenTrace::take(const SharedLibrary& library, v
     if (read_moment().cycles == 0 || !trace->command(kGetInfo)) {
         return fail("its trace buffers cannot be used on this machine");
     }
-    if (trace->index_size_ == 0 &&
-        !(trace->command(kSetSize, kPagesForEachCpu) && trace->command(kGetInfo))) {
+    const bool is_new = trace->index_size_ == 0;
+    // Allocating the buffers also turns tracing on.
+    if (is_new && !(trace->command(kSetSize, kPagesForEachCpu) && trace->command(kDisable) &&
+                    trace->command(kGetInfo))) {
         return fail("its trace buffers cannot be allocated");
     }
-
     TRY(trace->map_buffers());
-    if (is_another_reader_running() || trace->is_being_written()) {
+    if (!is_new && (is_another_reader_running() || trace->is_being_written())) {
         return fail("another program has its trace buffers");
     }
     for (const Buffer& buffer : trace->buffers_) {

@@ -7,6 +7,8 @@
 namespace ringside {
 namespace {
 
+constexpr std::size_t kDepartedKept = 64;
+
 Duration busy_time(const Thread& thread) {
     Duration busy = thread.usage.run_time();
     for (const auto& [engine, use] : thread.engines) {
@@ -208,12 +210,19 @@ void Census::apply(const CgroupSeen& event) {
 }
 
 void Census::apply(const CgroupSampled& event) {
-    const auto process = processes_.find(event.pid);
-    if (process == processes_.end() || process->second.cgroups_told[Hierarchy::unified]) {
+    const auto running = processes_.find(event.pid);
+    const auto departed = std::ranges::find(
+        departed_, event.pid, [this](const auto& entry) { return threads_[entry.first].pid; });
+    Process* process = departed == departed_.end() ? nullptr : &departed->second;
+    process = running == processes_.end() ? process : &running->second;
+    if (process == nullptr || process->cgroups_told[Hierarchy::unified]) {
         return;
     }
-    if (const auto cgroup = cgroups_.with_id(event.id, event.time)) {
-        join(process->second, Hierarchy::unified, *cgroup, event.time, false);
+    const CgroupIndex inherited = process->lineage.cgroups[Hierarchy::unified];
+    const CgroupIndex cgroup = cgroups_.with_id(event.id, event.time).value_or(inherited);
+    join(*process, Hierarchy::unified, cgroup, event.time, false);
+    if (running == processes_.end() && cgroup != inherited) {
+        ledger_.move(departed->first, placement_.choose(threads_[departed->first], process), kDawn);
     }
 }
 
@@ -245,14 +254,21 @@ void Census::mark_exited(ThreadIndex index) {
         return;
     }
     thread.exited = true;
-    thread.tallies.clear();
+
     if (Process* process = process_of(thread)) {
         if (process->threads.erase(index) != 0 && process->threads.empty()) {
             if (process->runs_guest) {
                 placement_.forget(thread.pid);
             }
+            departed_.emplace_back(index, std::move(*process));
             processes_.erase(thread.pid);
+        } else {
+            thread.tallies.clear();
         }
+    }
+    if (departed_.size() > kDepartedKept) {
+        threads_[departed_.front().first].tallies.clear();
+        departed_.pop_front();
     }
     if (exited_.size() >= kExitedLimit) {
         fold_least_busy();

@@ -1,6 +1,7 @@
 // Who is who: follows threads and processes from birth to exit, and decides their domains.
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -94,6 +95,8 @@ private:
     Placement placement_;
     std::optional<WorkloadRoot> workload_;
     std::unordered_map<Pid, Process> processes_;
+    // The last few that have ended, by their last threads. An exit's sample can follow its record.
+    std::deque<std::pair<ThreadIndex, Process>> departed_;
     std::vector<ThreadIndex> exited_;
     std::unordered_map<Tid, ThreadIndex> last_exited_;
     std::int64_t folded_ = 0;

@@ -41,9 +41,9 @@ TEST_P(Lab, TwoGuestsOnOneCpuDelayEachOther) {
         EXPECT_GT(guest["modes_ns"]["hypervisor"], 0);
         EXPECT_GT(find_by(guest["exits"], "reason", "interrupt")["count"], 100);
         EXPECT_EQ(find_by(report["threads"], "name", name)["vcpu"], 0);
-        // Linux 6.1 calls a guest's kernel its user mode.
-        EXPECT_EQ(guest["functions"].dump().contains("guest_ring_zero"),
-                  name == "alpha" && GetParam() == std::string{"6.12"});
+        if (GetParam() == std::string{"6.12"}) {  // Linux 6.1 mixes up a guest's two modes.
+            EXPECT_EQ(guest["functions"].dump().contains("guest_ring_zero"), name == "alpha");
+        }
     }
     EXPECT_GT(find_by(report["cpus"][1]["irqs"], "name", "local_timer")["count"], 100);
     EXPECT_EQ(sandbox.report("out/guests.data"), report);
@@ -96,8 +96,10 @@ TEST_P(XenLab, ADomuReadsThirtyPercentWithAndWithoutTheTraceBuffers) {
                     static_cast<double>(window_of(undisturbed)),
                 0.30, 0.04);
     const Json after = sandbox.report("out/after.xentrace");
-    EXPECT_GT(after["health"]["records"], undisturbed["health"]["records"])
-        << "the mask was put back";
+    const auto rate = [](const Json& file) {
+        return file["health"]["records"].get<double>() / static_cast<double>(window_of(file));
+    };
+    EXPECT_GT(rate(after), 2 * rate(undisturbed)) << "the mask was put back";
 }
 
 INSTANTIATE_TEST_SUITE_P(Linux, XenLab, testing::Values("6.12"),

@@ -89,7 +89,7 @@ TEST_F(Counters, AreScaledWhenSharedAndUnknownWhenNeverRun) {
     EXPECT_EQ(counters.at(0).value, 4000);
     EXPECT_EQ(counters.at(0).running_fraction, 0.25);
     EXPECT_EQ(counters.at(2).value, std::nullopt);
-    EXPECT_EQ(derive(counters).at(0).value, 1.5);
+    EXPECT_DOUBLE_EQ(derive(counters).at(0).value, 1.5);
 }
 
 TEST_F(Counters, OfResctrlComeFromAGroupThatIsRemovedAfterwards) {

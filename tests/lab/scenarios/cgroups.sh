@@ -19,7 +19,7 @@ fi
 cp "$(command -v test-workload)" load
 cat >enter <<'END'
 #!/bin/sh
-echo $$ >"$1/cgroup.procs" && shift && exec "$@"
+echo $$ >"$1/cgroup.procs" && shift && exec taskset -c 1 "$@"
 END
 chmod +x enter
 taskset -c 0 ringside report --format json -o cgroups.json --group-by cgroup -- \
