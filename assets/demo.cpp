@@ -1,22 +1,25 @@
-// ringside-demo [SECONDS]: something to look at. A render thread works at 60 Hz, a loader spends
-// bursts in the kernel, and now and then more workers wake than there are CPUs, so that all wait.
+// ringside-demo [SECONDS]: something to look at. A render thread works at 60 Hz and tells ringside
+// of its frames. It stutters on purpose: when it sorts, when the loader keeps a lock that it needs,
+// and when more workers wake than there are CPUs.
 #include <fcntl.h>
 #include <pthread.h>
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 #include <thread>
 #include <vector>
 
 #include "base/files.h"
 #include "base/messages.h"
 #include "base/time.h"
+#include "frames/wire.h"
 
 namespace ringside {
 namespace {
 
 constexpr Duration kFrame = 16667us;
-constexpr unsigned kMostWorkers = 32;
+constexpr unsigned kMostWorkers = 256;
 
 void spin_until(Timestamp end) {
     while (monotonic_now() < end) {
@@ -27,29 +30,55 @@ void spin_until(Timestamp end) {
     }
 }
 
+std::mutex scene;
+
+[[gnu::noinline]] void sort_particles(Timestamp end) {
+    while (monotonic_now() < end) {
+        for (int turn = 0; turn < 50000; ++turn) {
+            asm volatile("");
+        }
+    }
+}
+
 void render(Interval run) {
-    for (Timestamp frame = run.start; frame < run.end; frame += kFrame) {
-        const double load = 0.45 + 0.2 * std::sin(seconds_of(frame - run.start) * 1.3);
-        std::this_thread::sleep_until(frame);
-        spin_until(frame + std::chrono::duration_cast<Duration>(kFrame * load));
+    WireWriter wire;
+    wire.attach();
+    for (int frame = 1; monotonic_now() < run.end; ++frame) {
+        const Timestamp start = monotonic_now();
+        const double load = 0.45 + 0.15 * std::sin(seconds_of(start - run.start) * 1.3);
+        const Duration done =
+            thread_cpu_time() + std::chrono::duration_cast<Duration>(kFrame * load);
+        while (thread_cpu_time() < done) {
+            spin_until(monotonic_now() + 200us);
+        }
+        if (frame % 290 == 0) {
+            sort_particles(start + 45ms);
+        }
+        std::unique_lock{scene}.unlock();
+        std::this_thread::sleep_until(start + kFrame);
+        wire.present(WireSource::program, 0);
     }
 }
 
 void load_assets(Interval run) {
     const auto source = open_file("/dev/urandom", O_RDONLY);
     std::vector<char> buffer(1 << 16);
+    const auto read_until = [&](Timestamp end) {
+        while (monotonic_now() < end && read(source->get(), buffer.data(), buffer.size()) > 0) {
+        }
+    };
     for (Timestamp burst = run.start + 1s; source && burst + 700ms < run.end; burst += 3s) {
         std::this_thread::sleep_until(burst);
-        while (monotonic_now() < burst + 700ms &&
-               read(source->get(), buffer.data(), buffer.size()) > 0) {
-        }
+        read_until(burst + 640ms);
+        const std::scoped_lock lock{scene};
+        read_until(burst + 700ms);
     }
 }
 
 void work_in_bursts(Interval run) {
     for (Timestamp burst = run.start + 2500ms; burst + 500ms < run.end; burst += 4500ms) {
         std::this_thread::sleep_until(burst);
-        spin_until(burst + 500ms);
+        spin_until(burst + 150ms);
     }
 }
 
@@ -66,7 +95,7 @@ void run_for(Duration length) {
     std::vector<std::jthread> threads;
     threads.push_back(start("render", render, run));
     threads.push_back(start("loader", load_assets, run));
-    const unsigned workers = std::min(std::thread::hardware_concurrency() + 1, kMostWorkers);
+    const unsigned workers = std::min(4 * std::thread::hardware_concurrency(), kMostWorkers);
     for (unsigned worker = 0; worker < workers; ++worker) {
         threads.push_back(start("worker", work_in_bursts, run));
     }

@@ -19,6 +19,9 @@ public:
     Rights& operator=(const Rights&) = delete;
     virtual ~Rights() = default;
 
+    // Whether requests are made as root.
+    [[nodiscard]] virtual bool is_root() const { return false; }
+
     // Opens an event on one CPU, for one thread or, with kNoTid, for all. Errors carry the errno.
     virtual Result<UniqueFd> open_event(const perf_event_attr& attributes, Tid thread,
                                         CpuId cpu) = 0;
@@ -26,6 +29,12 @@ public:
     // The same for a member of the group that `leader` leads on that CPU.
     virtual Result<UniqueFd> open_member(const perf_event_attr& /*attributes*/, CpuId /*cpu*/,
                                          int /*leader*/) {
+        return fail_system(EACCES, "perf_event_open");
+    }
+
+    // A uprobe in an open file, at the offset in `config2`, for all threads.
+    virtual Result<UniqueFd> open_probe(const perf_event_attr& /*attributes*/, CpuId /*cpu*/,
+                                        int /*file*/) {
         return fail_system(EACCES, "perf_event_open");
     }
 

@@ -147,6 +147,23 @@ std::string nearest(std::string_view word, const std::vector<std::string>& candi
     return candidates.empty() ? "" : std::ranges::min(candidates, {}, edits_to);
 }
 
+std::string brief_function_name(std::string_view name) {
+    constexpr std::string_view kUnnamed = "(anonymous namespace)::";
+    if (!name.contains('(') || name.contains("operator") || name.starts_with('[')) {
+        return std::string{name};
+    }
+    std::string brief;
+    for (int depth = 0;
+         !name.empty() && (depth > 0 || name.front() != '(' || name.starts_with(kUnnamed));) {
+        const bool is_unnamed = name.starts_with(kUnnamed);
+        depth += name.front() == '<' ? 1 : 0;
+        brief += depth == 0 && !is_unnamed ? name.substr(0, 1) : "";
+        depth -= name.front() == '>' && depth > 0 ? 1 : 0;
+        name.remove_prefix(is_unnamed ? kUnnamed.size() : 1);
+    }
+    return brief;
+}
+
 std::string format_count(double count) {
     for (const char* suffix : {"", "k", "M", "G"}) {
         if (count < 999.5) {

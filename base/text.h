@@ -63,6 +63,9 @@ template <class Items, class NameOf>
 // "950", "12.3k", "4.5M".
 [[nodiscard]] std::string format_count(double count);
 
+// A C++ function's name without its parameters, the arguments of templates, and unnamed namespaces.
+[[nodiscard]] std::string brief_function_name(std::string_view name);
+
 // In powers of 1024: "512 KiB", "3.2 GiB".
 [[nodiscard]] std::string format_bytes(double bytes);
 

@@ -44,8 +44,8 @@ public:
     }
     [[nodiscard]] virtual CounterChoices counters() const { return {}; }
 
-    // The recent past as a whole recording. Capture goes on.
-    virtual Result<Dump> dump() = 0;
+    // The recent past as a whole recording, from about `since` if it reaches that far.
+    virtual Result<Dump> dump(Timestamp since) = 0;
 };
 
 // A capture that is started and stopped, unlike a file.

@@ -1,14 +1,19 @@
 // What to open for a live capture.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "domains/counter_choices.h"
+#include "frames/frame_method.h"
 #include "gpu/gpu_sources.h"
 #include "timeline/events.h"
 
 namespace ringside {
+
+class FrameFifo;
+class FrameHub;
 
 struct CaptureOptions {
     // Not a divisor of any common frame or tick rate, so that samples drift through every phase.
@@ -22,6 +27,11 @@ struct CaptureOptions {
     CounterChoices counters{};
     bool call_chains = false;
     std::map<std::string, std::string> guest_kernels{};  // See SymbolOptions.
+    FrameMethod frames = FrameMethod::automatic;
+
+    // These two must be made before the command is started.
+    std::shared_ptr<FrameHub> frame_hub{};
+    std::shared_ptr<FrameFifo> frame_fifo{};
 };
 
 }  // namespace ringside

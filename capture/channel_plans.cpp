@@ -16,7 +16,8 @@ namespace {
 constexpr std::size_t kKibibyte = 1024;
 
 // For each CPU. 2 MiB holds about 25 ms of the fastest switching that a CPU can do.
-constexpr EnumArray<ChannelKind, std::size_t> kRingKibibytes{{2048, 512, 256, 128, 256, 1024}};
+constexpr EnumArray<ChannelKind, std::size_t> kRingKibibytes{
+    {2048, 512, 256, 128, 256, 1024, 0, 128}};
 constexpr EnumArray<ChannelKind, std::size_t> kOwnRingKibibytes{{256, 0, 0, 32, 128}};
 
 // On machines with more CPUs than this the rings shrink, down to a quarter.
@@ -100,6 +101,9 @@ Result<ChannelKind> parse_channel(std::string_view name) {
 }
 
 bool is_wanted(ChannelKind kind, const CaptureOptions& options) {
+    if (kind == ChannelKind::frames && options.frames == FrameMethod::off) {
+        return false;
+    }
     return kind == ChannelKind::tasks || !options.channels ||
            std::ranges::count(*options.channels, kind) != 0;
 }
@@ -114,12 +118,18 @@ Result<std::vector<ChannelPlan>> plan_system_channels(const CaptureOptions& opti
         std::clamp<std::size_t>(machine.cpus.size() / kCpusAtFullSize, 1, 4);
     std::vector<ChannelPlan> plans;
     for (const ChannelKind kind : kEvery<ChannelKind>) {
-        if (is_wanted(kind, options)) {
+        if (is_wanted(kind, options) && kind != ChannelKind::frames) {
             plans.push_back({kind, kRingKibibytes[kind] * kKibibyte / divisor,
                              TRY(describe_channel(kind, options, machine, rights))});
         }
     }
     return plans;
+}
+
+ChannelPlan plan_frames_channel(std::vector<EventDescription> probes) {
+    probes.insert(probes.begin(), describe_major_faults());
+    return {ChannelKind::frames, kRingKibibytes[ChannelKind::frames] * kKibibyte,
+            std::move(probes)};
 }
 
 std::vector<ChannelPlan> plan_own_channels(const CaptureOptions& options) {

@@ -17,8 +17,9 @@ struct Machine {
 };
 
 // The channels that a user can ask for, pause and resume.
-inline constexpr std::array kUserChannels{ChannelKind::sched, ChannelKind::irq, ChannelKind::kvm,
-                                          ChannelKind::gpu, ChannelKind::samples};
+inline constexpr std::array kUserChannels{ChannelKind::sched,   ChannelKind::irq,
+                                          ChannelKind::kvm,     ChannelKind::gpu,
+                                          ChannelKind::samples, ChannelKind::frames};
 
 // The error lists the real names.
 [[nodiscard]] Result<ChannelKind> parse_channel(std::string_view name);
@@ -30,6 +31,9 @@ inline constexpr std::array kUserChannels{ChannelKind::sched, ChannelKind::irq, 
 [[nodiscard]] Result<std::vector<ChannelPlan>> plan_system_channels(const CaptureOptions& options,
                                                                     const Machine& machine,
                                                                     Rights& rights);
+
+// It is opened apart from the others, because they need not fail with it.
+[[nodiscard]] ChannelPlan plan_frames_channel(std::vector<EventDescription> probes);
 
 // What a user without rights may open on their own threads.
 [[nodiscard]] std::vector<ChannelPlan> plan_own_channels(const CaptureOptions& options);

@@ -4,6 +4,7 @@
 
 #include "capture/notes.h"
 #include "domains/domain_decoder.h"
+#include "frames/uprobes.h"
 #include "gpu/display_decoder.h"
 #include "gpu/fence_decoder.h"
 #include "gpu/job_decoder.h"
@@ -16,7 +17,7 @@ namespace {
 
 constexpr auto kDecoders = std::to_array<Decoder>(
     {decode_scheduler_event, decode_interrupt_event, decode_job_event, decode_fence_event,
-     decode_display_event, decode_domain_event, decode_marker});
+     decode_display_event, decode_domain_event, decode_present_probe, decode_marker});
 
 }  // namespace
 

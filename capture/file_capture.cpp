@@ -168,6 +168,7 @@ Result<std::vector<std::string>> FileCapture::finish() {
     if (!decoders_.clock().has_notes() && !timeline().xen().is_present()) {
         note_sources();
     }
+    timeline().settle_frames();
     name_samples();
     std::vector<std::string> warnings = reader_->warnings();
     if (!timeline().window().is_open()) {
@@ -200,7 +201,7 @@ Result<> FileCapture::set_attention(const AttentionList& list) {
     return {};
 }
 
-Result<Dump> FileCapture::dump() {
+Result<Dump> FileCapture::dump(Timestamp /*since*/) {
     return fail("a replay cannot be dumped; to keep a stream, pass it through tee");
 }
 

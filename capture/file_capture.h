@@ -35,7 +35,7 @@ public:
     Result<> set_paused(ChannelKind channel, bool paused) override;
     Result<> mark(std::string text) override;
     Result<> set_attention(const AttentionList& list) override;
-    Result<Dump> dump() override;
+    Result<Dump> dump(Timestamp since) override;
 
 private:
     FileCapture(std::string name, InputStream input, const FileOptions& options);

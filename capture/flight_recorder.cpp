@@ -141,7 +141,7 @@ ByteBuffer FlightRecorder::encode_notes(const std::vector<RingCopy>& rings, Inte
     return records;
 }
 
-Result<Dump> FlightRecorder::dump() {
+Result<Dump> FlightRecorder::dump(Timestamp since) {
     const Timestamp end = stopped_.value_or(monotonic_now());
     const std::vector<RingCopy> rings = TRY(copy_rings());
 
@@ -168,7 +168,7 @@ Result<Dump> FlightRecorder::dump() {
     for (const RingCopy& ring : rings) {
         add_all(ring.snapshot.records, ring.layout);
     }
-    add_all(encode_notes(rings, {choose_start(rings), end}),
+    add_all(encode_notes(rings, {std::max(choose_start(rings), since), end}),
             RecordLayout{describe_note_event().attributes});
     sorter.flush();
     encoder.append_to(recording.records, name_samples(recording.records), end);

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "capture/recording_format.h"
+#include "frames/frame_fifo.h"
 
 namespace ringside {
 
@@ -73,6 +74,9 @@ Result<> LiveCapture::start() {
     pump_->post_at(first_readings, before);
     last_scan_ = pump_->post({WindowOpened{}, SelfUsage{kDawn, own_cpu_time()}});
     pump_->start_thread();
+    if (FrameFifo* fifo = sources_.frame_fifo()) {
+        fifo->start([this](const Present& present) { pump_->post({present}); });
+    }
     start_polling();
     symbolising_ = repeat_on_thread("ringside-names", last_scan_ + kNamingPeriod,
                                     [this] { return find_symbols(); });
@@ -123,7 +127,16 @@ Timestamp LiveCapture::poll_proc() {
     return monotonic_now() + std::max(kPollPeriod, (thread_cpu_time() - cost_before) * 50);
 }
 
+LiveCapture::~LiveCapture() {
+    if (FrameFifo* fifo = sources_.frame_fifo()) {
+        fifo->stop();
+    }
+}
+
 Result<> LiveCapture::stop() {
+    if (FrameFifo* fifo = sources_.frame_fifo()) {
+        fifo->stop();
+    }
     polling_.clear();
     for (const Poller& poller : sources_.pollers()) {
         pump_->post(poller.poll(monotonic_now(), true));
@@ -175,14 +188,14 @@ Result<> LiveCapture::choose_counter(const CounterChosen& choice) {
     return {};
 }
 
-Result<Dump> LiveCapture::dump() {
+Result<Dump> LiveCapture::dump(Timestamp since) {
     if (!analyses_) {
         return fail("everything is being recorded already; for dumps, use `record --flight`");
     }
     Dump recording{encode_recording_header(sources_.events())};
     pump_->drain().unlock();  // The second drain then reaches the present.
     const auto lock = pump_->drain();
-    recent_.append_to(recording.records, sources_.preamble(), decoders_.timeline(),
+    recent_.append_to(recording.records, since, sources_.preamble(), decoders_.timeline(),
                       sources_.note_encoder());
     return recording;
 }

@@ -26,6 +26,7 @@ public:
     static constexpr Duration kNamingPeriod = 250ms;
 
     static Result<std::unique_ptr<LiveCapture>> create(LiveSources sources, const LiveUses& uses);
+    ~LiveCapture() override;
 
     // For setting it up. From start() on, only read() may reach it.
     [[nodiscard]] Timeline& timeline_before_start() { return decoders_.timeline(); }
@@ -42,7 +43,7 @@ public:
     [[nodiscard]] CounterChoices counters() const override {
         return sources_.counters()->choices();
     }
-    Result<Dump> dump() override;
+    Result<Dump> dump(Timestamp since) override;
 
 private:
     class DecodingSink;

@@ -12,6 +12,8 @@
 #include "domains/contention_watch.h"
 #include "domains/owner_watch.h"
 #include "domains/xen_watch.h"
+#include "frames/frame_hub.h"
+#include "frames/uprobes.h"
 #include "gpu/discovery.h"
 #include "gpu/gpu_channel.h"
 #include "gpu/gpu_poller.h"
@@ -21,6 +23,9 @@ namespace ringside {
 namespace {
 
 constexpr std::string_view kLeftOut = "left out by --channels";
+
+constexpr std::array kTracedChannels{ChannelKind::sched, ChannelKind::irq, ChannelKind::kvm,
+                                     ChannelKind::gpu, ChannelKind::samples};
 
 bool is_in_pid_namespace() {
     constexpr ino_t kInitialNamespace = 0xEFFFFFFC;  // PROC_PID_INIT_INO
@@ -79,12 +84,47 @@ Result<LiveSources> LiveSources::open(const CaptureOptions& options, bool overwr
         }
         sources.fall_back(options, overwrite, opened.error(), rights);
     }
+    sources.watch_frames(options, overwrite, rights);
     for (const Channel& channel : sources.channels_) {
         sources.states_[channel.kind()] = ChannelState::running;
     }
     sources.watch_gpus(overwrite ? GpuSources{} : options.gpu_sources, rights);
     sources.watch_domains(options, rights);
     return sources;
+}
+
+void LiveSources::watch_frames(const CaptureOptions& options, bool overwrite, Rights& rights) {
+    const std::string_view name = kChannelNames[ChannelKind::frames];
+    if (!is_wanted(ChannelKind::frames, options)) {
+        note_source(
+            name, Availability::off,
+            options.frames == FrameMethod::off ? "left out by --frames" : std::string{kLeftOut});
+        return;
+    }
+    frame_fifo_ = options.frame_fifo;
+    preamble_.emplace_back(Coverage{.relayed_presents = frame_fifo_ != nullptr});
+    if (options.frame_hub) {
+        pollers_.push_back(make_poller("ringside-frames", options.frame_hub));
+    }
+    const bool has_shim = options.frame_hub && options.frame_hub->has_shim();
+    const bool probes = options.frames == FrameMethod::uprobe ||
+                        (options.frames == FrameMethod::automatic && !has_shim);
+    const auto running =
+        options.workload ? tasks_descended_from(options.workload->pid) : std::vector<Task>{};
+    auto opened = Channel::open_all({plan_frames_channel(probes ? describe_present_probes(running)
+                                                                : std::vector<EventDescription>{})},
+                                    {.cpus = machine_.cpus, .overwrite = overwrite}, rights);
+    if (opened) {
+        channels_.push_back(std::move(opened->front()));
+    }
+    if (opened || !probes || frame_fifo_) {
+        note_source(name, Availability::on);
+    } else {
+        note_source(name, Availability::unavailable,
+                    is_refusal(opened.error())
+                        ? "uprobes need root; or start the program through ringside"
+                        : opened.error().message);
+    }
 }
 
 void LiveSources::watch_domains(const CaptureOptions& options, Rights& rights) {
@@ -146,7 +186,7 @@ Result<> LiveSources::open_system(const CaptureOptions& options, bool overwrite,
     channels_ =
         TRY(Channel::open_all(plans, {.cpus = machine_.cpus, .overwrite = overwrite}, rights));
 
-    for (const ChannelKind kind : kUserChannels) {
+    for (const ChannelKind kind : kTracedChannels) {
         const auto channel = std::ranges::find(channels_, kind, &Channel::kind);
         if (channel != channels_.end()) {
             note_source(kChannelNames[kind], Availability::on, shrink_warning(*channel));
@@ -164,7 +204,7 @@ Result<> LiveSources::open_system(const CaptureOptions& options, bool overwrite,
 void LiveSources::fall_back(const CaptureOptions& options, bool overwrite, const Error& refusal,
                             Rights& rights) {
     const std::string advice = advise_on_system_events(refusal);
-    for (const ChannelKind kind : kUserChannels) {
+    for (const ChannelKind kind : kTracedChannels) {
         if (is_wanted(kind, options)) {
             note_source(kChannelNames[kind], Availability::unavailable,
                         absence_of(kind, machine_).value_or(advice));
@@ -243,6 +283,10 @@ std::vector<EventDescription> LiveSources::events() const {
     for (EventDescription& event : events) {
         event.attributes.read_format = 0;
         event.attributes.write_backward = 0;
+        if (!event.probed_file.empty()) {
+            event.attributes =
+                as_recorded_probe(event.attributes, Pid{getpid()});  // The HUD presents too.
+        }
     }
     return events;
 }

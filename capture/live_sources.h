@@ -33,6 +33,8 @@ public:
     [[nodiscard]] const std::vector<Poller>& pollers() const { return pollers_; }
     [[nodiscard]] const std::shared_ptr<CounterWatch>& counters() const { return counters_; }
     [[nodiscard]] const SymbolOptions& symbol_options() const { return symbol_options_; }
+    // Null if there is none.
+    [[nodiscard]] FrameFifo* frame_fifo() const { return frame_fifo_.get(); }
     [[nodiscard]] NoteEncoder note_encoder() const;
 
     // The notes' event first, then every channel's.
@@ -51,6 +53,7 @@ private:
                    Rights& rights);
     void watch_gpus(GpuSources wanted, Rights& rights);
     void watch_domains(const CaptureOptions& options, Rights& rights);
+    void watch_frames(const CaptureOptions& options, bool overwrite, Rights& rights);
     void note_source(std::string_view name, Availability state, std::string reason = {});
 
     std::vector<Channel> channels_;
@@ -59,6 +62,7 @@ private:
     std::vector<Poller> pollers_;
     std::shared_ptr<CounterWatch> counters_;
     SymbolOptions symbol_options_;
+    std::shared_ptr<FrameFifo> frame_fifo_;
     ProcDuty proc_duty_ = ProcDuty::first_names;
     Notes preamble_;
 };

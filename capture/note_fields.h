@@ -22,7 +22,7 @@ inline auto fields(InPidNamespace& /*note*/) {
 inline auto fields(Coverage& note) {
     return std::tie(note.switches, note.waits, note.own_switches, note.polled,
                     note.user_only_period, note.only_some_cpus, note.gpu_waits, note.migrations,
-                    note.interrupts, note.guests, note.halts, note.quotas);
+                    note.interrupts, note.guests, note.halts, note.quotas, note.relayed_presents);
 }
 
 inline auto fields(CpuListed& note) {
@@ -170,6 +170,11 @@ inline auto fields(CodeMapped& note) {
 inline auto fields(Symbol& note) {
     return std::tie(note.code.kind, note.code.path, note.code.inode, note.start, note.end,
                     note.name);
+}
+
+inline auto fields(Present& note) {
+    return std::tie(note.at, note.task.pid, note.task.tid, note.source, note.window,
+                    note.is_relayed);
 }
 
 }  // namespace ringside

@@ -12,6 +12,7 @@
 #include "perf/event_description.h"
 #include "timeline/domain_events.h"
 #include "timeline/events.h"
+#include "timeline/frame_events.h"
 #include "timeline/gpu_events.h"
 
 namespace ringside {
@@ -29,7 +30,7 @@ using Note =
                  ThrottleReading, PowerReading, MemoryReading, HierarchyFound, CgroupFound,
                  CgroupSeen, ContainerNamed, QuotaReading, GuestNamed, StealReading, XenDomainNamed,
                  XenRunstate, XenLoss, XenVcpuReading, XenCpuReading, CounterChosen,
-                 CounterCoverage, CounterReading, CodeMapped, Symbol>;
+                 CounterCoverage, CounterReading, CodeMapped, Symbol, Present>;
 using Notes = std::vector<Note>;
 
 // The event whose samples carry the notes.

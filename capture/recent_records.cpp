@@ -38,16 +38,18 @@ void RecentRecords::settle(Timestamp horizon) {
     chunks_.push_back({horizon, std::move(spare)});
 }
 
-void RecentRecords::append_to(ByteBuffer& stream, const Notes& preamble, const Timeline& timeline,
-                              const NoteEncoder& encoder) const {
-    if (!has_beginning_) {
-        const Timestamp start = chunks_.front().start;
+void RecentRecords::append_to(ByteBuffer& stream, Timestamp since, const Notes& preamble,
+                              const Timeline& timeline, const NoteEncoder& encoder) const {
+    const auto later = std::ranges::upper_bound(chunks_, since, {}, &Chunk::start);
+    const auto first = later == chunks_.begin() ? later : std::prev(later);
+    if (!has_beginning_ || first != chunks_.begin()) {
+        const Timestamp start = first->start;
         Notes checkpoint = preamble;
         std::ranges::move(checkpoint_of(timeline, start), std::back_inserter(checkpoint));
         checkpoint.emplace_back(WindowOpened{});
         encoder.append_to(stream, checkpoint, start);
     }
-    for (const Chunk& chunk : chunks_) {
+    for (const Chunk& chunk : std::ranges::subrange{first, chunks_.end()}) {
         append_bytes(stream, chunk.records);
         append_round_end(stream);
     }

@@ -21,8 +21,8 @@ public:
 
     // Appends the records. If the stream's beginning is gone, a checkpoint takes its place: the
     // `preamble`, and the threads and open gaps that `timeline` knows of.
-    void append_to(ByteBuffer& stream, const Notes& preamble, const Timeline& timeline,
-                   const NoteEncoder& encoder) const;
+    void append_to(ByteBuffer& stream, Timestamp since, const Notes& preamble,
+                   const Timeline& timeline, const NoteEncoder& encoder) const;
 
 private:
     struct Chunk {

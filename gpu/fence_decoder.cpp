@@ -84,11 +84,10 @@ TraceHandler bind_birth(Binding& binding) {
 // scheduler's that its thread signals is the job's "scheduled" one, and that is the moment which
 // the kernel's own accounting uses. A signal inside an interrupt is some other job's end.
 TraceHandler bind_signal(Binding& binding) {
-    constexpr std::uint64_t kInInterrupt = 0x08 | 0x10;  // TRACE_FLAG_HARDIRQ and _SOFTIRQ
     return [&timeline = binding.timeline, fence = FenceFields{binding},
             flags = binding.optional("common_flags")](const TraceRecord& record) {
         const bool is_schedulers = fence.driver.text(record.raw) == "drm_sched";
-        if (is_schedulers && (flags.number(record.raw) & kInInterrupt) == 0) {
+        if (is_schedulers && !is_in_interrupt(flags, record.raw)) {
             timeline.apply(HandOverEnded{record.time, record.current.tid});
         }
         // A file shows which events it has only as they occur, so a birth may have been misjudged.

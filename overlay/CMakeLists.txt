@@ -4,7 +4,7 @@ ringside_library(overlay
     ctl_command.cpp event_loop.cpp events_command.cpp file_commands.cpp fonts.cpp hotkeys.cpp
     hud_window.cpp image.cpp interval_reports.cpp live_command.cpp offscreen.cpp option_table.cpp
     outputs.cpp presenter.cpp renderer.cpp saved_counters.cpp session.cpp signals.cpp status.cpp
-    workload.cpp workload_watch.cpp x_connection.cpp
+    trigger_watch.cpp workload.cpp workload_watch.cpp x_connection.cpp
     PUBLIC ringside_capture ringside_report ringside_widgets
     PRIVATE CLI11::CLI11 glad glfw PNG::PNG PkgConfig::egl PkgConfig::fontconfig PkgConfig::imgui
         PkgConfig::inih PkgConfig::x11 nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})

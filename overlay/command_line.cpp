@@ -4,6 +4,8 @@
 #include <array>
 
 #include "base/text.h"
+#include "capture/channel_plans.h"
+#include "capture/recent_records.h"
 #include "overlay/config_file.h"
 #include "overlay/option_table.h"
 #include "overlay/saved_counters.h"
@@ -28,7 +30,7 @@ constexpr std::array kVerbs{
     VerbSpec{Verb::record, "record", "record [OPTIONS] -o FILE|- [--] [COMMAND...]",
              "Save the events, for replay, report, export and perf script."},
     VerbSpec{Verb::export_file, "export", "export [OPTIONS] FILE|- -o OUT",
-             "Convert a recording for Perfetto or for flame graphs."},
+             "Convert a recording for Perfetto, flame graphs or MangoHud's tools."},
     VerbSpec{Verb::events, "events", "events [NAME...]",
              "The counters that this machine offers, or how the named ones are encoded."},
     VerbSpec{
@@ -187,6 +189,20 @@ Result<> check_outputs(const Options& options) {
     if ((options.verb == Verb::record && !options.recording) ||
         (options.verb == Verb::export_file && !options.output)) {
         return fail("say where it goes with -o FILE, or -o - for standard output");
+    }
+    const FrameMethod frames = options.capture.frames;
+    if ((frames == FrameMethod::layer || frames == FrameMethod::shim) &&
+        (options.command.empty() || options.flight)) {
+        return fail("--frames {} needs a COMMAND, and no --flight; uprobe needs neither",
+                    kFrameMethodNames[frames]);
+    }
+    if (options.frame_fifo &&
+        (options.flight || !is_wanted(ChannelKind::frames, options.capture))) {
+        return fail("--frame-fifo needs the channel frames, and no --flight");
+    }
+    if (options.before + options.after > RecentRecords::kSpan) {
+        return fail("--before and --after can be {} together",
+                    format_duration(RecentRecords::kSpan));
     }
     if (options.flight && options.names_counters) {
         return fail("--flight polls nothing, so it has no counters; leave out -e");

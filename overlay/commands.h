@@ -6,7 +6,7 @@
 namespace ringside {
 
 // The HUD, `report` and `record` on this machine.
-[[nodiscard]] Result<int> run_live(const Options& options);
+[[nodiscard]] Result<int> run_live(Options options);
 
 // `replay`, and `report` with a FILE.
 [[nodiscard]] Result<int> run_on_file(const Options& options);

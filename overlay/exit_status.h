@@ -6,6 +6,7 @@ namespace ringside {
 inline constexpr int kExitSuccess = 0;
 inline constexpr int kExitFailure = 1;
 inline constexpr int kExitUsage = 2;
+inline constexpr int kExitConditionMet = 3;
 
 // As in a shell.
 inline constexpr int kExitCannotRun = 126;

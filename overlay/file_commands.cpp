@@ -7,6 +7,7 @@
 #include "overlay/session.h"
 #include "overlay/workload_watch.h"
 #include "report/folded_export.h"
+#include "report/mangohud_export.h"
 #include "report/perfetto_export.h"
 
 namespace ringside {
@@ -126,7 +127,7 @@ Result<int> FileRun::run() {
     signals->allow_interruption();
     TRY(intervals ? intervals->finish() : Result<>{});
     TRY(session.leave_results());
-    return kExitSuccess;
+    return TRY(session.check_conditions()) ? kExitConditionMet : kExitSuccess;
 }
 
 }  // namespace
@@ -142,14 +143,24 @@ Result<int> run_on_file(const Options& options) {
 Result<int> run_export(const Options& options) {
     TRY(check_outputs_writable(options));
     const auto file = TRY(open_input(options, {}));
-    StreamOutput output = TRY(StreamOutput::open(options));
-    const auto write = [&output](std::string_view text) { output.write(text); };
-    std::optional<PerfettoExport> perfetto;
-    if (options.export_format == ExportFormat::perfetto) {
-        perfetto.emplace(file->timeline(), write);
+    const auto never = [] { return false; };
+    std::string text;
+    if (options.export_format == ExportFormat::mangohud) {
+        MangoHudExport log{file->timeline()};
+        TRY(read_whole(*file, true, never));
+        text = TRY(log.finish());
+    } else if (options.export_format == ExportFormat::folded) {
+        TRY(read_whole(*file, true, never));
+        text = folded_stacks(file->timeline());
     }
-    TRY(read_whole(*file, true, [&output] { return output.has_failed(); }));
-    perfetto ? perfetto->finish() : write(folded_stacks(file->timeline()));
+    StreamOutput output = TRY(StreamOutput::open(options));
+    output.write(text);
+    if (options.export_format == ExportFormat::perfetto) {
+        PerfettoExport exporter{file->timeline(),
+                                [&output](std::string_view part) { output.write(part); }};
+        TRY(read_whole(*file, true, [&output] { return output.has_failed(); }));
+        exporter.finish();
+    }
     TRY(output.flush());
     return kExitSuccess;
 }

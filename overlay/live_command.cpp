@@ -3,9 +3,12 @@
 #include "base/files.h"
 #include "base/messages.h"
 #include "base/output_file.h"
+#include "capture/channel_plans.h"
 #include "capture/flight_recorder.h"
 #include "capture/live_capture.h"
 #include "capture/recording_format.h"
+#include "frames/frame_fifo.h"
+#include "frames/uprobes.h"
 #include "overlay/commands.h"
 #include "overlay/exit_status.h"
 #include "overlay/interval_reports.h"
@@ -57,8 +60,13 @@ Result<RecordingTarget> open_recording(const std::string& path, bool compress) {
 
 class LiveRun {
 public:
-    LiveRun(const Options& options, const Signals& signals, Workload* workload, Doorbell quit_bell)
-        : options_(options), signals_(signals), workload_(workload), loop_(std::move(quit_bell)) {}
+    LiveRun(const Options& options, const Signals& signals, Rights& rights, Workload* workload,
+            Doorbell quit_bell)
+        : options_(options),
+          signals_(signals),
+          rights_(rights),
+          workload_(workload),
+          loop_(std::move(quit_bell)) {}
 
     Result<int> run();
 
@@ -69,9 +77,10 @@ private:
 
     const Options& options_;
     const Signals& signals_;
+    Rights& rights_;
     Workload* workload_;
     EventLoop loop_;
-    OwnRights rights_;
+
     // The capture's threads use the two above it, so it is destroyed before them.
     std::optional<RecordingWriter> recording_;
     std::optional<IntervalReports> intervals_;
@@ -120,7 +129,8 @@ Result<> LiveRun::finish_recording() {
     if (recording_) {
         size = TRY(recording_->finish());
     } else {
-        const ByteBuffer bytes = TRY(encode_recording(TRY(capture_->dump()), options_.compress));
+        const ByteBuffer bytes =
+            TRY(encode_recording(TRY(capture_->dump(kDawn)), options_.compress));
         const RecordingTarget target = TRY(open_recording(*options_.recording, false));
         if (const auto written = write_all(target.fd.get(), bytes); !written) {
             return fail("cannot write {}: {}", target.name, written.error().message);
@@ -163,30 +173,54 @@ Result<int> LiveRun::run() {
             status = kExitFailure;
         }
     }
-    return status;
+    return TRY(session.check_conditions()) ? kExitConditionMet : status;
+}
+
+// What the command must find in place as it starts. Returns its part of the environment.
+Result<Environment> prepare_frames(Options& options, Rights& rights) {
+    CaptureOptions& capture = options.capture;
+    Environment environment;
+    if (options.frame_fifo) {
+        environment[kFifoVariable] = absolute_path(*options.frame_fifo);
+        capture.frame_fifo = TRY(FrameFifo::create(environment[kFifoVariable]));
+    }
+    if (!options.command.empty() && !options.flight && is_wanted(ChannelKind::frames, capture) &&
+        capture.frames != FrameMethod::uprobe) {
+        const bool is_automatic = capture.frames == FrameMethod::automatic;
+        capture.frame_hub = TRY(FrameHub::create(
+            capture.frames != FrameMethod::shim,
+            is_automatic ? !may_use_uprobes(rights) : capture.frames == FrameMethod::shim));
+        environment.insert(capture.frame_hub->environment().begin(),
+                           capture.frame_hub->environment().end());
+    }
+    return environment;
 }
 
 }  // namespace
 
-Result<int> run_live(const Options& options) {
+Result<int> run_live(Options options) {
     if (options.recording == "-" && isatty(STDOUT_FILENO) != 0) {
         return fail(
             "a recording is not for a terminal; pipe it on, or name a file (with ssh, omit -t)");
     }
     TRY(check_outputs_writable(options));
     const Signals signals = TRY(Signals::take_over());
+    OwnRights rights;
+    const Environment environment = TRY(prepare_frames(options, rights));
     // The child is forked first, so that it inherits no thread, descriptor or raised limit.
     std::optional<Workload> workload;
     if (options.pid) {
         workload = TRY(Workload::attach(*options.pid));
     } else if (!options.command.empty()) {
-        auto launched = Workload::launch(options.command, writes_data_to_stdout(options), signals);
+        auto launched =
+            Workload::launch(options.command, environment, writes_data_to_stdout(options), signals);
         if (!launched) {
             return launch_failure(launched.error());
         }
         workload = std::move(*launched);
     }
-    return LiveRun{options, signals, workload ? &*workload : nullptr, TRY(Doorbell::create())}
+    return LiveRun{options, signals, rights, workload ? &*workload : nullptr,
+                   TRY(Doorbell::create())}
         .run();
 }
 

@@ -136,7 +136,7 @@ Result<> read_choice(const std::string& value, Options& options) {
 }
 
 constexpr std::array kReportFormats{"text", "json", "csv"};
-constexpr std::array kExportFormats{"perfetto", "folded"};
+constexpr std::array kExportFormats{"perfetto", "folded", "mangohud"};
 constexpr std::array kGroupings = kGroupingNames.values;
 
 Result<> read_counters(const std::string& value, Options& options) {
@@ -179,6 +179,51 @@ Result<> read_cycle_rate(const std::string& value, Options& options) {
                : fail("'{}' is not a number of megahertz; `xl info` has cpu_mhz", value);
 }
 
+Result<> read_frame_method(const std::string& value, Options& options) {
+    const auto* name = std::ranges::find(kFrameMethodNames.values, lower_case(value));
+    if (name == kFrameMethodNames.values.end()) {
+        return fail("there is no '{}'; the choices are {}", value,
+                    list_names(kFrameMethodNames.values, std::identity{}));
+    }
+    options.capture.frames = static_cast<FrameMethod>(name - kFrameMethodNames.values.begin());
+    return {};
+}
+
+Result<> read_condition(const std::string& value, Options& options) {
+    options.fail_if.push_back(TRY(Condition::parse(value)));
+    return {};
+}
+
+Result<> read_trigger(const std::string& value, Options& options) {
+    const std::size_t relation = std::min(value.rfind('>'), value.size());
+    const std::string_view subject = trim(std::string_view{value}.substr(0, relation));
+    const std::string_view limit =
+        trim(std::string_view{value}.substr(std::min(relation + 1, value.size())));
+    const bool is_wait =
+        subject == "wait" || (subject.starts_with("wait[") && subject.ends_with(']'));
+    if ((subject != "frame" && !is_wait) || !limit.ends_with('s')) {
+        return fail(
+            "'{}' is not like 'frame>50ms' or 'wait[DOMAIN]>20ms'; it needs its unit, and quotes "
+            "in a shell",
+            value);
+    }
+    const std::string domain{subject.size() > 5 ? subject.substr(5, subject.size() - 6) : ""};
+    options.triggers.push_back({known_if(is_wait, domain), TRY(parse_duration(limit))});
+    return {};
+}
+
+template <auto member>
+Result<> read_length(const std::string& value, Options& options) {
+    options.*member = TRY(parse_duration(value));
+    return {};
+}
+
+Result<> read_max_dumps(const std::string& value, Options& options) {
+    options.max_dumps = parse_number<int>(value).value_or(0);
+    return options.max_dumps > 0 ? Result<>{}
+                                 : fail("'{}' is not a whole number above zero", value);
+}
+
 constexpr std::array kOptions{
     OptionSpec{"--duration", "TIME", "Stop after this long: 5s, 2m, 500ms", kLive | kReplay,
                read_duration},
@@ -190,7 +235,7 @@ constexpr std::array kOptions{
                read_limit<&Interval::end>},
     OptionSpec{"--format", "NAME", "The report's form: text, json or csv", kAnalysing,
                read_choice<&Options::format, kReportFormats>},
-    OptionSpec{"--format", "NAME", "The export's form: perfetto or folded", kExport,
+    OptionSpec{"--format", "NAME", "The export's form: perfetto, folded or mangohud", kExport,
                read_choice<&Options::export_format, kExportFormats>},
     OptionSpec{"-o,--output", "FILE", "Write the report here", kAnalysing,
                read_path<&Options::output>},
@@ -210,9 +255,9 @@ constexpr std::array kOptions{
                kAnalysing, read_path<&Options::screenshot>},
     OptionSpec{"--output-dir", "DIR", "Where screenshots and dumps go; by default, here",
                kLive | kReplay, read_path<&Options::output_folder>},
-    OptionSpec{"--panels", "LIST", "What is drawn; by default modes,domains,engines,health",
+    OptionSpec{"--panels", "LIST", "What is drawn; by default frames,modes,domains,engines,health",
                kAnalysing, read_panels},
-    OptionSpec{"--channels", "LIST", "What is opened, from sched,irq,kvm,gpu,samples", kLive,
+    OptionSpec{"--channels", "LIST", "What is opened, from sched,irq,kvm,gpu,samples,frames", kLive,
                read_channels},
     OptionSpec{"--gpu-sources", "LIST",
                "How GPUs are polled: none, or from fdinfo,gpu_pmu,sensors,nvml", kLive,
@@ -235,6 +280,24 @@ constexpr std::array kOptions{
                read_guest_kernel},
     OptionSpec{"--cycle-mhz", "MHZ", "The rate of the clock in a file of xentrace's", kReading,
                read_cycle_rate},
+    OptionSpec{"--frames", "HOW", "How presents are seen: auto, layer, shim, uprobe or off", kLive,
+               read_frame_method},
+    OptionSpec{"--frame-fifo", "PATH", "Make a FIFO; each line that is written to it ends a frame",
+               kLive, read_path<&Options::frame_fifo>},
+    OptionSpec{"--fail-if", "CONDITION", "Exit with 3 if the report meets it: 'p99_ms>20'",
+               kAnalysing, read_condition},
+    OptionSpec{"--trigger", "EVENT",
+               "Save a recording and a picture around 'frame>50ms' or 'wait[DOMAIN]>20ms'",
+               kHud | kReport, read_trigger},
+    OptionSpec{"--before", "TIME", "How much of it comes before the event; by default 5s",
+               kHud | kReport, read_length<&Options::before>},
+    OptionSpec{"--after", "TIME", "How much comes after; by default 1s", kHud | kReport,
+               read_length<&Options::after>},
+    OptionSpec{"--cooldown", "TIME",
+               "The least time between two events that are saved; by default 10s", kHud | kReport,
+               read_length<&Options::cooldown>},
+    OptionSpec{"--max-dumps", "COUNT", "How many are saved; by default 10", kHud | kReport,
+               read_max_dumps},
     OptionSpec{"--instance", "PID", "Which ringside, if several are running", set_of(Verb::ctl),
                read_pid<&Options::instance>},
 };

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "capture/capture_options.h"
+#include "report/condition.h"
 #include "report/report.h"
 #include "timeline/timeline.h"
 #include "widgets/hud_state.h"
@@ -15,7 +16,7 @@ namespace ringside {
 
 enum class Verb : std::uint8_t { hud, replay, report, record, export_file, ctl, events, print };
 
-enum class ExportFormat : std::uint8_t { perfetto, folded };
+enum class ExportFormat : std::uint8_t { perfetto, folded, mangohud };
 
 struct Options {
     Verb verb = Verb::hud;
@@ -46,12 +47,20 @@ struct Options {
     PanelSet panels = kDefaultPanels;
     bool names_panels = false;
 
+    std::optional<std::string> frame_fifo;
+    std::vector<Condition> fail_if;
+    std::vector<Trigger> triggers;
+    Duration before = 5s;
+    Duration after = 1s;
+    Duration cooldown = 10s;
+    int max_dumps = 10;
+
     // For `ctl`, and the names for `events`.
     std::optional<Pid> instance;
     std::vector<std::string> action;
 
     [[nodiscard]] TimelineOptions timeline(HistoryShape history) const {
-        return {history, limits, grouping, attention};
+        return {history, limits, grouping, attention, triggers};
     }
 };
 

@@ -108,11 +108,41 @@ Result<> Session::start_screenshot(const std::string& path, const Reply& reply) 
     return {};
 }
 
-Result<> Session::start_dump(const std::string& path, const Reply& reply) {
-    saver_.add([dump = TRY(capture_.dump()), path, reply, compress = options_.compress] {
+Result<> Session::start_dump(const std::string& path, Timestamp since, const Reply& reply) {
+    saver_.add([dump = TRY(capture_.dump(since)), path, reply, compress = options_.compress] {
         reply(save_dump(dump, path, compress));
     });
     return {};
+}
+
+void Session::save_event(const std::string& what, Timestamp since) {
+    say("caught {}", what);
+    const std::string recording = dated_path(options_, "data");
+    for (const Result<>& started :
+         {start_dump(recording, since, announce()),
+          start_screenshot(recording.substr(0, recording.rfind('.')) + ".png", announce())}) {
+        if (!started) {
+            say_line(started.error().message);
+        }
+    }
+}
+
+Result<bool> Session::check_conditions() {
+    if (options_.fail_if.empty()) {
+        return false;
+    }
+    Summary summary;
+    TRY(capture_.read([&](const Timeline& timeline) { summary = summarise(timeline); }));
+    Result<bool> outcome = false;
+    for (const Condition& condition : options_.fail_if) {
+        const auto met = condition.check(summary);
+        if (met && *met) {
+            say("--fail-if is met: {}", **met);
+            return true;
+        }
+        outcome = met ? outcome : std::unexpected(met.error());
+    }
+    return outcome;
 }
 
 void Session::perform(const Action& action, const Reply& reply) {
@@ -127,7 +157,7 @@ void Session::perform(const Action& action, const Reply& reply) {
     }
     const std::string path =
         action.text.empty() ? dated_path(options_, is_dump ? "data" : "png") : action.text;
-    const auto started = is_dump ? start_dump(path, reply) : start_screenshot(path, reply);
+    const auto started = is_dump ? start_dump(path, kDawn, reply) : start_screenshot(path, reply);
     if (!started) {
         reply(std::unexpected(started.error()));
     }
@@ -211,6 +241,7 @@ Result<std::string> Session::perform_at_once(const Action& action) {
 }
 
 Result<> Session::leave_results() {
+    triggers_.finish();
     const bool stands_in = wanted_window_ && !presenter_.has_window();
     Result<> outcome;
     if (options_.screenshot || stands_in) {

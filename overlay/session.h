@@ -9,6 +9,7 @@
 #include "overlay/options.h"
 #include "overlay/presenter.h"
 #include "overlay/signals.h"
+#include "overlay/trigger_watch.h"
 #include "overlay/worker.h"
 
 namespace ringside {
@@ -30,6 +31,9 @@ public:
     // Saves the picture and the report that the options ask for, or that stand in for a window.
     [[nodiscard]] Result<> leave_results();
 
+    // Whether the report meets a --fail-if.
+    [[nodiscard]] Result<bool> check_conditions();
+
     [[nodiscard]] Presenter& presenter() { return presenter_; }
 
 private:
@@ -39,9 +43,10 @@ private:
     Result<> choose_counter(const Action& action);
     Result<> set_attention(const std::string& domain, Attention attention);
     Result<> start_screenshot(const std::string& path, const Reply& reply);
-    Result<> start_dump(const std::string& path, const Reply& reply);
+    Result<> start_dump(const std::string& path, Timestamp since, const Reply& reply);
     [[nodiscard]] Reply announce();
     void attend_to_hotkeys();
+    void save_event(const std::string& what, Timestamp since);
 
     const Options& options_;
     EventLoop& loop_;
@@ -51,6 +56,9 @@ private:
     std::unique_ptr<ControlServer> control_;
     bool wanted_window_ = false;
     AttentionList attention_ = options_.attention;
+    TriggerWatch triggers_{
+        options_, loop_, capture_,
+        [this](const std::string& what, Timestamp since) { save_event(what, since); }};
     Worker saver_;  // Last, so that its jobs end before what they use.
 };
 

@@ -70,7 +70,8 @@ int find_program(const std::string& program) {
 
 }  // namespace
 
-Result<Workload> Workload::launch(std::span<const std::string> command, bool output_to_stderr,
+Result<Workload> Workload::launch(std::span<const std::string> command,
+                                  const Environment& environment, bool output_to_stderr,
                                   const Signals& signals) {
     const std::string& program = command.front();
     if (const int code = find_program(program); code != 0) {
@@ -85,6 +86,10 @@ Result<Workload> Workload::launch(std::span<const std::string> command, bool out
     if (child == 0) {
         gate.write_end.reset();
         signals.restore_original();
+        for (const auto& [name, value] : environment) {
+            setenv(name.c_str(), value.c_str(),
+                   1);  // NOLINT(concurrency-mt-unsafe): it has one thread.
+        }
         if (output_to_stderr) {
             dup2(STDERR_FILENO, STDOUT_FILENO);
         }

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 
+#include "frames/frame_hub.h"
 #include "overlay/signals.h"
 #include "timeline/events.h"
 
@@ -15,7 +16,8 @@ class Workload {
 public:
     // Forks, and holds the child until release(). If that never comes, the child exits.
     // An error from this or from release() has the errno of the failed exec, or 0.
-    static Result<Workload> launch(std::span<const std::string> command, bool output_to_stderr,
+    static Result<Workload> launch(std::span<const std::string> command,
+                                   const Environment& environment, bool output_to_stderr,
                                    const Signals& signals);
 
     static Result<Workload> attach(Pid pid);

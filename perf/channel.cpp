@@ -5,6 +5,8 @@
 #include <array>
 #include <cerrno>
 
+#include "base/files.h"
+
 namespace ringside {
 namespace {
 
@@ -31,10 +33,16 @@ Channel::Channel(const ChannelPlan& plan, unsigned halvings, bool overwrite)
 
 Result<UniqueFd> Channel::open_event(EventDescription& event, Tid thread, CpuId cpu,
                                      Rights& rights) {
-    auto fd = rights.open_event(event.attributes, thread, cpu);
+    const UniqueFd file =
+        event.probed_file.empty() ? UniqueFd{} : TRY(open_regular_file(event.probed_file));
+    const auto open = [&] {
+        return file ? rights.open_probe(event.attributes, cpu, file.get())
+                    : rights.open_event(event.attributes, thread, cpu);
+    };
+    auto fd = open();
     if (!fd && fd.error().code == EINVAL && event.attributes.read_format != 0) {
         event.attributes.read_format = 0;  // Linux before 6.0 cannot count drops for each event.
-        fd = rights.open_event(event.attributes, thread, cpu);
+        fd = open();
     }
     if (!fd) {
         return fail_system(fd.error().code,

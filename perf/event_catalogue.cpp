@@ -62,6 +62,37 @@ EventDescription describe_switch_records() {
     return event;
 }
 
+EventDescription describe_major_faults() {
+    EventDescription event{"major-faults",
+                           common_attributes(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS_MAJ)};
+    event.attributes.config1 = kFaultEventMark;
+    return event;
+}
+
+EventDescription describe_present_probe(std::string name, std::uint32_t pmu, std::string file,
+                                        std::uint64_t offset) {
+    EventDescription event{.name = std::move(name),
+                           .attributes = common_attributes(pmu, 0),
+                           .probed_file = std::move(file)};
+    event.attributes.config2 = offset;
+#if defined(__x86_64__)
+    event.attributes.sample_regs_user = 1U << 4U;  // rsi
+#elif defined(__aarch64__)
+    event.attributes.sample_regs_user = 1U << 1U;  // x1
+#endif
+    event.attributes.sample_type |=
+        event.attributes.sample_regs_user != 0 ? std::uint64_t{PERF_SAMPLE_REGS_USER} : 0;
+    return event;
+}
+
+perf_event_attr as_recorded_probe(perf_event_attr attributes, Pid ignored) {
+    attributes.type = PERF_TYPE_SOFTWARE;
+    attributes.config = PERF_COUNT_SW_DUMMY;
+    attributes.config1 = kPresentEventMark;
+    attributes.config2 = static_cast<std::uint32_t>(ignored);
+    return attributes;
+}
+
 void restrict_to_own_threads(EventDescription& event) {
     event.attributes.inherit = 1;
     event.attributes.exclude_kernel = 1;

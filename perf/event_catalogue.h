@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/ids.h"
 #include "base/rights.h"
 #include "base/time.h"
 #include "perf/event_description.h"
@@ -31,6 +32,20 @@ using TracepointGroup = std::vector<TracepointName>;
 // The same for the threads' own switches. Like the two above, it needs no tracepoint, and so can be
 // opened without rights.
 [[nodiscard]] EventDescription describe_switch_records();
+
+// Each major page fault. These samples are not a profile's.
+[[nodiscard]] EventDescription describe_major_faults();
+
+// A uprobe at the start of a function that presents the window in its second argument.
+[[nodiscard]] EventDescription describe_present_probe(std::string name, std::uint32_t pmu,
+                                                      std::string file, std::uint64_t offset);
+
+// How a stream describes that. A uprobe's own attributes mean nothing on another machine.
+[[nodiscard]] perf_event_attr as_recorded_probe(perf_event_attr attributes, Pid ignored);
+
+// Marks in `config1` of a software event, for ringside's own uses of samples. They are ASCII.
+inline constexpr std::uint64_t kFaultEventMark = 0x746c7561662d7372;    // "rs-fault"
+inline constexpr std::uint64_t kPresentEventMark = 0x656d6172662d7372;  // "rs-frame"
 
 // Follows one thread and all that it starts, in user mode only.
 void restrict_to_own_threads(EventDescription& event);

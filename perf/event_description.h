@@ -21,6 +21,7 @@ struct EventDescription {
     perf_event_attr attributes{};
     std::optional<FormatText> format{};
     std::vector<std::uint64_t> ids{};  // One for each time that it was opened.
+    std::string probed_file{};         // Of a uprobe.
 };
 
 }  // namespace ringside

@@ -93,6 +93,13 @@ Result<UniqueFd> OwnRights::open_member(const perf_event_attr& attributes, CpuId
     return call_kernel(attributes, kNoTid, cpu, leader);
 }
 
+Result<UniqueFd> OwnRights::open_probe(const perf_event_attr& attributes, CpuId cpu, int file) {
+    const std::string path = fmt::format("/proc/self/fd/{}", file);
+    perf_event_attr probe = attributes;
+    probe.config1 = reinterpret_cast<std::uintptr_t>(path.c_str());
+    return call_kernel(probe, kNoTid, cpu, -1);
+}
+
 Result<std::string> OwnRights::read_format(std::string_view system, std::string_view name) {
     if (!tracefs_) {
         tracefs_ = reach_tracefs();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "perf/event_catalogue.h"
 #include "timeline/timeline.h"
 
 namespace ringside {
@@ -54,6 +55,9 @@ void RecordDecoder::add_event(const perf_event_attr& attributes,
     } else if (is_note_event(attributes)) {
         role = Role::note;
         clock_.trust_notes();
+    } else if (attributes.type == PERF_TYPE_SOFTWARE &&
+               (attributes.config1 == kFaultEventMark || attributes.config1 == kPresentEventMark)) {
+        role = attributes.config1 == kFaultEventMark ? Role::fault : Role::present;
     } else if (is_clock(attributes) || counts_cycles(attributes)) {
         const bool both_modes = attributes.exclude_kernel == 0 && attributes.exclude_user == 0;
         role = both_modes ? Role::clock : Role::one_sided_clock;
@@ -65,8 +69,9 @@ void RecordDecoder::add_event(const perf_event_attr& attributes,
     const std::uint64_t late_fields = attributes.sample_type &
                                       ~std::uint64_t{PERF_SAMPLE_IDENTIFIER} &
                                       ~std::uint64_t{PERF_SAMPLE_RAW * 2 - 1};
-    events_.push_back(
-        {RecordLayout{attributes}, role, attributes.config, late_fields == PERF_SAMPLE_CGROUP});
+    events_.push_back({RecordLayout{attributes}, role,
+                       role == Role::present ? attributes.config2 : attributes.config,
+                       late_fields == PERF_SAMPLE_CGROUP});
     for (const std::uint64_t id : ids) {
         by_id_.insert_or_assign(id, &events_.back());
     }
@@ -88,7 +93,7 @@ void RecordDecoder::bind(Event& event, const TracepointFormat& format) {
     }
     // perf lets one tracepoint be recorded twice. Decoding both would count everything twice.
     const bool is_repeat = std::ranges::any_of(
-        events_, [&](const Event& other) { return other.config == format.id && other.tracepoint; });
+        events_, [&](const Event& other) { return other.tracepoint && other.config == format.id; });
     event.tracepoint = is_repeat ? BoundTracepoint{} : tracepoints_.bind(format);
 }
 
@@ -175,7 +180,11 @@ void RecordDecoder::decode_sample(const Event& event, Record record, Origin orig
             CgroupSampled{origin.time, origin.task.pid,
                           ByteReader{event.layout.rest_of(record)}.read<std::uint64_t>()});
     }
-    if (event.role != Role::tracepoint) {
+    if (event.role == Role::fault) {
+        timeline_.apply(MajorFault{origin.time, origin.task});
+    } else if (event.role == Role::present) {
+        decode_present(event, record, origin);
+    } else if (event.role != Role::tracepoint) {
         const bool follows_time =
             event.role == Role::clock ||
             (event.role == Role::one_sided_clock && timeline_.coverage().user_only_period > 0ns);
@@ -184,6 +193,16 @@ void RecordDecoder::decode_sample(const Event& event, Record record, Origin orig
                                event.layout.chain_of(record)});
     } else if (event.tracepoint) {
         tracepoints_.decode(*event.tracepoint, origin, event.layout.raw_of(record));
+    }
+}
+
+void RecordDecoder::decode_present(const Event& event, Record record, const Origin& origin) {
+    ByteReader registers{event.layout.rest_of(record)};
+    // A 32-bit program's arguments are on its stack.
+    const bool has_window = registers.read<std::uint64_t>() == PERF_SAMPLE_REGS_ABI_64;
+    if (static_cast<std::uint32_t>(origin.task.pid) != event.config) {
+        timeline_.apply(Present{origin.time, origin.task, FrameSource::uprobe,
+                                has_window ? registers.read<std::uint64_t>() : 0});
     }
 }
 

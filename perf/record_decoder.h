@@ -52,12 +52,14 @@ private:
         clock,            // Its samples are spread evenly over running time.
         one_sided_clock,  // The same, but only those of one mode are recorded.
         counter,
+        fault,
+        present,
     };
 
     struct Event {
         RecordLayout layout;
         Role role;
-        std::uint64_t config;
+        std::uint64_t config;  // Of a present: the process whose own are to be ignored.
         bool ends_with_cgroup;
         std::optional<BoundTracepoint> tracepoint{};
     };
@@ -66,6 +68,7 @@ private:
     void bind(Event& event, const TracepointFormat& format);
     void decode_other(Record record, const Origin& origin, bool counts);
     void decode_sample(const Event& event, Record record, Origin origin);
+    void decode_present(const Event& event, Record record, const Origin& origin);
     void decode_task_record(Record record, const Origin& origin);
     void decode_mapping(Record record);
     void decode_switch_record(Record record, Origin origin);

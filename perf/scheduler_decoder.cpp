@@ -17,6 +17,7 @@ public:
         dead_ = 0;
         for (const NamedFlag& flag : flags) {
             asleep_ |= flag.value;
+            uninterruptible_ = flag.name == "D" ? flag.value : uninterruptible_;
             dead_ |= flag.name == "X" || flag.name == "Z" || flag.name == "x" ? flag.value : 0;
         }
     }
@@ -28,7 +29,12 @@ public:
         return (state & dead_) != 0 ? Departure::dead : Departure::asleep;
     }
 
+    [[nodiscard]] bool is_uninterruptible(std::uint64_t state) const {
+        return (state & asleep_) == uninterruptible_;
+    }
+
 private:
+    std::uint64_t uninterruptible_ = 0x02;
     std::uint64_t asleep_ = 0xFF;
     std::uint64_t dead_ = 0x30;
 };
@@ -47,13 +53,15 @@ TraceHandler bind_switch(Binding& binding) {
          previous_name = binding.optional("prev_comm"), next_name = binding.optional("next_comm"),
          bits = StateBits{binding.format.flags}](const TraceRecord& record) {
             const Departure departure = bits.departure(state.number(record.raw));
-            timeline.apply(Switch{.time = record.time,
-                                  .cpu = record.cpu,
-                                  .previous = record.current,
-                                  .departure = departure,
-                                  .next = ids.mentioned(read_id(next_id, record.raw)),
-                                  .previous_name = previous_name.text(record.raw),
-                                  .next_name = next_name.text(record.raw)});
+            timeline.apply(
+                Switch{.time = record.time,
+                       .cpu = record.cpu,
+                       .previous = record.current,
+                       .departure = departure,
+                       .next = ids.mentioned(read_id(next_id, record.raw)),
+                       .previous_name = previous_name.text(record.raw),
+                       .next_name = next_name.text(record.raw),
+                       .is_uninterruptible = bits.is_uninterruptible(state.number(record.raw))});
             if (departure == Departure::dead) {
                 ids.forget(read_id(previous_id, record.raw));
             }
@@ -65,11 +73,12 @@ TraceHandler bind_wakeup(Binding& binding) {
     const Field target = binding.optional("target_cpu");
     const bool covers_sleepers = binding.format.name != "sched_wakeup_new";
     binding.timeline.apply(Coverage{.waits = covers_sleepers && binding.missing().empty()});
-    return [=, &timeline = binding.timeline, &ids = binding.ids,
-            name = binding.optional("comm")](const TraceRecord& record) {
+    return [=, &timeline = binding.timeline, &ids = binding.ids, name = binding.optional("comm"),
+            flags = binding.optional("common_flags")](const TraceRecord& record) {
         const CpuId cpu = target.size == 0 ? kNoCpu : CpuId{read_id(target, record.raw)};
         timeline.apply(Wakeup{record.time, ids.mentioned(read_id(id, record.raw)), cpu,
-                              name.text(record.raw)});
+                              name.text(record.raw), record.cpu, record.current,
+                              is_in_interrupt(flags, record.raw)});
     };
 }
 

@@ -23,6 +23,12 @@ struct TraceRecord {
     Bytes raw;
 };
 
+// `flags` is a tracepoint's `common_flags`.
+[[nodiscard]] inline bool is_in_interrupt(const Field& flags, Bytes raw) {
+    constexpr std::uint64_t kHardOrSoft = 0x08 | 0x10;
+    return (flags.number(raw) & kHardOrSoft) != 0;
+}
+
 using TraceHandler = std::function<void(const TraceRecord&)>;
 using BoundNames = std::map<std::string, bool, std::less<>>;
 

@@ -11,7 +11,6 @@ namespace ringside {
 namespace {
 
 constexpr int kSchema = 1;
-constexpr std::size_t kFunctionLimit = 100;
 
 Document value_of(Duration duration) {
     return duration.count();
@@ -122,10 +121,6 @@ void add_counters(Document& item, const std::optional<std::vector<CounterValue>>
 }
 
 Document describe(const DomainSummary& domain) {
-    auto functions = domain.functions;
-    if (functions) {
-        functions->resize(std::min(functions->size(), kFunctionLimit));
-    }
     Document item{{"id", value_of(domain.id)},
                   {"name", value_of(domain.name)},
                   {"kind", kDomainKindNames[domain.kind]},
@@ -138,7 +133,7 @@ Document describe(const DomainSummary& domain) {
                   {"halt_poll_ns", value_of(domain.time.halt_poll)},
                   {"delayed_by", list_of(domain.delayed_by, describe)},
                   {"exits", list_of(domain.exits, describe_exit)},
-                  {"functions", list_of(functions, describe)}};
+                  {"functions", list_of(domain.functions, describe)}};
     add_counters(item, domain.counters);
     return item;
 }
@@ -220,6 +215,51 @@ Document describe(const DisplaySummary& display) {
             {"flips", value_of(display.flips)}};
 }
 
+Document describe(const Identity& who) {
+    return {{"pid", value_of(who.pid)},
+            {"tid", value_of(who.tid)},
+            {"name", value_of(who.name)},
+            {"domain", value_of(who.domain)}};
+}
+
+Document describe(const StutterSummary& stutter) {
+    Document breakdown;
+    for (const Cause cause : kEvery<Cause>) {
+        breakdown[std::string{kCauseNames[cause]}] = value_of(stutter.breakdown[cause]);
+    }
+    return {{"start_ns", value_of(stutter.interval.start)},
+            {"duration_ns", value_of(stutter.interval.length())},
+            {"cause", kCauseNames[stutter.cause]},
+            {"excess_ns", value_of(stutter.excess)},
+            {"breakdown_ns", breakdown},
+            {"culprit", stutter.culprit ? describe(*stutter.culprit) : Document{}},
+            {"chain", list_of(stutter.chain, describe)},
+            {"function", value_of(stutter.function)},
+            {"engine", value_of(stutter.engine)},
+            {"page_faults", value_of(stutter.page_faults)},
+            {"explanation", value_of(stutter.sentence)}};
+}
+
+Document describe(const StreamSummary& stream) {
+    const auto milliseconds = [](std::optional<Duration> time) {
+        return time ? value_of(1000 * seconds_of(*time)) : Document{};
+    };
+    const FrameFigures& figures = stream.figures;
+    return {{"pid", value_of(stream.who.pid)},
+            {"name", value_of(stream.who.name)},
+            {"domain", value_of(stream.who.domain)},
+            {"source", kFrameSourceNames[stream.source]},
+            {"count", stream.count},
+            {"avg_fps", value_of(figures.average_fps)},
+            {"low_1_fps", value_of(figures.low_fps())},
+            {"p99_ms", milliseconds(figures.p99)},
+            {"max_ms", milliseconds(figures.longest)},
+            {"gpu_ms", milliseconds(figures.gpu)},
+            {"bound_by", figures.bound_by ? Document(*figures.bound_by) : Document{}},
+            {"stutter_count", stream.stutter_count},
+            {"stutters", list_of(stream.stutters, describe)}};
+}
+
 Document describe(const MarkSpan& mark) {
     return {{"time_ns", value_of(mark.time)},
             {"duration_ns", value_of(mark.length)},
@@ -272,6 +312,7 @@ Document to_document(const Summary& summary) {
          {{"total", std::reduce(samples.begin(), samples.end())},
           {"by_mode", value_of(summary.samples)},
           {"unmapped", summary.unmapped_samples}}},
+        {"frames", list_of(summary.frames, describe)},
         {"marks", list_of(summary.marks, describe)},
         {"health", describe_health(summary)}};
 }

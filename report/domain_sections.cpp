@@ -76,8 +76,8 @@ std::string function_section(const Summary& summary) {
     for (const DomainSummary& domain :
          std::span{summary.domains}.first(std::min(summary.domains.size(), kProfiledDomains))) {
         for (const HotFunction& function : first_of(domain.functions)) {
-            table.add({function.name, domain.name, std::string{kModeNames[function.mode]},
-                       std::to_string(function.samples)});
+            table.add({brief_function_name(function.name), domain.name,
+                       std::string{kModeNames[function.mode]}, std::to_string(function.samples)});
         }
     }
     return table.render_if_filled();

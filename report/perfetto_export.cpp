@@ -15,6 +15,7 @@ enum Group : std::int64_t {
     kDomains = 3LL * 10'000'000,
     kGaps = 4LL * 10'000'000,
     kMarks = 5LL * 10'000'000,
+    kFrames = 6LL * 10'000'000,
 };
 
 struct MarkRow {
@@ -62,11 +63,14 @@ PerfettoExport::PerfettoExport(Timeline& timeline, std::function<void(std::strin
       process_names_{{kCpus, "CPUs"}, {kDomains, "Domains"}} {
     write_(R"({"displayTimeUnit":"ns","traceEvents":[)");
     timeline_.set_listener(this);
+    timeline_.set_frame_listener(
+        [this](std::size_t stream, const Frame& frame) { write_frame(stream, frame); });
     timeline_.set_metronome(kCounterPeriod, [this] { write_counters(); });
 }
 
 PerfettoExport::~PerfettoExport() {
     timeline_.set_listener(nullptr);
+    timeline_.set_frame_listener({});
     timeline_.set_metronome(kCounterPeriod, [] {});
 }
 
@@ -132,6 +136,17 @@ void PerfettoExport::job_ended(const OpenJob& job, Timestamp end) {
         track, "gpu", name_of(thread), {job.start, end},
         fmt::format(R"("tid":{},"queued_us":{},"ring_wait_us":{})", number(thread.tid),
                     job.queued ? microseconds(*job.queued) : "null", microseconds(job.ring_wait)));
+}
+
+void PerfettoExport::write_frame(std::size_t position, const Frame& frame) {
+    const FrameStream& stream = timeline_.frames().all()[position];
+    const Track track{kFrames, kFrames + 1 + static_cast<std::int64_t>(position)};
+    process_names_.try_emplace(kFrames, "Frames");
+    track_names_[track] = identity_now(timeline_, stream.process).name.value_or("frames");
+    write_slice(
+        track, "frame",
+        frame.is_stutter ? summarise_stutter(timeline_, stream.stutters.back()).sentence : "frame",
+        frame.interval);
 }
 
 void PerfettoExport::write_counter(std::int64_t process, const std::string& name, Duration busy,

@@ -133,9 +133,10 @@ std::string text_report(const Summary& summary) {
         "{} from {:.6f} to {:.6f}. User and kernel shares are estimates; - is unknown.\n",
         format_duration(window.length()), seconds_of(window.start.time_since_epoch()),
         seconds_of(window.end.time_since_epoch()));
-    for (const auto section : {cpu_section, domain_section, delay_section, guest_section,
-                               counter_section, thread_section, function_section, gpu_section,
-                               engine_section, display_section, mark_section, health_section}) {
+    for (const auto section :
+         {frame_section, stutter_section, cpu_section, domain_section, delay_section, guest_section,
+          counter_section, thread_section, function_section, gpu_section, engine_section,
+          display_section, mark_section, health_section}) {
         if (const std::string lines = section(summary); !lines.empty()) {
             text += '\n' + lines;
         }

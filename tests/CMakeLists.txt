@@ -14,12 +14,22 @@ target_compile_options(test-workload PRIVATE -fno-omit-frame-pointer)
 add_library(fake-nvml MODULE support/fake_nvml.cpp)
 target_link_libraries(fake-nvml PRIVATE ringside_options)
 
+add_library(swap-limit MODULE support/swap_limit.cpp)
+target_link_libraries(swap-limit PRIVATE ringside_options ${CMAKE_DL_LIBS})
+
+add_executable(test-presenter support/presenter.cpp)
+target_link_libraries(test-presenter PRIVATE ringside_base glfw PkgConfig::egl)
+
+add_executable(test-stalls support/stalls.cpp)
+target_link_libraries(test-stalls PRIVATE ringside_base PkgConfig::drm)
+
 # ringside_tests(LABEL SOURCES ... [LIBRARIES ...]) makes one program of tests that share a label.
 function(ringside_tests label)
     cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;LIBRARIES")
     add_executable(${label}-tests ${ARG_SOURCES})
     target_link_libraries(${label}-tests PRIVATE test_support ${ARG_LIBRARIES})
-    add_dependencies(${label}-tests ringside ringside-demo test-workload fake-nvml)
+    add_dependencies(${label}-tests ringside ringside-demo test-workload fake-nvml
+        ringside-layer ringside-shim swap-limit test-presenter test-stalls)
     gtest_discover_tests(${label}-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
         PROPERTIES LABELS ${label} TIMEOUT 400)
 endfunction()
@@ -34,9 +44,10 @@ ringside_tests(golden
     SOURCES golden/bad_input_test.cpp golden/corpus_test.cpp golden/ftrace_text_test.cpp
         golden/gpu_test.cpp golden/guests_test.cpp golden/recording_test.cpp)
 ringside_tests(live
-    SOURCES live/accuracy_test.cpp live/control_test.cpp live/domains_test.cpp
+    SOURCES live/accuracy_test.cpp live/control_test.cpp live/domains_test.cpp live/frames_test.cpp
         live/launcher_test.cpp live/record_test.cpp)
 ringside_tests(gui
-    SOURCES gui/overlay_test.cpp gui/screen.cpp LIBRARIES PkgConfig::x11 PNG::PNG)
+    SOURCES gui/overlay_test.cpp gui/presents_test.cpp gui/screen.cpp LIBRARIES PkgConfig::x11 PNG::PNG)
 ringside_tests(lab
-    SOURCES lab/domains_test.cpp lab/lab_test.cpp)
+    SOURCES lab/domains_test.cpp lab/frames_test.cpp lab/lab_test.cpp
+    LIBRARIES ringside_domains)

@@ -31,6 +31,7 @@ void Census::place(ThreadIndex index, Timestamp since) {
     }
     const Process* process = process_of(thread);
     thread.in_workload = process != nullptr && process->lineage.in_workload;
+    thread.is_kernel = process != nullptr && process->lineage.is_kernel;
     if (process != nullptr) {
         const CgroupSet& set = process->lineage.cgroups;
         thread.cgroup =

@@ -17,10 +17,11 @@ enum class ChannelKind : std::uint8_t {
     tasks,  // Forks, names and exits. Always open, so that no pause or flood costs a name.
     kvm,
     xen,  // Not perf's rings, but Xen's own trace buffers.
+    frames,
     count
 };
 
 inline constexpr EnumArray<ChannelKind, std::string_view> kChannelNames{
-    {"sched", "irq", "gpu", "samples", "tasks", "kvm", "xen"}};
+    {"sched", "irq", "gpu", "samples", "tasks", "kvm", "xen", "frames"}};
 
 }  // namespace ringside

@@ -22,6 +22,9 @@ void Delays::charge(ThreadIndex index, Interval wait) {
                        [&](ThreadIndex /*thread*/, DomainIndex holder, Interval part) {
                            parts_.ledger.tally(index, delay_by(holder), {0, part.length()});
                        });
+    if (!parts_.triggers.empty()) {
+        parts_.triggers.note_wait(parts_.domains[thread.domain], wait);
+    }
     if (wait.length() >= kShortestThrottle && !thread.is_xen &&
         parts_.cgroups.may_have_quota(thread.cgroup, wait.end)) {
         suspect(index, wait);

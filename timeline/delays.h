@@ -11,6 +11,7 @@
 #include "timeline/cgroups.h"
 #include "timeline/ledger.h"
 #include "timeline/occupancy.h"
+#include "timeline/triggers.h"
 
 namespace ringside {
 
@@ -21,6 +22,8 @@ public:
         const ThreadTable& threads;
         Ledger& ledger;
         Cgroups& cgroups;
+        const DomainTable& domains;
+        Triggers& triggers;
     };
 
     explicit Delays(Parts parts)

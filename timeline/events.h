@@ -1,6 +1,6 @@
 // Everything that the timeline can be told. Decoders make these from records, in time order.
 // They speak of threads and never of domains, except for Membership, which joins the two.
-// More are in gpu_events.h and domain_events.h.
+// More are in gpu_events.h, domain_events.h and frame_events.h.
 #pragma once
 
 #include <cstdint>
@@ -32,6 +32,7 @@ struct Coverage {
     bool guests = false;  // Entries to and exits from KVM's guests.
     bool halts = false;   // The ends of their vCPUs' halts.
     bool quotas = false;  // Readings of every cgroup that has one.
+    bool relayed_presents = false;
 };
 
 // The stream's tracepoints follow single tasks, so they do not show all that a CPU ran.
@@ -171,6 +172,7 @@ struct Switch {
     Tid next;
     std::string_view previous_name{};
     std::string_view next_name{};
+    bool is_uninterruptible = false;
 };
 
 struct Wakeup {
@@ -178,6 +180,9 @@ struct Wakeup {
     Tid tid;
     CpuId target;
     std::string_view name{};
+    CpuId cpu = kNoCpu;  // The waker's.
+    Task current{};
+    bool in_interrupt = false;
 };
 
 struct Migration {

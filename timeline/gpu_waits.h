@@ -12,7 +12,7 @@ namespace ringside {
 
 class GpuWaits {
 public:
-    GpuWaits(const ThreadTable& threads, Census& census, Ledger& ledger)
+    GpuWaits(ThreadTable& threads, Census& census, Ledger& ledger)
         : threads_(threads), census_(census), ledger_(ledger) {}
 
     void apply(const GpuWait& event) {
@@ -29,6 +29,7 @@ public:
                            Spread::solid({open->second.since, event.time}));
         }
         depth += event.begins ? 1 : -1;
+        threads_[index].waits_for_gpu = depth > 0;
         if (depth > 0) {
             waits_[index] = {event.time, depth, threads_[index].serial};
         } else {
@@ -37,7 +38,11 @@ public:
     }
 
     // Their ends may go missing.
-    void forget_open_waits() { waits_.clear(); }
+    void forget_open_waits() {
+        for (const auto& [index, wait] : std::exchange(waits_, {})) {
+            threads_[index].waits_for_gpu = false;
+        }
+    }
 
     void append_open_spans(std::vector<OpenSpan>& spans) const {
         for (const auto& [index, wait] : waits_) {
@@ -54,7 +59,7 @@ private:
         std::uint64_t serial;
     };
 
-    const ThreadTable& threads_;
+    ThreadTable& threads_;
     Census& census_;
     Ledger& ledger_;
     std::map<ThreadIndex, Wait> waits_;

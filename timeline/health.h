@@ -56,11 +56,13 @@ struct Gap {
     [[nodiscard]] bool affects(ChannelKind kind) const { return !channel || channel == kind; }
 };
 
-// Whether the user could have a source that is missing. Not every machine has a GPU or guests.
+// Whether the user could have a source that is missing. Not every machine has a GPU, guests or
+// frames.
 [[nodiscard]] inline bool is_mendable(const SourceStatus& source) {
     return source.state == Availability::unavailable &&
            source.name != kChannelNames[ChannelKind::gpu] &&
-           source.name != kChannelNames[ChannelKind::kvm];
+           source.name != kChannelNames[ChannelKind::kvm] &&
+           source.name != kChannelNames[ChannelKind::frames];
 }
 
 // A line for each reason that a source gives, with the sources that share it: "sched, irq: ...".

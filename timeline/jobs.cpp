@@ -184,6 +184,9 @@ void Jobs::leave_ring(Job& job, Timestamp time, std::optional<Duration> measured
     ring.time.claim(span, [&](Interval part) {
         job.started = job.started.value_or(part.start);
         parts_.engines.charge(job.engine, submitter_of(job), Spread::solid(part));
+        if (parts_.journal.is_on() && job.quality == Quality::traced && !part.empty()) {
+            parts_.journal.note_job(job.engine, submitter_of(job), part);
+        }
         if (part = part.within(parts_.window.bounds()); listener_ != nullptr && !part.empty()) {
             listener_->job_ended(describe(job, part.start), part.end);
         }

@@ -7,6 +7,7 @@
 
 #include "timeline/engines.h"
 #include "timeline/health.h"
+#include "timeline/journal.h"
 #include "timeline/ring_time.h"
 #include "timeline/span_listener.h"
 
@@ -24,6 +25,7 @@ public:
         Health& health;
         const Gpus& gpus;
         Engines& engines;
+        Journal& journal;
     };
 
     explicit Jobs(Parts parts) : parts_(parts) {}

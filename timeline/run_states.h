@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "timeline/delays.h"
+#include "timeline/journal.h"
 #include "timeline/ledger.h"
 #include "timeline/span_listener.h"
 
@@ -21,8 +22,8 @@ struct OpenSpan {
 
 class RunStates {
 public:
-    RunStates(ThreadTable& threads, Ledger& ledger, Delays& delays)
-        : threads_(threads), ledger_(ledger), delays_(delays) {}
+    RunStates(ThreadTable& threads, Ledger& ledger, Delays& delays, Journal& journal)
+        : threads_(threads), ledger_(ledger), delays_(delays), journal_(journal) {}
 
     // Ends the thread's present state at `time`, and charges it.
     void change(ThreadIndex index, RunState state, Timestamp time) {
@@ -33,6 +34,9 @@ public:
         }
         if (thread.state == RunState::waiting) {
             delays_.charge(index, {thread.state_since, time});
+        }
+        if (journal_.is_on()) {
+            journal_.note_state(index, time);
         }
         if (listener_ != nullptr) {
             listener_->state_ended(thread, time);
@@ -84,6 +88,7 @@ private:
     ThreadTable& threads_;
     Ledger& ledger_;
     Delays& delays_;
+    Journal& journal_;
     std::vector<ThreadIndex> open_;
     SpanListener* listener_ = nullptr;
 };

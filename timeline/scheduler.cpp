@@ -108,6 +108,7 @@ void Scheduler::depart(const Cpu& cpu, const Switch& event) {
     parts_.census.name(cpu.thread, event.previous_name, event.time);
     parts_.threads[cpu.thread].switches += parts_.window.contains(event.time) ? 1 : 0;
     const bool runnable = event.departure == Departure::runnable;
+    parts_.threads[cpu.thread].sleeps_uninterruptibly = event.is_uninterruptible;
     parts_.states.change(cpu.thread, runnable ? RunState::waiting : RunState::asleep, event.time);
     if (event.departure == Departure::dead) {
         parts_.threads.release_tid(cpu.thread);
@@ -135,6 +136,24 @@ void Scheduler::apply(const Switch& event) {
     }
 }
 
+WakeContext Scheduler::context_of(const Wakeup& event) {
+    WakeContext context{event.time, parts_.threads.find(event.current.tid), event.in_interrupt};
+    if (!is_valid(event.cpu)) {
+        return context;
+    }
+    if (const Cpu& cpu = cpu_of(event.cpu); cpu.irq != nullptr || cpu.softirq != nullptr) {
+        context.interrupt = parts_.names[cpu.irq != nullptr ? cpu.irq_name : cpu.softirq_name];
+        context.interrupt_began = cpu.interrupt_began;
+        // A packet to this machine itself is received at once, on the sender's time.
+        const bool follows_irq =
+            cpu.irq != nullptr || cpu.interrupt_began - cpu.interrupt_ended < 20us;
+        context.in_interrupt = follows_irq || context.interrupt != "NET_RX" ||
+                               context.current == kNoThread ||
+                               parts_.threads[context.current].is_kernel;
+    }
+    return context;
+}
+
 void Scheduler::apply(const Wakeup& event) {
     const ThreadIndex index = parts_.census.identify({kNoPid, event.tid});
     if (index == kNoThread) {
@@ -146,6 +165,9 @@ void Scheduler::apply(const Wakeup& event) {
     }
     thread.woken_on_cpu = thread.state == RunState::on_cpu;
     if (!thread.woken_on_cpu) {
+        if (parts_.journal.is_on()) {
+            parts_.journal.note_wake(index, context_of(event));
+        }
         // Only a sleeper is woken. If it was thought to be waiting, it has run unseen meanwhile.
         const bool seen = !is_valid(event.target) || !cpu_of(event.target).blind;
         parts_.states.reset(index, seen ? RunState::waiting : RunState::unknown, event.time);
@@ -185,14 +207,18 @@ void Scheduler::apply(const Interrupt& event) {
     observe(cpu, event.interrupted, event.time);
     // Softirqs run with interrupts enabled, so an irq can nest in one but not the other way.
     cpu.irq = nullptr;
-    if (event.edge == InterruptEdge::softirq_exit) {
-        cpu.softirq = nullptr;
-    } else if (event.edge != InterruptEdge::irq_exit) {
-        Tally& tally = parts_.cpus.find_or_add(cpu.id)
-                           .interrupts[{TallyKind::interrupt, parts_.names.number_of(event.name)}];
-        tally.count += parts_.window.contains(event.time) ? 1 : 0;
-        (event.edge == InterruptEdge::irq_entry ? cpu.irq : cpu.softirq) = &tally;
+    cpu.softirq = event.edge == InterruptEdge::softirq_exit ? nullptr : cpu.softirq;
+    if (event.edge == InterruptEdge::irq_exit || event.edge == InterruptEdge::softirq_exit) {
+        cpu.interrupt_ended = event.time;
+        return;
     }
+    const bool is_hard = event.edge == InterruptEdge::irq_entry;
+    const std::uint32_t name = (is_hard ? cpu.irq_name : cpu.softirq_name) =
+        parts_.names.number_of(event.name);
+    Tally& tally = parts_.cpus.find_or_add(cpu.id).interrupts[{TallyKind::interrupt, name}];
+    tally.count += parts_.window.contains(event.time) ? 1 : 0;
+    (is_hard ? cpu.irq : cpu.softirq) = &tally;
+    cpu.interrupt_began = event.time;
 }
 
 void Scheduler::apply(const Sample& event) {

@@ -27,6 +27,7 @@ public:
         Occupancy& occupancy;
         NameTable& names;
         const Coverage& coverage;
+        Journal& journal;
     };
 
     explicit Scheduler(Parts parts) : parts_(parts) {}
@@ -73,6 +74,10 @@ private:
 
         Tally* irq = nullptr;  // The tallies of the interrupts that are being served.
         Tally* softirq = nullptr;
+        std::uint32_t irq_name = 0;
+        std::uint32_t softirq_name = 0;
+        Timestamp interrupt_began = kDawn;
+        Timestamp interrupt_ended = kDawn;
     };
 
     [[nodiscard]] Charge charge_of(const Cpu& cpu) const;
@@ -83,6 +88,7 @@ private:
     void depart(const Cpu& cpu, const Switch& event);
     void arrive(Cpu& cpu, Task task, Timestamp time);
     void end_wait(const Cpu& cpu, Timestamp time);
+    WakeContext context_of(const Wakeup& event);
 
     Parts parts_;
     std::vector<Cpu> cpus_;

@@ -162,11 +162,18 @@ Summary summarise(const Timeline& timeline, const Totals& totals) {
         .gpus = summarise_gpus(timeline, totals),
         .engines = summarise_engines(timeline, totals),
         .displays = summarise_displays(timeline, totals),
+        .frames = summarise_frames(timeline, totals.frames),
+        .has_workload = timeline.census().workload().has_value(),
         .samples = totals.samples,
         .marks = timeline.marks().within(marked),
         .marks_dropped = timeline.marks().dropped(),
         .health = {totals.counters, totals.self_cpu, health.gaps_within(window), health.sources()}};
     summary.unmapped_samples = count_unmapped(summary.domains);
+    for (DomainSummary& domain : summary.domains) {
+        if (domain.functions && domain.functions->size() > Summary::kFunctionLimit) {
+            domain.functions->resize(Summary::kFunctionLimit);
+        }
+    }
     return summary;
 }
 

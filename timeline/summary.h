@@ -9,6 +9,7 @@
 #include "timeline/attention.h"
 #include "timeline/domain_details.h"
 #include "timeline/events.h"
+#include "timeline/frame_summary.h"
 #include "timeline/gpu_summary.h"
 #include "timeline/health.h"
 #include "timeline/marks.h"
@@ -61,6 +62,8 @@ struct HealthSummary {
 
 // Domains, threads, GPUs and clients come busiest first.
 struct Summary {
+    static constexpr std::size_t kFunctionLimit = 100;  // For each domain.
+
     Interval window;
     std::vector<CpuSummary> cpus;
     std::vector<DomainSummary> domains;
@@ -69,6 +72,8 @@ struct Summary {
     std::vector<GpuSummary> gpus;
     std::vector<EngineSummary> engines;
     std::vector<DisplaySummary> displays;
+    std::vector<StreamSummary> frames;
+    bool has_workload = false;
     EnumArray<Mode, std::int64_t> samples;
     std::int64_t unmapped_samples = 0;  // Among the active domains'.
     std::vector<MarkSpan> marks;

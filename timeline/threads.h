@@ -50,6 +50,7 @@ struct Thread {
     std::uint64_t serial = 0;  // Tells it from earlier threads in the same entry.
     bool exited = false;
     bool in_workload = false;
+    bool is_kernel = false;
     bool is_xen = false;  // A vCPU of Xen's, which is no thread of this kernel's.
     std::int32_t vcpu = -1;
     CgroupIndex cgroup = kRootCgroup;  // In the hierarchy that sets CPU quotas.
@@ -59,6 +60,8 @@ struct Thread {
     bool woken_on_cpu = false;
     bool was_woken = false;  // Its wait began with a wake-up, which need not name its queue.
     Charge runs_as = Charge::task;
+    bool sleeps_uninterruptibly = false;
+    bool waits_for_gpu = false;
     CpuId cpu = kNoCpu;
     Timestamp state_since = kDawn;
     std::uint32_t open_position = 0;

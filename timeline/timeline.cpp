@@ -3,7 +3,10 @@
 namespace ringside {
 
 Timeline::Timeline(const TimelineOptions& options)
-    : shape_(options.history), grouping_(options.grouping), window_(options.limits) {
+    : shape_(options.history),
+      grouping_(options.grouping),
+      window_(options.limits),
+      triggers_(options.triggers) {
     domains_.set_attention(options.attention);
 }
 
@@ -12,7 +15,8 @@ Scheduler::Parts Timeline::scheduling_parts(bool of_xen) {
             ledger_, census_,
             states_, of_xen ? physical_cpus_ : cpus_,
             health_, delays_.occupancy(of_xen),
-            names_,  coverage_};
+            names_,  coverage_,
+            journal_};
 }
 
 void Timeline::apply(const Coverage& event) {
@@ -28,6 +32,11 @@ void Timeline::apply(const Coverage& event) {
     coverage_.guests |= event.guests;
     coverage_.halts |= event.halts;
     coverage_.quotas |= event.quotas;
+    coverage_.relayed_presents |= event.relayed_presents;
+    if (event.relayed_presents) {
+        journal_.turn_on();
+        frames_.settle(window_.now());
+    }
     coverage_.user_only_period = std::max(coverage_.user_only_period, event.user_only_period);
 }
 
@@ -166,7 +175,11 @@ void Timeline::count_sample(ThreadIndex index, const Sample& event) {
     }
     if (const DomainIndex domain = threads_[index].domain;
         domains_[domain].attention == Attention::active) {
-        ledger_.tally(index, {TallyKind::stack, profile_.stack_of(event, domain)}, {.count = 1});
+        const std::uint32_t stack = profile_.stack_of(event, domain);
+        ledger_.tally(index, {TallyKind::stack, stack}, {.count = 1});
+        if (journal_.is_on()) {
+            journal_.note_moment(index, {event.time, stack});
+        }
     }
 }
 

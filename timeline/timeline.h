@@ -8,6 +8,7 @@
 
 #include "timeline/displays.h"
 #include "timeline/event_counters.h"
+#include "timeline/frames.h"
 #include "timeline/gpu_waits.h"
 #include "timeline/jobs.h"
 #include "timeline/marks.h"
@@ -23,6 +24,7 @@ struct TimelineOptions {
     Interval limits{kDawn, kNever};
     Grouping grouping = Grouping::automatic;
     AttentionList attention{};
+    std::vector<Trigger> triggers{};
 };
 
 template <class Event, class Part>
@@ -39,6 +41,9 @@ public:
         if (time > next_beat_) {
             beat_until(time);
         }
+        if (time > frames_.due()) {
+            frames_.settle(time);
+        }
         window_.advance(time);
     }
 
@@ -46,6 +51,11 @@ public:
     // event is applied.
     void set_metronome(Duration period, std::function<void()> on_beat);
     void set_listener(SpanListener* listener);
+    void set_frame_listener(Frames::Listener listener) {
+        frames_.set_listener(std::move(listener));
+    }
+    // No more evidence will come.
+    void settle_frames() { frames_.settle(kNever); }
     void set_attention(AttentionList list) { domains_.set_attention(std::move(list)); }
 
     void count(Counter counter, std::int64_t amount = 1) { health_.count(counter, amount); }
@@ -53,7 +63,10 @@ public:
     void apply(const Coverage& event);  // Adds to what is covered already.
     void apply(OnlySomeTasks event);
     void apply(const WindowOpened& event);
-    void apply(const WindowClosed& event) { window_.close(event.time); }
+    void apply(const WindowClosed& event) {
+        window_.close(event.time);
+        settle_frames();
+    }
     void apply(const CpuListed& event);
     void apply(const SourceStatus& event) { health_.apply(event); }
     void apply(const SelfUsage& event) { health_.apply(event); }
@@ -85,6 +98,7 @@ public:
     void apply(const EventOf<XenAccounting> auto& event) { xen_.apply(event); }
     void apply(const EventOf<EventCounters> auto& event) { counters_.apply(event); }
     void apply(const EventOf<Profile> auto& event) { profile_.apply(event); }
+    void apply(const EventOf<Frames> auto& event) { frames_.apply(event); }
     void apply(const EventOf<Gpus> auto& event) { gpus_.apply(event); }
     void apply(const EventOf<Engines> auto& event) { engines_.apply(event); }
     void apply(const EventOf<Jobs> auto& event) { jobs_.apply(event); }
@@ -106,6 +120,8 @@ public:
     [[nodiscard]] const EventCounters& counters() const { return counters_; }
     [[nodiscard]] const Profile& profile() const { return profile_; }
     [[nodiscard]] const NameTable& names() const { return names_; }
+    [[nodiscard]] const Frames& frames() const { return frames_; }
+    [[nodiscard]] const Triggers& triggers() const { return triggers_; }
     [[nodiscard]] const Gpus& gpus() const { return gpus_; }
     [[nodiscard]] const Engines& engines() const { return engines_; }
     [[nodiscard]] const Jobs& jobs() const { return jobs_; }
@@ -133,6 +149,7 @@ private:
     HistoryShape shape_;
     Grouping grouping_;
     TimeWindow window_;
+    Triggers triggers_;
     Duration beat_period_{};
     Timestamp next_beat_ = kNever;
     std::function<void()> on_beat_;
@@ -148,8 +165,9 @@ private:
     NameTable names_;
     Cgroups cgroups_;
     Census census_{threads_, domains_, ledger_, cgroups_, grouping_};
-    Delays delays_{{window_, threads_, ledger_, cgroups_}};
-    RunStates states_{threads_, ledger_, delays_};
+    Delays delays_{{window_, threads_, ledger_, cgroups_, domains_, triggers_}};
+    Journal journal_{threads_, delays_.occupancy(false)};
+    RunStates states_{threads_, ledger_, delays_, journal_};
     Scheduler scheduler_{scheduling_parts()};
     UnprivilegedAccounting unprivileged_{scheduling_parts()};
     Guests guests_{scheduling_parts(), scheduler_};
@@ -159,9 +177,11 @@ private:
     Profile profile_;
     Gpus gpus_{window_, threads_, census_, shape_};
     Engines engines_{{window_, threads_, domains_, ledger_, census_}, shape_};
-    Jobs jobs_{{window_, threads_, census_, health_, gpus_, engines_}};
+    Jobs jobs_{{window_, threads_, census_, health_, gpus_, engines_, journal_}};
     GpuWaits gpu_waits_{threads_, census_, ledger_};
     Displays displays_{window_, shape_};
+    Frames frames_{{window_, threads_, domains_, census_, journal_, delays_, coverage_, triggers_},
+                   shape_};
 };
 
 }  // namespace ringside

@@ -53,6 +53,18 @@ void take_off(CounterTotals& counter, const CounterTotals& earlier) {
     counter -= earlier;
 }
 
+void take_off(FrameTotals& frames, const FrameTotals& earlier) {
+    take_off(frames.presents, earlier.presents);
+    take_off(frames.stutters, earlier.stutters);
+    take_off(frames.time, earlier.time);
+    take_off(frames.cpu, earlier.cpu);
+    take_off(frames.gpu, earlier.gpu);
+    take_off(frames.gpu_frames, earlier.gpu_frames);
+    for (const auto& [length, count] : earlier.lengths) {
+        take_off(frames.lengths[length], count);
+    }
+}
+
 // Tables only grow, so each earlier row has a later one.
 template <class Row>
 void take_off_each(std::vector<Row>& rows, const std::vector<Row>& earlier) {
@@ -78,6 +90,9 @@ void copy_tables(Totals& totals, const Timeline& timeline) {
     for (const CpuTrack* track : timeline.cpus().all()) {
         totals.cpus[track->id] = track->usage;
         totals.interrupts[track->id] = track->interrupts;
+    }
+    for (const FrameStream& stream : timeline.frames().all()) {
+        totals.frames.push_back(stream.totals);
     }
     for (const EventCounter& counter : timeline.counters().all()) {
         totals.event_counters.push_back(counter.totals);
@@ -191,6 +206,7 @@ Totals Totals::since(const Totals& earlier) const {
     take_off_each(later.engines, earlier.engines);
     take_off_each(later.gpus, earlier.gpus);
     take_off_each(later.displays, earlier.displays);
+    take_off_each(later.frames, earlier.frames);
     later.folded.clear();  // Folding moves a thread's whole past, which is not of this stretch.
     take_off_each(later.samples, earlier.samples);
     take_off_each(later.counters, earlier.counters);

@@ -9,6 +9,7 @@
 #include "timeline/displays.h"
 #include "timeline/engines.h"
 #include "timeline/event_counters.h"
+#include "timeline/frames.h"
 #include "timeline/health.h"
 #include "timeline/threads.h"
 
@@ -51,6 +52,7 @@ struct Totals {
     std::vector<EngineTotals> engines;  // By EngineIndex.
     std::vector<GpuTotals> gpus;
     std::vector<DisplayTotals> displays;
+    std::vector<FrameTotals> frames;
     std::map<DomainIndex, EngineUses> folded;
     EnumArray<Mode, std::int64_t> samples;
     EnumArray<Counter, std::int64_t> counters;

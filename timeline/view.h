@@ -10,6 +10,7 @@
 
 #include "timeline/domain_details.h"
 #include "timeline/events.h"
+#include "timeline/frame_summary.h"
 #include "timeline/gpu_events.h"
 #include "timeline/history.h"
 #include "timeline/marks.h"
@@ -151,6 +152,18 @@ struct DisplayLane {
     Figure flips;
 };
 
+// Its series are parts of a frame's length, in milliseconds.
+struct FrameLane {
+    std::string name;
+    FrameSource source;
+    Series gpu;
+    Series rest;
+    Series stutter;
+    FrameFigures shown{};  // Over all that is in view.
+    FrameFigures latest{};
+    std::optional<StutterSummary> explained{};
+};
+
 struct HealthView {
     Figure self_cpu;
     std::int64_t records = 0;
@@ -165,6 +178,7 @@ struct View {
     bool knows_run_time = false;
     bool knows_waits = false;
     bool polled = false;
+    std::vector<FrameLane> frames;
     std::vector<CpuLane> cpus;
     std::vector<DomainLane> domains;
     std::vector<CounterLane> counters;

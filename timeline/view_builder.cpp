@@ -6,6 +6,7 @@
 
 #include "base/cpu_list.h"
 #include "timeline/column_reader.h"
+#include "timeline/frame_view_builder.h"
 #include "timeline/gpu_view_builder.h"
 
 namespace ringside {
@@ -142,6 +143,7 @@ View ViewBuilder::build(const Timeline& timeline) {
     const ColumnReader reader{timeline, view.grid,
                               view.follows_present ? kPresentFigures : view.measured.length()};
     domains_.add_to(view, timeline, reader);
+    add_frame_views(view, timeline);
     view.cpus = cpu_lanes(timeline, reader);
     add_gpu_views(view, timeline, reader, domains_.ranking(), gpu_order_);
     for (const ChannelKind channel : kEvery<ChannelKind>) {

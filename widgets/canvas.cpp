@@ -202,6 +202,10 @@ void Canvas::lane(const Lane& lane) {
         fill({x_of(mark.time), top, x_of(mark.time) + 1, box.bottom + theme::kLaneGap},
              view_.marks.size() > kMostMarkLines ? theme::kRule : theme::kMuted);
     }
+    if (pointed_at_ && *pointed_at_ >= view_.grid.start) {
+        fill({x_of(*pointed_at_), box.top, x_of(*pointed_at_) + 1, box.bottom + theme::kLaneGap},
+             theme::kNotice);
+    }
     const Text message{lane.message, theme::kMuted, Face::small};
     if (!lane.message.empty() && width_of(message) + 8 <= stretch.right - stretch.left) {
         draw_on_lane(message, (stretch.left + stretch.right - width_of(message)) / 2, middle);

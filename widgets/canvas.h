@@ -95,6 +95,8 @@ public:
     void unknown_lane(std::string label, const std::string& reason);
 
     void rule();
+    // From here down, a line goes through every lane at this moment.
+    void point_at(Timestamp time) { pointed_at_ = time; }
 
     // Under the lanes: texts centred on their times. One that would touch the one before is left
     // out.
@@ -124,6 +126,7 @@ private:
     const View& view_;
     float y_ = 0;
     bool has_lanes_ = false;
+    std::optional<Timestamp> pointed_at_;
 };
 
 }  // namespace ringside

@@ -10,19 +10,8 @@
 namespace ringside {
 namespace {
 
-// A panel whose hotkey and name are fixed, and for which no source exists.
-template <Panel panel>
-void draw_unmeasured(Canvas& canvas, const View& /*view*/) {
-    std::string title{kPanelNames[panel]};
-    for (char& letter : title) {
-        letter = static_cast<char>(letter - 'a' + 'A');
-    }
-    canvas.heading({title, hotkey_of(panel)});
-    canvas.unknown_lane("", "no data: this version of ringside has no source for it");
-}
-
 constexpr EnumArray<Panel, void (*)(Canvas&, const View&)> kPanels{{
-    draw_unmeasured<Panel::frames>,
+    draw_frames,
     draw_modes,
     draw_domains,
     draw_engines,
@@ -57,6 +46,11 @@ void draw_title(Canvas& canvas, const View& view, const HudState& state) {
         left.push_back({format_figure(workload->run_figure), theme::kText, Face::bold, 8});
         left.push_back({"wait", theme::kMuted, Face::regular, 18});
         left.push_back({format_figure(workload->wait_figure), theme::kText, Face::bold, 8});
+    }
+    if (const auto fps =
+            view.frames.empty() ? std::nullopt : view.frames.front().latest.average_fps) {
+        left.push_back({fmt::format("{:.0f}", *fps), theme::kText, Face::bold, 18});
+        left.push_back({"fps", theme::kMuted, Face::regular, 8});
     }
     Texts right;
     if (state.frozen) {

@@ -26,7 +26,7 @@ inline constexpr EnumArray<Panel, std::string_view> kPanelNames{
     {"frames", "modes", "domains", "engines", "counters", "profile", "health"}};
 
 using PanelSet = EnumArray<Panel, bool>;
-inline constexpr PanelSet kDefaultPanels{{false, true, true, true, false, false, true}};
+inline constexpr PanelSet kDefaultPanels{{true, true, true, true, false, false, true}};
 
 [[nodiscard]] constexpr int hotkey_of(Panel panel) {
     return static_cast<int>(panel) + 1;

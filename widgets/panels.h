@@ -7,6 +7,7 @@
 
 namespace ringside {
 
+void draw_frames(Canvas& canvas, const View& view);
 void draw_modes(Canvas& canvas, const View& view);
 void draw_domains(Canvas& canvas, const View& view);
 void draw_engines(Canvas& canvas, const View& view);

@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "widgets/hud_state.h"
 #include "widgets/panels.h"
 
@@ -26,7 +27,7 @@ void draw_profile(Canvas& canvas, const View& view) {
                        {{fmt::format("{:>4}", format_figure(share)), theme::kText, Face::small},
                         legend_entry(fmt::format("{:<12}", kModeNames[function.mode]),
                                      theme::kModes[function.mode]),
-                        {function.name, theme::kText, Face::small, 10}});
+                        {brief_function_name(function.name), theme::kText, Face::small, 10}});
         }
     }
     if (shown == 0) {

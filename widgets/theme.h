@@ -64,6 +64,8 @@ inline constexpr std::array<Colour, kColourSlots> kDomains{
 };
 inline constexpr Colour kOtherDomains = Colour::from_hex(0x5A5F69);
 inline constexpr Colour kWaiting = kAlert;
+inline constexpr Colour kFrame = Colour::from_hex(0x3F8FC4);
+inline constexpr Colour kFrameGpu = Colour::from_hex(0x8FF0D0);
 inline constexpr Colour kThrottled = Colour::from_hex(0xE2E7EF);
 inline constexpr Colour kSensor = Colour::from_hex(0x566A8A);
 

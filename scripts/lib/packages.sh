@@ -5,11 +5,13 @@ PRODUCT_PACKAGES=(
     ccache cmake g++ ninja-build pkgconf python3-glad
     libcli11-dev libdrm-dev libegl-dev libfmt-dev libfontconfig-dev libglfw3-dev libimgui-dev
     libpci-dev libpng-dev libstb-dev libtracecmd-dev libtraceevent-dev libtracefs-dev libx11-dev
-    libdw-dev libinih-dev libpfm4-dev libxext-dev libxi-dev libxrandr-dev libzstd-dev nlohmann-json3-dev
+    libdw-dev libinih-dev libpfm4-dev libvulkan-dev
+    libxext-dev libxi-dev libxrandr-dev libzstd-dev nlohmann-json3-dev
     fonts-jetbrains-mono libegl-mesa0 libgl1 libgl1-mesa-dri libglx-mesa0 pci.ids
 )
 TEST_PACKAGES=(
     libgmock-dev libgtest-dev librapidcheck-dev linux-perf trace-cmd util-linux
+    mangohud mesa-vulkan-drivers vulkan-tools vulkan-validationlayers
     mesa-utils openbox x11-xkb-utils xdotool xvfb
 )
 LAB_PACKAGES=(busybox-static cpio gcc gcc-12 kmod libelf1 make qemu-system-x86 xz-utils zstd)

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "base/text.h"
+#include "tests/gui/desktop.h"
 #include "tests/gui/screen.h"
 #include "tests/support/environment.h"
 #include "tests/support/sandbox.h"
@@ -25,24 +26,6 @@ constexpr std::uint32_t kRule = 0x2A3140;
 constexpr std::uint32_t kLane = 0x1B212C;
 constexpr std::uint32_t kUserMode = 0x56B4E9;
 constexpr std::uint32_t kWaiting = 0xFF6B6B;
-
-class Desktop : public testing::Test {
-protected:
-    void SetUp() override {
-        ASSERT_TRUE(eventually([&] { return sandbox.read("display").ends_with('\n'); }));
-        display = ":" + std::string{trim(sandbox.read("display"))};
-        sandbox.set_display(display);
-        manager.emplace(
-            sandbox.start("exec openbox --sm-disable --startup \"touch $PWD/managed\""));
-        ASSERT_TRUE(eventually([&] { return sandbox.has("managed"); }));
-    }
-
-    Sandbox sandbox;
-    Job server = sandbox.start(
-        "exec Xvfb -displayfd 3 -nolisten tcp -noreset -screen 0 1280x900x24 3> display");
-    std::optional<Job> manager;
-    std::string display;
-};
 
 class Overlay : public Desktop {
 protected:

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "base/text.h"
+#include "domains/xen_record.h"
 #include "tests/support/lab.h"
 
 namespace ringside {
@@ -95,11 +96,14 @@ TEST_P(XenLab, ADomuReadsThirtyPercentWithAndWithoutTheTraceBuffers) {
     EXPECT_NEAR(find_by(undisturbed["domains"], "name", "Domain-1")["cpu_ns"].get<double>() /
                     static_cast<double>(window_of(undisturbed)),
                 0.30, 0.04);
-    const Json after = sandbox.report("out/after.xentrace");
-    const auto rate = [](const Json& file) {
-        return file["health"]["records"].get<double>() / static_cast<double>(window_of(file));
-    };
-    EXPECT_GT(rate(after), 2 * rate(undisturbed)) << "the mask was put back";
+    constexpr std::uint32_t kParavirtualClass = 0x200000;
+    const std::string after = sandbox.read("out/after.xentrace");
+    int of_other_classes = 0;
+    for (Bytes rest = bytes_of(after); const auto record = first_xen_record(rest);) {
+        of_other_classes += (record->event & kParavirtualClass) != 0 ? 1 : 0;
+        rest = rest.subspan(record->size);
+    }
+    EXPECT_GT(of_other_classes, 0) << "the mask was put back";
 }
 
 INSTANTIATE_TEST_SUITE_P(Linux, XenLab, testing::Values("6.12"),

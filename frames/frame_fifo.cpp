@@ -1,0 +1,117 @@
+#include "frames/frame_fifo.h"
+
+#include <sys/stat.h>
+
+#include <csignal>
+
+#include "base/files.h"
+#include "base/text.h"
+
+namespace ringside {
+namespace {
+
+constexpr std::size_t kLongestLine = 256;
+
+[[noreturn]] void stand_by(const std::string& path, int fifo, int lifeline) {
+    setsid();
+    const int reader = fcntl(fifo, F_DUPFD, 3);
+    dup2(lifeline, STDERR_FILENO);
+    dup2(reader, STDIN_FILENO);
+    close(STDOUT_FILENO);
+    close_range(3, ~0U, 0);
+    std::array<char, 4096> discarded{};
+    while (read(STDERR_FILENO, discarded.data(), 1) != 0 && errno == EINTR) {
+    }
+    // With no reader left, opening it would block.
+    struct stat held{};
+    struct stat named{};
+    if (fstat(STDIN_FILENO, &held) == 0 && stat(path.c_str(), &named) == 0 &&
+        held.st_ino == named.st_ino) {
+        unlink(path.c_str());
+    }
+    fcntl(STDIN_FILENO, F_SETFL, 0);
+    while (read(STDIN_FILENO, discarded.data(), discarded.size()) > 0) {
+    }
+    _exit(0);
+}
+
+// "pid=12 tid=13 time_ns=456", in any order and among any other words.
+Present present_in(std::string_view line, Timestamp now) {
+    Present present{now, {Pid{getpid()}, Tid{gettid()}}, FrameSource::fifo, 0, true};
+    Task named;
+    for (const std::string_view word : split(trim(line), ' ')) {
+        const auto [key, text] = split_once(word, '=');
+        const std::int64_t value = parse_number<std::int64_t>(text).value_or(-1);
+        named.pid = key == "pid" && value < kPidLimit
+                        ? static_cast<Pid>(std::max<std::int64_t>(value, -1))
+                        : named.pid;
+        named.tid = key == "tid" && value < kPidLimit
+                        ? static_cast<Tid>(std::max<std::int64_t>(value, -1))
+                        : named.tid;
+        if (const Timestamp at{Duration{value}}; key == "time_ns" && at <= now && at > now - 10s) {
+            present.at = at;
+        }
+    }
+    if (is_process(named.pid)) {
+        present.task = {named.pid, is_thread(named.tid) ? named.tid : main_thread_of(named.pid)};
+        present.is_relayed = false;
+    } else {
+        present.at = now;
+    }
+    return present;
+}
+
+}  // namespace
+
+Result<std::shared_ptr<FrameFifo>> FrameFifo::create(const std::string& path) {
+    struct stat status{};
+    if (mkfifo(path.c_str(), 0600) != 0 &&
+        (errno != EEXIST || stat(path.c_str(), &status) != 0 || !S_ISFIFO(status.st_mode))) {
+        return errno == EEXIST
+                   ? fail("{} is there already and is no FIFO; choose another path", path)
+                   : fail_system(errno, "cannot make the FIFO " + path);
+    }
+    const UniqueFd spare = TRY(open_file(path, O_RDONLY | O_NONBLOCK));
+    Pipe lifeline = TRY(make_pipe());
+    if (fork() == 0) {
+        stand_by(path, spare.get(), lifeline.read_end.get());
+    }
+    // Being a writer too keeps it from reading as ended between two others.
+    return std::make_shared<FrameFifo>(TRY(open_file(path, O_RDWR | O_NONBLOCK)),
+                                       std::move(lifeline.write_end), TRY(Doorbell::create()));
+}
+
+void FrameFifo::read_lines(const std::function<void(const Present&)>& tell) {
+    std::array<char, 65536> buffer{};
+    const ssize_t count = read(fifo_.get(), buffer.data(), buffer.size());
+    const Timestamp now = monotonic_now();
+    for (const char letter :
+         std::string_view{buffer.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))}) {
+        if (letter == '\n') {
+            tell(present_in(line_, now));
+            line_.clear();
+        } else if (line_.size() < kLongestLine) {
+            line_ += letter;
+        }
+    }
+}
+
+void FrameFifo::start(std::function<void(const Present&)> tell) {
+    thread_ = std::jthread{[this, tell = std::move(tell)](const std::stop_token& stop) {
+        pthread_setname_np(pthread_self(), "ringside-fifo");
+        std::array<pollfd, 2> watched{{{fifo_.get(), POLLIN, 0}, {stop_bell_.fd(), POLLIN, 0}}};
+        while (!stop.stop_requested()) {
+            wait_for_any(watched, 1h);
+            read_lines(tell);
+        }
+        read_lines(tell);
+    }};
+}
+
+void FrameFifo::stop() {
+    thread_.request_stop();
+    stop_bell_.ring();
+    thread_ = {};
+}
+
+}  // namespace ringside

@@ -1,0 +1,21 @@
+// Uprobes on the functions with which GLX and EGL programs present.
+#pragma once
+
+#include <vector>
+
+#include "base/rights.h"
+#include "perf/event_description.h"
+#include "perf/tracepoints.h"
+
+namespace ringside {
+
+// Whether they are likely to open. This must be known before the command starts.
+[[nodiscard]] bool may_use_uprobes(Rights& rights);
+
+// In the system's libraries, and in those that these processes have loaded.
+[[nodiscard]] std::vector<EventDescription> describe_present_probes(std::span<const Task> running);
+
+// For recordings with such probes from `perf probe`.
+TraceHandler decode_present_probe(Binding& binding);
+
+}  // namespace ringside

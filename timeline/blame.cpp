@@ -1,0 +1,159 @@
+#include "timeline/blame.h"
+
+namespace ringside {
+namespace {
+
+constexpr std::size_t kLongestChain = 64;
+// Bounds the work for one frame, however its threads hand it to and fro.
+constexpr int kMostSteps = 50000;
+
+// NOLINTBEGIN(misc-no-recursion): as deep as the chain, which is limited.
+class Tracer {
+public:
+    explicit Tracer(Evidence evidence) : evidence_(evidence) {}
+
+    void follow(ThreadIndex thread, Interval interval);
+    Blame take() { return std::move(blame_); }
+
+private:
+    void add(BlameKey key, Interval interval, EngineIndex engine = kNoEngine);
+    void add_unknown(Doubt doubt, Interval interval);
+    void explain(const JournalEntry& entry, Interval part);
+    void explain_wait(const JournalEntry& entry, Interval part);
+    void explain_sleep(const JournalEntry& entry, Interval part);
+    void explain_gpu_wait(EngineIndex engine, Interval part);
+
+    // The last thread of the chain that is a program's. The kernel's only pass things on.
+    [[nodiscard]] ThreadIndex awaited() const {
+        const auto found = std::find_if(chain_.rbegin(), chain_.rend(), [this](ThreadIndex index) {
+            return !evidence_.threads[index].is_kernel;
+        });
+        return found == chain_.rend() ? chain_.front() : *found;
+    }
+
+    Evidence evidence_;
+    std::vector<ThreadIndex> chain_;
+    Blame blame_;
+    int steps_ = 0;
+};
+
+void Tracer::add(BlameKey key, Interval interval, EngineIndex engine) {
+    if (interval.empty()) {
+        return;
+    }
+    BlameShare& share = blame_[key];
+    share.time += interval.length();
+    if (interval.length() > share.longest) {
+        share = {share.time, interval.length(), chain_, engine};
+    }
+}
+
+// That the first thread waited for this one is known, even where nothing more is.
+void Tracer::add_unknown(Doubt doubt, Interval interval) {
+    const bool is_blocked =
+        awaited() != chain_.front() && doubt != Doubt::idle_cpu && doubt != Doubt::gpu_unseen;
+    add(is_blocked ? BlameKey{Cause::blocked, awaited()}
+                   : BlameKey{Cause::unknown, kNoThread, doubt},
+        interval);
+}
+
+void Tracer::follow(ThreadIndex thread, Interval interval) {
+    chain_.push_back(thread);
+    const Journal::Log* log = chain_.size() <= kLongestChain && steps_ < kMostSteps
+                                  ? evidence_.journal.log_of(thread)
+                                  : nullptr;
+    if (log != nullptr) {
+        for (const JournalEntry& entry : overlapping(log->entries, interval)) {
+            const Interval part = entry.interval.within(interval);
+            add_unknown(Doubt::no_record, {interval.start, part.start});
+            explain(entry, part);
+            interval.start = std::max(interval.start, part.end);
+            ++steps_;
+        }
+    }
+    // It may have been running ever since.
+    if (const Thread& now = evidence_.threads[thread];
+        now.state == RunState::on_cpu || now.state == RunState::running_own) {
+        const Interval running = interval.within({now.state_since, kNever});
+        explain({running, RunState::on_cpu}, running);
+        interval.end = std::min(interval.end, running.start);
+    }
+    add_unknown(Doubt::no_record, interval);
+    chain_.pop_back();
+}
+
+void Tracer::explain(const JournalEntry& entry, Interval part) {
+    if (entry.state == RunState::on_cpu) {
+        blame_.running += part.length();
+        add({chain_.back() == chain_.front() ? Cause::cpu_bound : Cause::blocked, chain_.back()},
+            part);
+    } else if (entry.state == RunState::waiting) {
+        explain_wait(entry, part);
+    } else if (!part.empty()) {
+        explain_sleep(entry, part);
+    }
+}
+
+void Tracer::explain_wait(const JournalEntry& entry, Interval part) {
+    const auto queue = [&](Interval piece) {
+        entry.cpu_was_idle ? add_unknown(Doubt::idle_cpu, piece)
+                           : add({Cause::preempted, entry.other}, piece);
+    };
+    const CgroupIndex cgroup = evidence_.threads[chain_.back()].cgroup;
+    if (const auto throttled = evidence_.delays.throttled_part(cgroup, entry.cpu, part)) {
+        queue({part.start, throttled->start});
+        add({Cause::throttled, chain_.back()}, *throttled);
+        part.start = throttled->end;
+    }
+    queue(part);
+}
+
+void Tracer::explain_sleep(const JournalEntry& entry, Interval part) {
+    const bool by_program =
+        entry.waker == Waker::thread && !evidence_.threads[entry.other].is_kernel;
+    if (entry.waker == Waker::gpu) {
+        explain_gpu_wait(entry.engine, part);
+    } else if (entry.waker == Waker::device || (entry.is_uninterruptible && !by_program)) {
+        add({Cause::io, awaited()}, part);
+    } else if (entry.waker == Waker::thread) {
+        follow(entry.other, part);
+    } else if (entry.waker == Waker::timer) {
+        add({awaited() == chain_.front() ? Cause::sleep : Cause::blocked, awaited()}, part);
+    } else {
+        add_unknown(Doubt::no_waker, part);
+    }
+}
+
+void Tracer::explain_gpu_wait(EngineIndex engine, Interval part) {
+    if (const auto jobs = evidence_.journal.jobs().find(engine);
+        jobs != evidence_.journal.jobs().end()) {
+        for (const JournalJob& job : overlapping(jobs->second, part)) {
+            const Interval busy = job.interval.within(part);
+            const bool is_own = job.pid == evidence_.threads[chain_.front()].pid ||
+                                job.pid == evidence_.threads[awaited()].pid;
+            add_unknown(Doubt::gpu_unseen, {part.start, busy.start});
+            add({is_own ? Cause::gpu_bound : Cause::gpu_contended, job.submitter}, busy, engine);
+            part.start = std::max(part.start, busy.end);
+        }
+    }
+    add_unknown(Doubt::gpu_unseen, part);
+}
+// NOLINTEND(misc-no-recursion)
+
+}  // namespace
+
+EnumArray<Cause, Duration> Blame::by_cause() const {
+    EnumArray<Cause, Duration> times;
+    for (const auto& [key, share] : *this) {
+        times[key.cause] += share.time;
+    }
+    return times;
+}
+
+Blame blame(Evidence evidence, ThreadIndex thread, Interval interval) {
+    Tracer tracer{evidence};
+    tracer.follow(thread, interval);
+    return tracer.take();
+}
+
+}  // namespace ringside

@@ -1,0 +1,46 @@
+// Splits a stretch of a thread's time into causes, by following wake-ups back from it.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "timeline/delays.h"
+#include "timeline/frame_events.h"
+#include "timeline/journal.h"
+
+namespace ringside {
+
+// Why a part of the time has no known cause.
+enum class Doubt : std::uint8_t { none, no_record, no_waker, idle_cpu, gpu_unseen };
+
+struct BlameKey {
+    Cause cause;
+    ThreadIndex culprit = kNoThread;
+    Doubt doubt = Doubt::none;
+
+    auto operator<=>(const BlameKey&) const = default;
+};
+
+struct BlameShare {
+    Duration time{};
+    Duration longest{};
+    std::vector<ThreadIndex> chain{};  // Of the longest piece: each thread waited for the next.
+    EngineIndex engine = kNoEngine;
+};
+
+struct Blame : std::map<BlameKey, BlameShare> {
+    Duration running{};  // In which any thread of a chain was on a CPU.
+
+    [[nodiscard]] EnumArray<Cause, Duration> by_cause() const;
+};
+
+struct Evidence {
+    const ThreadTable& threads;
+    const Journal& journal;
+    const Delays& delays;
+};
+
+// The shares add up to the interval.
+[[nodiscard]] Blame blame(Evidence evidence, ThreadIndex thread, Interval interval);
+
+}  // namespace ringside

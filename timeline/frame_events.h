@@ -1,0 +1,50 @@
+// What the timeline can be told about frames, and the causes of slow ones.
+#pragma once
+
+#include <string_view>
+
+#include "base/enum_array.h"
+#include "base/ids.h"
+#include "base/time.h"
+
+namespace ringside {
+
+// Recordings store these numbers.
+enum class FrameSource : std::uint8_t { uprobe, layer, shim, fifo, program, count };
+
+inline constexpr EnumArray<FrameSource, std::string_view> kFrameSourceNames{
+    {"uprobe", "layer", "shim", "fifo", "program"}};
+
+// A thread has handed a picture over, or has ended a step. It may be told a little later.
+struct Present {
+    Timestamp at;
+    Task task{};
+    FrameSource source{};
+    std::uint64_t window = 0;
+    bool is_relayed = false;  // `task` only read of it, and was woken by whoever wrote.
+};
+
+// A thread had to wait for a page to be read in.
+struct MajorFault {
+    Timestamp time;
+    Task task;
+};
+
+enum class Cause : std::uint8_t {
+    cpu_bound,
+    preempted,
+    throttled,
+    blocked,
+    io,
+    sleep,
+    gpu_bound,
+    gpu_contended,
+    unknown,
+    count
+};
+
+inline constexpr EnumArray<Cause, std::string_view> kCauseNames{
+    {"cpu_bound", "preempted", "throttled", "blocked", "io", "sleep", "gpu_bound", "gpu_contended",
+     "unknown"}};
+
+}  // namespace ringside

@@ -1,0 +1,177 @@
+#include "timeline/frame_summary.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "timeline/timeline.h"
+
+namespace ringside {
+namespace {
+
+// A frame that is at least this full is held back by what fills it.
+constexpr double kBoundShare = 0.8;
+
+std::string whole_milliseconds(Duration time) {
+    return time < 9500us || time >= 10s ? format_duration(time)
+                                        : fmt::format("{:.0f} ms", 1000 * seconds_of(time));
+}
+
+std::string thread_name(const Identity& who) {
+    return who.name.value_or(who.tid ? fmt::format("thread {}", number(*who.tid)) : "a thread");
+}
+
+// With its domain, where that says more.
+std::string culprit_name(const Timeline& timeline, const Stutter& stutter, const Identity& who) {
+    const ThreadIndex index = stutter.culprit ? stutter.culprit->index : kNoThread;
+    const bool is_listed = index != kNoThread && stutter.culprit &&
+                           timeline.threads()[index].serial == stutter.culprit->serial;
+    const std::string domain =
+        is_listed ? timeline.domains()[timeline.threads()[index].domain].name : "";
+    const bool says_more =
+        !domain.empty() && domain != who.name && who.domain != stutter.chain.front().then.domain;
+    return thread_name(who) + (says_more ? fmt::format(" ({})", domain) : "");
+}
+
+std::string advice_for(const Timeline& timeline, Doubt doubt) {
+    if (doubt == Doubt::idle_cpu) {
+        return "it was runnable while its CPU was idle, as when a host takes the CPU away";
+    }
+    if (doubt == Doubt::gpu_unseen) {
+        return "it waited for the GPU, and only a driver's job events could say for whose work";
+    }
+    if (!timeline.coverage().switches || !timeline.coverage().waits) {
+        return "switches and wake-ups would say; they need root and the channel sched";
+    }
+    return "records of that time are missing";
+}
+
+std::string predicate_of(const Timeline& timeline, const Stutter& stutter,
+                         const StutterSummary& summary) {
+    const std::string time = whole_milliseconds(stutter.breakdown[stutter.cause]);
+    const std::string culprit =
+        summary.culprit ? culprit_name(timeline, stutter, *summary.culprit) : "";
+    const std::string in_function =
+        summary.function ? fmt::format(", mostly in {}", brief_function_name(*summary.function))
+                         : "";
+    const std::string engine = summary.engine.value_or("the GPU");
+    const bool is_awaited = summary.chain.size() > 1;
+    switch (stutter.cause) {
+        case Cause::cpu_bound:
+            return fmt::format("ran for {}{}", time, in_function);
+        case Cause::preempted:
+            return fmt::format("waited {} for a CPU{}", time,
+                               culprit.empty() ? "" : fmt::format(" held by {}", culprit));
+        case Cause::throttled:
+            return fmt::format("was throttled for {} by its cgroup's CPU quota", time);
+        case Cause::blocked:
+            return fmt::format("{} for {}{}",
+                               is_awaited ? "kept it waiting" : "waited for other threads", time,
+                               in_function);
+        case Cause::io:
+            return fmt::format("waited {} for {}", time,
+                               stutter.page_faults > 0 ? "page faults" : "I/O");
+        case Cause::sleep:
+            return fmt::format("slept for {}, {} more than usual", time,
+                               whole_milliseconds(stutter.excess));
+        case Cause::gpu_bound:
+            return fmt::format("waited {} for its own work on {}", time, engine);
+        case Cause::gpu_contended:
+            return fmt::format("waited {} for {}, held by {}", time, engine,
+                               culprit.empty() ? "other work" : culprit);
+        default:
+            return fmt::format("lost {} for an unknown cause: {}", time,
+                               advice_for(timeline, stutter.doubt));
+    }
+}
+
+std::optional<std::string> hottest_function(const Profile& profile,
+                                            const std::vector<std::uint32_t>& stacks) {
+    std::map<std::string, std::size_t> counts;
+    for (const std::uint32_t stack : stacks) {
+        ++counts[profile.name_of(profile.stacks()[stack])];
+    }
+    const auto hottest =
+        std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
+    const bool stands_out = hottest != counts.end() && hottest->second >= 2 &&
+                            3 * hottest->second >= stacks.size() && hottest->first != kUnmapped;
+    return stands_out ? std::optional{hottest->first} : std::nullopt;
+}
+
+}  // namespace
+
+Identity identity_now(const Timeline& timeline, const Suspected& thread) {
+    const Thread& now = timeline.threads()[thread.index];
+    return now.serial == thread.serial ? identity_of(now, timeline.domains()) : thread.then;
+}
+
+StutterSummary summarise_stutter(const Timeline& timeline, const Stutter& stutter) {
+    StutterSummary summary{stutter.interval, stutter.cause, stutter.breakdown, stutter.excess};
+    if (stutter.culprit) {
+        summary.culprit = identity_now(timeline, *stutter.culprit);
+    }
+    if (stutter.cause == Cause::cpu_bound || stutter.cause == Cause::blocked) {
+        summary.function = hottest_function(timeline.profile(), stutter.stacks);
+    }
+    if (stutter.engine != kNoEngine) {
+        summary.engine = timeline.engines()[stutter.engine].name;
+    }
+    summary.page_faults = known_if(stutter.cause == Cause::io, stutter.page_faults);
+
+    std::string subject;
+    for (const Suspected& thread : stutter.chain) {
+        const std::string name =
+            thread_name(summary.chain.emplace_back(identity_now(timeline, thread)));
+        subject += subject.empty() ? name : fmt::format(" waited for {}, which", name);
+    }
+    summary.sentence = fmt::format("{}: {} {}", whole_milliseconds(stutter.interval.length()),
+                                   subject, predicate_of(timeline, stutter, summary));
+    return summary;
+}
+
+FrameFigures figures_of(const FrameTotals& totals) {
+    std::int64_t count = 0;
+    for (const auto& [length, frames] : totals.lengths) {
+        count += frames;
+    }
+    if (count == 0 || totals.time <= 0ns) {
+        return {};
+    }
+    FrameFigures figures{static_cast<double>(count) / seconds_of(totals.time)};
+    for (std::int64_t passed = 0; const auto& [length, frames] : totals.lengths) {
+        figures.p99 = frames > 0 && 100 * passed < 99 * count ? length : figures.p99;
+        figures.longest = frames > 0 ? length : figures.longest;
+        passed += frames;
+    }
+    figures.gpu = known_if(totals.gpu_frames > 0, totals.gpu / count);
+    if (totals.gpu > totals.time * kBoundShare && totals.gpu >= totals.cpu) {
+        figures.bound_by = "gpu";
+    } else if (totals.cpu > 0ns) {
+        figures.bound_by = totals.cpu > totals.time * kBoundShare ? "cpu" : "waiting";
+    }
+    return figures;
+}
+
+std::vector<StreamSummary> summarise_frames(const Timeline& timeline,
+                                            std::span<const FrameTotals> totals) {
+    std::vector<StreamSummary> streams;
+    for (std::size_t position = 0; position < totals.size(); ++position) {
+        const FrameStream& stream = timeline.frames().all()[position];
+        const FrameTotals& sums = totals[position];
+        if (sums.presents == 0 && sums.stutters == 0) {
+            continue;
+        }
+        streams.push_back({identity_now(timeline, stream.process), stream.source,
+                           stream.in_workload, sums.presents, figures_of(sums), sums.stutters});
+        for (auto stutter = stream.stutters.end() -
+                            std::min<std::int64_t>(sums.stutters, std::ssize(stream.stutters));
+             stutter != stream.stutters.end(); ++stutter) {
+            streams.back().stutters.push_back(summarise_stutter(timeline, *stutter));
+        }
+    }
+    std::ranges::stable_sort(streams, std::greater{}, [](const StreamSummary& stream) {
+        return std::pair{stream.in_workload, stream.count};
+    });
+    return streams;
+}
+
+}  // namespace ringside

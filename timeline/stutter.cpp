@@ -1,0 +1,103 @@
+#include "timeline/stutter.h"
+
+#include <algorithm>
+
+namespace ringside {
+namespace {
+
+constexpr std::size_t kStacksKept = 64;
+
+Duration usual(const std::deque<Blame>& normal, const auto& time_in) {
+    std::vector<Duration> times(normal.size());
+    std::ranges::transform(normal, times.begin(), time_in);
+    if (times.empty()) {
+        return 0ns;
+    }
+    const auto middle = times.begin() + std::ssize(times) / 2;
+    std::ranges::nth_element(times, middle);
+    return *middle;
+}
+
+// The busiest thread of the domain that is behind at least half of the excess, if any is.
+std::optional<BlameKey> find_culprit(Evidence evidence, const Blame& slow, const Stutter& stutter,
+                                     const std::deque<Blame>& normal) {
+    struct Party {
+        Duration excess{};
+        Duration largest{};
+        BlameKey key{};
+    };
+    std::map<std::optional<DomainIndex>, Party> parties;
+    for (const auto& [key, share] : slow) {
+        if (key.cause != stutter.cause) {
+            continue;
+        }
+        const Duration excess = share.time - usual(normal, [&key](const Blame& frame) {
+                                    return frame.contains(key) ? frame.at(key).time : 0ns;
+                                });
+        Party& party =
+            parties[key.culprit == kNoThread ? std::nullopt
+                                             : std::optional{evidence.threads[key.culprit].domain}];
+        party.excess += std::max(excess, 0ns);
+        if (excess > party.largest) {
+            party = {party.excess, excess, key};
+        }
+    }
+    const auto worst = std::ranges::max_element(
+        parties, {}, [](const auto& party) { return party.second.excess; });
+    const bool is_clear = worst != parties.end() && worst->second.largest > 0ns &&
+                          2 * worst->second.excess >= stutter.excess;
+    return is_clear ? std::optional{worst->second.key} : std::nullopt;
+}
+
+void add_moments(Stutter& stutter, const Journal::Log& log) {
+    std::vector<std::uint32_t> stacks;
+    for (const JournalMoment& moment : log.moments) {
+        if (moment.time > stutter.interval.start && moment.time <= stutter.interval.end) {
+            moment.stack == JournalMoment::kFault ? void(++stutter.page_faults)
+                                                  : stacks.push_back(moment.stack);
+        }
+    }
+    for (std::size_t at = 0; at < stacks.size();
+         at += (stacks.size() + kStacksKept - 1) / kStacksKept) {
+        stutter.stacks.push_back(stacks[at]);
+    }
+}
+
+}  // namespace
+
+Stutter judge(Evidence evidence, const DomainTable& domains, ThreadIndex presenter, Interval frame,
+              const std::deque<Blame>& normal) {
+    const Blame slow = blame(evidence, presenter, frame);
+    Stutter stutter{frame, slow.by_cause()};
+    for (const Cause cause : kEvery<Cause>) {
+        const Duration excess =
+            stutter.breakdown[cause] -
+            usual(normal, [cause](const Blame& other) { return other.by_cause()[cause]; });
+        if (excess > stutter.excess) {
+            stutter.excess = excess;
+            stutter.cause = cause;
+        }
+    }
+
+    const auto remember = [&](ThreadIndex index) {
+        return Suspected{index, evidence.threads[index].serial,
+                         identity_of(evidence.threads[index], domains)};
+    };
+    const auto key = find_culprit(evidence, slow, stutter, normal);
+    std::ranges::transform(key ? slow.at(*key).chain : std::vector{presenter},
+                           std::back_inserter(stutter.chain), remember);
+    if (!key) {
+        return stutter;
+    }
+    stutter.doubt = key->doubt;
+    stutter.engine = slow.at(*key).engine;
+    if (key->culprit != kNoThread) {
+        stutter.culprit = remember(key->culprit);
+        if (const Journal::Log* log = evidence.journal.log_of(key->culprit)) {
+            add_moments(stutter, *log);
+        }
+    }
+    return stutter;
+}
+
+}  // namespace ringside
