@@ -11,6 +11,10 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+# Most of the time of compiling a file goes into the system's headers, so several are one unit.
+option(CMAKE_UNITY_BUILD "Compile several files as one unit" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
+
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
     # With paths relative to the checkout, another checkout finds the same entries.
@@ -23,6 +27,8 @@ target_include_directories(ringside_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(ringside_options INTERFACE
     -Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wimplicit-fallthrough
     $<$<COMPILE_LANGUAGE:CXX>:-Wnon-virtual-dtor -Wold-style-cast>
+    # GCC 12 gives these for any std::expected that is moved from. clang-tidy's analyser stands in.
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>
     $<$<BOOL:${RINGSIDE_WERROR}>:-Werror>)
 
 # ringside_library(NAME SOURCES ... [PUBLIC ...] [PRIVATE ...]) makes the target of one folder.

@@ -49,7 +49,7 @@ Result<std::shared_ptr<FrameHub>> FrameHub::create(bool with_layer, bool with_sh
     hub->environment_[kWireVariable] = path;
     const std::string folder = injected_folder();
     if (with_layer) {
-        hub->environment_["RINGSIDE_LAYER"] = "1";
+        hub->environment_.emplace("RINGSIDE_LAYER", "1");
         hub->inject("layer", folder + "/libringside-layer.so", "XDG_DATA_DIRS", folder,
                     "/usr/local/share:/usr/share");
     }

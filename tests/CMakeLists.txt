@@ -2,6 +2,8 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
+add_compile_options(-O0) # Optimising the tests would take longer than running them.
+
 add_library(test_support STATIC support/environment.cpp support/main.cpp support/sandbox.cpp)
 target_link_libraries(test_support PUBLIC ringside_base GTest::gmock nlohmann_json::nlohmann_json)
 set_source_files_properties(support/environment.cpp PROPERTIES COMPILE_DEFINITIONS
@@ -9,7 +11,7 @@ set_source_files_properties(support/environment.cpp PROPERTIES COMPILE_DEFINITIO
 
 add_executable(test-workload support/workload.cpp)
 target_link_libraries(test-workload PRIVATE ringside_base)
-target_compile_options(test-workload PRIVATE -fno-omit-frame-pointer)
+target_compile_options(test-workload PRIVATE -O2 -fno-omit-frame-pointer)
 
 add_library(fake-nvml MODULE support/fake_nvml.cpp)
 target_link_libraries(fake-nvml PRIVATE ringside_options)

@@ -17,8 +17,8 @@ bool continues(const Vblank& earlier, const Vblank& later) {
 
 }  // namespace
 
-Display* Displays::find_or_add(std::uint32_t crtc, std::optional<Vblank> counter) {
-    auto found = std::ranges::find_if(displays_, [&](const Display& display) {
+DisplayTrack* Displays::find_or_add(std::uint32_t crtc, std::optional<Vblank> counter) {
+    auto found = std::ranges::find_if(displays_, [&](const DisplayTrack& display) {
         return display.crtc == crtc &&
                (!counter || !display.last_seen || continues(*display.last_seen, *counter));
     });
@@ -34,7 +34,7 @@ Display* Displays::find_or_add(std::uint32_t crtc, std::optional<Vblank> counter
 
 void Displays::apply(const Vblank& event) {
     knows_vblanks_ = true;
-    Display* display = find_or_add(event.crtc, event);
+    DisplayTrack* display = find_or_add(event.crtc, event);
     if (display == nullptr || !window_.contains(event.time)) {
         return;
     }
@@ -70,7 +70,7 @@ void Displays::apply(const DisplayEvent& event) {
     knows_flips_ = true;
     // A display with no vblanks of its own has no counter either.
     const Vblank counter{event.time, event.crtc, event.sequence};
-    Display* display =
+    DisplayTrack* display =
         find_or_add(event.crtc, event.sequence == 0 ? std::nullopt : std::optional{counter});
     if (display != nullptr && window_.contains(event.time)) {
         ++display->totals.flips;
@@ -80,7 +80,7 @@ void Displays::apply(const DisplayEvent& event) {
 
 void Displays::apply(const DriverFlip& event) {
     knows_driver_flips_ = true;
-    Display* display = find_or_add(event.crtc, std::nullopt);
+    DisplayTrack* display = find_or_add(event.crtc, std::nullopt);
     if (display != nullptr && window_.contains(event.time)) {
         ++display->totals.driver_flips;
         if (!knows_flips_) {

@@ -24,7 +24,7 @@ struct DisplayTotals {
     std::int64_t periods = 0;
 };
 
-struct Display {
+struct DisplayTrack {
     std::uint32_t crtc = 0;
     std::optional<Vblank> last_vblank{};
     std::optional<Vblank> last_seen{};  // The counter, from an event of any kind.
@@ -42,18 +42,18 @@ public:
     void apply(const DisplayEvent& event);
     void apply(const DriverFlip& event);
 
-    [[nodiscard]] const std::deque<Display>& all() const { return displays_; }
+    [[nodiscard]] const std::deque<DisplayTrack>& all() const { return displays_; }
     [[nodiscard]] bool knows_vblanks() const { return knows_vblanks_; }
 
     // Unknown until an event has told of a flip, because not every client asks for them.
     [[nodiscard]] std::optional<std::int64_t> flips_of(const DisplayTotals& totals) const;
 
 private:
-    Display* find_or_add(std::uint32_t crtc, std::optional<Vblank> counter);
+    DisplayTrack* find_or_add(std::uint32_t crtc, std::optional<Vblank> counter);
 
     const TimeWindow& window_;
     HistoryShape shape_;
-    std::deque<Display> displays_;
+    std::deque<DisplayTrack> displays_;
     // Each client's requests to be told of a vblank: its display and number, and how many.
     std::map<std::tuple<std::uint64_t, std::uint32_t, std::uint32_t>, int> requests_;
     bool knows_vblanks_ = false;

@@ -86,10 +86,13 @@ std::optional<std::size_t> Frames::stream_for(const Present& event, ThreadIndex 
         return std::nullopt;
     }
     if (dormant == streams_.end()) {
-        const Suspected process{named, parts_.threads[named].serial,
-                                identity_of(parts_.threads[named], parts_.domains)};
-        streams_.push_back({event.task.pid, event.source, event.window, process,
-                            parts_.threads[thread].in_workload, kNever});
+        FrameStream& stream = streams_.emplace_back();
+        stream.pid = event.task.pid;
+        stream.source = event.source;
+        stream.window = event.window;
+        stream.process = {named, parts_.threads[named].serial,
+                          identity_of(parts_.threads[named], parts_.domains)};
+        stream.in_workload = parts_.threads[thread].in_workload;
     }
     streams_[position].last_present = kNever;
     live_[position];

@@ -187,7 +187,7 @@ void GpuViewBuilder::add_users() {
 }
 
 void GpuViewBuilder::add_displays() {
-    for (const Display& display : timeline_.displays().all()) {
+    for (const DisplayTrack& display : timeline_.displays().all()) {
         const DisplayTotals& totals = display.totals;
         const bool knows_flips = timeline_.displays().flips_of(totals).has_value();
         view_.displays.push_back(

@@ -122,7 +122,7 @@ void copy_gpu_tables(Totals& totals, const Timeline& timeline) {
             totals.gpus.back().sensors[sensor] = track.total;
         }
     }
-    for (const Display& display : timeline.displays().all()) {
+    for (const DisplayTrack& display : timeline.displays().all()) {
         totals.displays.push_back(display.totals);
     }
 }
