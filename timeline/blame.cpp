@@ -6,6 +6,9 @@ namespace {
 constexpr std::size_t kLongestChain = 64;
 // Bounds the work for one frame, however its threads hand it to and fro.
 constexpr int kMostSteps = 50000;
+// On a fast disk, most of a page fault is the kernel's work on the CPU. This much is taken for
+// that.
+constexpr Duration kFaultWork = 150us;
 
 // NOLINTBEGIN(misc-no-recursion): as deep as the chain, which is limited.
 class Tracer {
@@ -19,6 +22,7 @@ private:
     void add(BlameKey key, Interval interval, EngineIndex engine = kNoEngine);
     void add_unknown(Doubt doubt, Interval interval);
     void explain(const JournalEntry& entry, Interval part);
+    void explain_run(Interval part);
     void explain_wait(const JournalEntry& entry, Interval part);
     void explain_sleep(const JournalEntry& entry, Interval part);
     void explain_gpu_wait(EngineIndex engine, Interval part);
@@ -84,14 +88,31 @@ void Tracer::follow(ThreadIndex thread, Interval interval) {
 
 void Tracer::explain(const JournalEntry& entry, Interval part) {
     if (entry.state == RunState::on_cpu) {
-        blame_.running += part.length();
-        add({chain_.back() == chain_.front() ? Cause::cpu_bound : Cause::blocked, chain_.back()},
-            part);
+        explain_run(part);
     } else if (entry.state == RunState::waiting) {
         explain_wait(entry, part);
     } else if (!part.empty()) {
         explain_sleep(entry, part);
     }
+}
+
+void Tracer::explain_run(Interval part) {
+    const BlameKey running{chain_.back() == chain_.front() ? Cause::cpu_bound : Cause::blocked,
+                           chain_.back()};
+    blame_.running += part.length();
+    if (const Journal::Log* log = evidence_.journal.log_of(chain_.back())) {
+        const auto& moments = log->moments;
+        for (auto moment = std::ranges::upper_bound(moments, part.start, {}, &JournalMoment::time);
+             moment != moments.end() && moment->time < part.end + kFaultWork; ++moment) {
+            if (const Interval fault = part.within({moment->time - kFaultWork, moment->time});
+                moment->stack == JournalMoment::kFault && !fault.empty()) {
+                add(running, {part.start, fault.start});
+                add({Cause::io, awaited()}, fault);
+                part.start = fault.end;
+            }
+        }
+    }
+    add(running, part);
 }
 
 void Tracer::explain_wait(const JournalEntry& entry, Interval part) {

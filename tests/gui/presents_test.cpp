@@ -35,12 +35,13 @@ TEST_P(GlPresents, AreCountedExactlyHoweverTheFunctionIsFound) {
     NEEDS_TRACING();
     const std::string options = fmt::format("--frames {}", GetParam());
     EXPECT_EQ(count(options, gears, GetParam()), Counts{100});
+    // GLFW presents once by itself, to clear each new window.
     EXPECT_EQ(count(options,
                     "test-presenter glfw 50 2; test-presenter glfw-egl 40 & test-presenter egl 30; "
                     "test-presenter egl-proc 20; wait",
                     GetParam()),
-              (Counts{50, 50, 40, 30, 20}));
-    EXPECT_EQ(count(options, "mangohud --dlsym test-presenter glfw 60", GetParam()), Counts{60});
+              (Counts{51, 51, 41, 30, 20}));
+    EXPECT_EQ(count(options, "mangohud --dlsym test-presenter glfw 60", GetParam()), Counts{61});
 }
 
 INSTANTIATE_TEST_SUITE_P(By, GlPresents, testing::Values("uprobe", "shim"),
