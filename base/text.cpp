@@ -133,7 +133,7 @@ std::string nearest(std::string_view word, const std::vector<std::string>& candi
     const std::string typed = lower_case(word.substr(0, 100));
     const auto edits_to = [&typed](const std::string& candidate) {
         std::vector<std::size_t> row(typed.size() + 1);
-        std::iota(row.begin(), row.end(), 0);
+        std::ranges::generate(row, [edits = std::size_t{0}]() mutable { return edits++; });
         for (const char letter : lower_case(candidate)) {
             std::size_t diagonal = row[0]++;
             for (std::size_t column = 1; column < row.size(); ++column) {

@@ -57,6 +57,11 @@ void note_owners(const Timeline& timeline, Notes& notes) {
             notes.emplace_back(GuestNamed{pid, process.guest_name});
         }
     }
+    for (const Cgroup& cgroup : timeline.cgroups().all()) {
+        if (cgroup.has_quota) {
+            notes.emplace_back(QuotaReading{kDawn, cgroup.hierarchy, cgroup.path});
+        }
+    }
     for (const auto& [domain, name] : timeline.xen().names()) {
         notes.emplace_back(XenDomainNamed{domain, name});
     }

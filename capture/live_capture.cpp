@@ -75,12 +75,28 @@ Result<> LiveCapture::start() {
     last_scan_ = pump_->post({WindowOpened{}, SelfUsage{kDawn, own_cpu_time()}});
     pump_->start_thread();
     if (FrameFifo* fifo = sources_.frame_fifo()) {
-        fifo->start([this](const Present& present) { pump_->post({present}); });
+        fifo->start([this](const Present& present) { relay(present); });
     }
     start_polling();
     symbolising_ = repeat_on_thread("ringside-names", last_scan_ + kNamingPeriod,
                                     [this] { return find_symbols(); });
     return {};
+}
+
+// A writer to the FIFO can be faster than the pump, and must not be held up.
+void LiveCapture::relay(Present present) {
+    if (pump_->has_backlog()) {
+        if (presents_dropped_++ == 0) {
+            pump_->post({GapBegan{kDawn, kNoCpu, ChannelKind::frames}});
+        }
+        return;
+    }
+    if (presents_dropped_ > 0) {
+        pump_->post(
+            {GapEnded{kDawn, kNoCpu, ChannelKind::frames, std::exchange(presents_dropped_, 0)}});
+        present.timing = Timing::unknown;
+    }
+    pump_->post({present});
 }
 
 void LiveCapture::start_polling() {

@@ -50,6 +50,7 @@ private:
 
     LiveCapture(LiveSources sources, const LiveUses& uses);
     void start_polling();
+    void relay(Present present);
     Timestamp find_symbols();
 
     Timestamp poll_proc();
@@ -58,6 +59,7 @@ private:
     LiveSources sources_;
     ProcScanner scanner_;
     Timestamp last_scan_ = kDawn;
+    std::uint64_t presents_dropped_ = 0;  // The FIFO's thread's alone.
     bool analyses_;
     Decoders decoders_;
     Symboliser symboliser_;

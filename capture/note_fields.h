@@ -118,7 +118,7 @@ inline auto fields(ContainerNamed& note) {
 }
 
 inline auto fields(QuotaReading& note) {
-    return std::tie(note.hierarchy, note.path, note.throttled);
+    return std::tie(note.hierarchy, note.path, note.throttled, note.since);
 }
 
 inline auto fields(GuestNamed& note) {
@@ -174,7 +174,7 @@ inline auto fields(Symbol& note) {
 
 inline auto fields(Present& note) {
     return std::tie(note.at, note.task.pid, note.task.tid, note.source, note.window,
-                    note.is_relayed);
+                    note.is_relayed, note.timing);
 }
 
 }  // namespace ringside

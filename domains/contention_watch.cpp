@@ -55,8 +55,9 @@ void ContentionWatch::read_quotas(Timestamp now, DomainNotes& notes) {
             std::max(*total - std::exchange(quota.throttled, total).value_or(*total), 0ns);
         // One more reading follows the last growth, for the wait that had not ended by then.
         if (std::exchange(quota.has_news, growth > 0ns) || growth > 0ns) {
-            notes.emplace_back(QuotaReading{now, quota.hierarchy, quota.path, growth});
+            notes.emplace_back(QuotaReading{now, quota.hierarchy, quota.path, growth, quota.read});
         }
+        quota.read = now;
         ++entry;
     }
 }

@@ -25,6 +25,7 @@ private:
         std::string path;
         std::optional<Duration> throttled{};
         bool has_news = true;
+        Timestamp read{};
     };
 
     void find_quotas();

@@ -90,6 +90,7 @@ KnownCounter cache_counter(std::size_t cache, std::size_t operation, bool is_mis
 
 std::vector<KnownCounter> known_counters() {
     std::vector<KnownCounter> known;
+    known.reserve(kGeneralEvents.size());
     for (const GeneralEvent& event : kGeneralEvents) {
         known.push_back(known_counter(event.name, event.type, event.config,
                                       std::string{event.aliases}, event.unit));

@@ -23,7 +23,7 @@ struct EncodeRequest {
 // NOLINTBEGIN(concurrency-mt-unsafe): the environment is libpfm4's only way to be configured.
 bool start_libpfm() {
     // Its "perf" PMU would read every tracepoint, and mount tracefs by doing so.
-    constexpr const char* kDisabled = "LIBPFM_DISABLED_PMUS";
+    static constexpr const char* kDisabled = "LIBPFM_DISABLED_PMUS";
     static const bool has_started = [] {
         const auto before = environment(kDisabled);
         setenv(kDisabled, (before.value_or("") + ",perf").c_str(), 1);

@@ -26,7 +26,7 @@ std::vector<CodeMapped> read_mapped_code(Pid pid) {
                  hexadecimal(end),
                  hexadecimal(fields[2]),
                  {CodeKind::file, std::string{path.substr(0, path.rfind(" (deleted)"))},
-                  parse_number<std::uint64_t>(fields[4]).value_or(0)}});
+                  parse_number<std::uint64_t>(fields[4]).value_or(0) & UINT32_MAX}});
         }
     }
     return mapped;

@@ -1,5 +1,7 @@
 #include "domains/symboliser.h"
 
+#include <linux/fs.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 
 #include "base/files.h"
@@ -12,13 +14,18 @@ namespace {
 
 constexpr std::size_t kMostTableBytes = 12 << 20;
 
-// A file of that name that is another file would give wrong names. Overlays change the upper bits.
+// A file of that name that is another file would give wrong names.  A rebuilt one often has the
+// same inode.
 UniqueFd open_if_same(const std::string& path, std::uint64_t inode) {
     auto fd = open_regular_file(path);
     struct stat status{};
     const bool is_same = fd && fstat(fd->get(), &status) == 0 &&
                          (status.st_ino & UINT32_MAX) == (inode & UINT32_MAX);
-    return is_same ? std::move(*fd) : UniqueFd{};
+    std::uint64_t generation = 0;
+    const bool is_later = is_same && inode >> 32U != 0 &&
+                          ioctl(fd->get(), FS_IOC_GETVERSION, &generation) == 0 &&
+                          (generation & UINT32_MAX) != inode >> 32U;
+    return is_same && !is_later ? std::move(*fd) : UniqueFd{};
 }
 
 UniqueFd open_code(const CodeId& code, Pid pid) {
@@ -27,7 +34,7 @@ UniqueFd open_code(const CodeId& code, Pid pid) {
         // It may be in a container, or deleted.
         fd = open_if_same(fmt::format("/proc/{}/root{}", number(pid), code.path), code.inode);
         for (const CodeMapped& mapped : fd ? std::vector<CodeMapped>{} : read_mapped_code(pid)) {
-            if (mapped.code == code && !fd) {
+            if (mapped.code == CodeId{code.kind, code.path, code.inode & UINT32_MAX} && !fd) {
                 fd = open_regular_file(fmt::format("/proc/{}/map_files/{:x}-{:x}", number(pid),
                                                    mapped.start, mapped.end))
                          .value_or(UniqueFd{});

@@ -51,6 +51,16 @@ std::uint32_t produced_in(const Mapping& mapping) {
     return std::atomic_ref{header_of(mapping).produced}.load(std::memory_order_acquire);
 }
 
+using DatedXenNotes = std::vector<std::pair<Timestamp, DomainNote>>;
+
+void keep(const std::optional<XenEvent>& event, DatedXenNotes& notes) {
+    if (const auto* change = event ? std::get_if<XenRunstate>(&*event) : nullptr) {
+        notes.emplace_back(change->at, *change);
+    } else if (const auto* loss = event ? std::get_if<XenLoss>(&*event) : nullptr) {
+        notes.emplace_back(loss->at, *loss);
+    }
+}
+
 bool is_another_reader_running() {
     return std::ranges::any_of(numbered_entries("/proc"), [](int pid) {
         return is_listed(read_line(fmt::format("/proc/{}/comm", pid)), "xentrace xenbaked");
@@ -170,7 +180,7 @@ void XenTrace::drain(DomainNotes& notes) {
     const Moment now = read_moment();
     const double period = static_cast<double>((now.time - first_.time).count()) /
                           static_cast<double>(now.cycles - first_.cycles);
-    std::vector<std::pair<Timestamp, DomainNote>> events;
+    DatedXenNotes events;
     std::string spelling;
     for (const auto& [cpu, mapping] : buffers_) {
         const Bytes data = mapping.memory().subspan(sizeof(BufferHeader));
@@ -186,13 +196,7 @@ void XenTrace::drain(DomainNotes& notes) {
                                    : 0;
             const Timestamp at = std::max(
                 now.time - Duration{static_cast<std::int64_t>(std::min(age, 1e18))}, kDawn);
-            const auto event =
-                record ? decode_xen_record(*record, cpu, at, spelling) : std::nullopt;
-            if (const auto* change = event ? std::get_if<XenRunstate>(&*event) : nullptr) {
-                events.emplace_back(at, *change);
-            } else if (const auto* loss = event ? std::get_if<XenLoss>(&*event) : nullptr) {
-                events.emplace_back(at, *loss);
-            }
+            keep(record ? decode_xen_record(*record, cpu, at, spelling) : std::nullopt, events);
             position = record ? (position + record->size) % (2 * data.size()) : end;
         }
         std::atomic_ref{header_of(mapping).consumed}.store(static_cast<std::uint32_t>(position),

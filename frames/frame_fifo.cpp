@@ -36,8 +36,8 @@ constexpr std::size_t kLongestLine = 256;
 }
 
 // "pid=12 tid=13 time_ns=456", in any order and among any other words.
-Present present_in(std::string_view line, Timestamp now) {
-    Present present{now, {Pid{getpid()}, Tid{gettid()}}, FrameSource::fifo, 0, true};
+Present present_in(std::string_view line, Timestamp now, Timing timing) {
+    Present present{now, {Pid{getpid()}, Tid{gettid()}}, FrameSource::fifo, 0, true, timing};
     Task named;
     for (const std::string_view word : split(trim(line), ' ')) {
         const auto [key, text] = split_once(word, '=');
@@ -50,13 +50,12 @@ Present present_in(std::string_view line, Timestamp now) {
                         : named.tid;
         if (const Timestamp at{Duration{value}}; key == "time_ns" && at <= now && at > now - 10s) {
             present.at = at;
+            present.timing = Timing::exact;
         }
     }
     if (is_process(named.pid)) {
         present.task = {named.pid, is_thread(named.tid) ? named.tid : main_thread_of(named.pid)};
         present.is_relayed = false;
-    } else {
-        present.at = now;
     }
     return present;
 }
@@ -65,11 +64,11 @@ Present present_in(std::string_view line, Timestamp now) {
 
 Result<std::shared_ptr<FrameFifo>> FrameFifo::create(const std::string& path) {
     struct stat status{};
-    if (mkfifo(path.c_str(), 0600) != 0 &&
-        (errno != EEXIST || stat(path.c_str(), &status) != 0 || !S_ISFIFO(status.st_mode))) {
-        return errno == EEXIST
-                   ? fail("{} is there already and is no FIFO; choose another path", path)
-                   : fail_system(errno, "cannot make the FIFO " + path);
+    if (mkfifo(path.c_str(), 0600) != 0 && errno != EEXIST) {
+        return fail_system(errno, "cannot make the FIFO " + path);
+    }
+    if (stat(path.c_str(), &status) != 0 || !S_ISFIFO(status.st_mode)) {
+        return fail("{} is there already and is no FIFO; choose another path", path);
     }
     const UniqueFd spare = TRY(open_file(path, O_RDONLY | O_NONBLOCK));
     Pipe lifeline = TRY(make_pipe());
@@ -85,10 +84,11 @@ void FrameFifo::read_lines(const std::function<void(const Present&)>& tell) {
     std::array<char, 65536> buffer{};
     const ssize_t count = read(fifo_.get(), buffer.data(), buffer.size());
     const Timestamp now = monotonic_now();
+    Timing timing = Timing::when_read;
     for (const char letter :
          std::string_view{buffer.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))}) {
         if (letter == '\n') {
-            tell(present_in(line_, now));
+            tell(present_in(line_, now, std::exchange(timing, Timing::unknown)));
             line_.clear();
         } else if (line_.size() < kLongestLine) {
             line_ += letter;

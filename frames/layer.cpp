@@ -212,8 +212,7 @@ PFN_vkVoidFunction instance_function(VkInstance instance, const char* name) {
 }  // namespace
 }  // namespace ringside
 
-// NOLINTNEXTLINE(readability-identifier-naming,
-// readability-inconsistent-declaration-parameter-name)
+// NOLINTNEXTLINE(readability-identifier-naming,readability-inconsistent-*)
 extern "C" [[gnu::visibility("default")]] VkResult vkNegotiateLoaderLayerInterfaceVersion(
     VkNegotiateLayerInterface* version) {
     if (version->loaderLayerInterfaceVersion < 2) {

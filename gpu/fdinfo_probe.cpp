@@ -88,9 +88,9 @@ void FdinfoProbe::account(const Fdinfo& info, Pid pid, ClientKey key, Timestamp 
         }
     }
     client.read = now;
-    if (info.memory_bytes) {
+    if (info.memory_bytes && use.memory) {
         tells_memory_ = true;
-        use.memory.value()[pid] += *info.memory_bytes;
+        (*use.memory)[pid] += *info.memory_bytes;
     }
 }
 

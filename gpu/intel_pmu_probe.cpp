@@ -186,9 +186,9 @@ std::optional<std::vector<EngineSpan>> IntelPmuProbe::read_engines(Timestamp now
     for (OpenEngine& engine : engines_) {
         auto busy = advance_of(engine.busy);
         if (const auto ticks = advance_of(engine.total_ticks); is_xe_ && busy) {
-            busy = ticks > 0 ? std::optional{share_of(interval.length().count(),
-                                                      std::min(*busy, *ticks), *ticks)}
-                             : std::nullopt;
+            busy = ticks && *ticks > 0 ? std::optional{share_of(interval.length().count(),
+                                                                std::min(*busy, *ticks), *ticks)}
+                                       : std::nullopt;
         }
         EngineSpan span{engine.name,
                         engine.client_name,

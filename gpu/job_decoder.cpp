@@ -216,6 +216,7 @@ TraceHandler decode_job_event(Binding& binding) {
     if (cases.empty()) {
         return {};
     }
+    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the returned function owns it.
     return [cases](const TraceRecord& record) {
         for (const auto& [field, is_set, handler] : cases) {
             if (field.size == 0 || (field.number(record.raw) != 0) == is_set) {

@@ -79,7 +79,7 @@ Result<> read_cpus(const std::string& value, Options& options) {
 
 Result<> read_channels(const std::string& value, Options& options) {
     auto& channels = options.capture.channels.emplace();
-    for (const std::string_view name : split(value.empty() ? " " : value, ',')) {
+    for (const std::string_view name : split(value.empty() ? " " : std::string_view{value}, ',')) {
         channels.push_back(TRY(parse_channel(trim(name))));
     }
     return channels.empty() ? fail("it names no channel") : Result<>{};
@@ -87,7 +87,7 @@ Result<> read_channels(const std::string& value, Options& options) {
 
 Result<> read_gpu_sources(const std::string& value, Options& options) {
     options.capture.gpu_sources = {};
-    for (const std::string_view name : split(value == "none" ? "" : value, ',')) {
+    for (const std::string_view name : split(value == "none" ? "" : std::string_view{value}, ',')) {
         const auto* found = std::ranges::find(kGpuSourceNames.values, trim(name));
         if (found == kGpuSourceNames.values.end()) {
             return fail("there is no source '{}'; give none, or some of {}", name,
@@ -164,7 +164,7 @@ Result<> read_call_chains(const std::string& /*value*/, Options& options) {
 
 Result<> read_guest_kernel(const std::string& value, Options& options) {
     const bool is_named = value.contains('=') && !exists(value);
-    const std::string path{is_named ? split_once(value, '=').second : value};
+    const std::string path{is_named ? split_once(value, '=').second : std::string_view{value}};
     if (SymbolTable::from_kallsyms(TRY(open_regular_file(path)).get()).empty()) {
         return fail("{} has no addresses; copy the guest's /proc/kallsyms as root there", path);
     }

@@ -136,8 +136,8 @@ Result<bool> Session::check_conditions() {
     Result<bool> outcome = false;
     for (const Condition& condition : options_.fail_if) {
         const auto met = condition.check(summary);
-        if (met && *met) {
-            say("--fail-if is met: {}", **met);
+        if (const auto what = met.value_or(std::nullopt)) {
+            say("--fail-if is met: {}", *what);
             return true;
         }
         outcome = met ? outcome : std::unexpected(met.error());

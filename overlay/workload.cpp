@@ -87,8 +87,8 @@ Result<Workload> Workload::launch(std::span<const std::string> command,
         gate.write_end.reset();
         signals.restore_original();
         for (const auto& [name, value] : environment) {
-            setenv(name.c_str(), value.c_str(),
-                   1);  // NOLINT(concurrency-mt-unsafe): it has one thread.
+            // NOLINTNEXTLINE(concurrency-mt-unsafe): the child has one thread.
+            setenv(name.c_str(), value.c_str(), 1);
         }
         if (output_to_stderr) {
             dup2(STDERR_FILENO, STDOUT_FILENO);

@@ -2,7 +2,13 @@
 
 #include <X11/Xlib.h>
 
+#include "base/owned.h"
+
 namespace ringside {
+
+bool can_reach_display() {
+    return Owned<Display, XCloseDisplay>{XOpenDisplay(nullptr)} != nullptr;
+}
 
 void survive_loss_of(XConnection* connection, bool& lost) {
     // A protocol error here means that a window has gone, which is no reason to stop measuring.

@@ -7,6 +7,8 @@ namespace ringside {
 
 using XConnection = _XDisplay;
 
+[[nodiscard]] bool can_reach_display();
+
 // `lost` turns true when the connection breaks, and must outlive it. After that, Xlib's calls on
 // the connection fail quietly, but OpenGL must never be used with it again.
 void survive_loss_of(XConnection* connection, bool& lost);

@@ -105,8 +105,9 @@ std::optional<std::int64_t> PmuCounter::advance() {
         return std::nullopt;
     }
     // A count that is estimated while the hardware runs can step back.
-    const auto before = std::exchange(highest_, std::max(count, highest_.value_or(count)));
-    return before ? std::optional{*highest_ - *before} : std::nullopt;
+    const std::int64_t highest = std::max(count, highest_.value_or(count));
+    const auto before = std::exchange(highest_, highest);
+    return before ? std::optional{highest - *before} : std::nullopt;
 }
 
 }  // namespace ringside

@@ -239,8 +239,11 @@ void RecordDecoder::decode_mapping(Record record) {
     if (record.type() == PERF_RECORD_MMAP2) {
         reader.take(sizeof(std::uint64_t));  // The device.
         const auto inode = reader.read<std::uint64_t>();
-        mapped.code.inode = (record.misc() & PERF_RECORD_MISC_MMAP_BUILD_ID) != 0 ? 0 : inode;
-        reader.take(2 * sizeof(std::uint64_t));  // Its generation, the protection and the flags.
+        const auto generation = reader.read<std::uint64_t>();
+        mapped.code.inode = (record.misc() & PERF_RECORD_MISC_MMAP_BUILD_ID) != 0
+                                ? 0
+                                : (inode & UINT32_MAX) | generation << 32U;
+        reader.take(sizeof(std::uint64_t));  // The protection and the flags.
     }
     const std::string_view path = reader.read_c_string();
     if (is_file_of_code(path)) {

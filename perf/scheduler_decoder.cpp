@@ -78,7 +78,8 @@ TraceHandler bind_wakeup(Binding& binding) {
         const CpuId cpu = target.size == 0 ? kNoCpu : CpuId{read_id(target, record.raw)};
         timeline.apply(Wakeup{record.time, ids.mentioned(read_id(id, record.raw)), cpu,
                               name.text(record.raw), record.cpu, record.current,
-                              is_in_interrupt(flags, record.raw)});
+                              is_in_interrupt(flags, record.raw),
+                              (flags.number(record.raw) & kInHardInterrupt) != 0});
     };
 }
 

@@ -23,10 +23,12 @@ struct TraceRecord {
     Bytes raw;
 };
 
-// `flags` is a tracepoint's `common_flags`.
+// Bits of a tracepoint's `common_flags`.
+inline constexpr std::uint64_t kInHardInterrupt = 0x08;
+inline constexpr std::uint64_t kInSoftInterrupt = 0x10;
+
 [[nodiscard]] inline bool is_in_interrupt(const Field& flags, Bytes raw) {
-    constexpr std::uint64_t kHardOrSoft = 0x08 | 0x10;
-    return (flags.number(raw) & kHardOrSoft) != 0;
+    return (flags.number(raw) & (kInHardInterrupt | kInSoftInterrupt)) != 0;
 }
 
 using TraceHandler = std::function<void(const TraceRecord&)>;

@@ -45,6 +45,24 @@ std::vector<std::string> split_at_any(std::string text,
     return {parts.begin(), parts.end()};
 }
 
+/// The workload's windows if there is a workload, else everyone's. Null stands for no frames.
+std::vector<const StreamSummary*> judged_streams(const Summary& summary) {
+    std::vector<const StreamSummary*> streams;
+    for (const StreamSummary& stream : summary.frames) {
+        if ((stream.in_workload || !summary.has_workload) && stream.count > 1) {
+            streams.push_back(&stream);
+        }
+    }
+    return streams.empty() ? std::vector<const StreamSummary*>{nullptr} : streams;
+}
+
+Measure measure(const Metric& metric, const Summary& summary, const StreamSummary* stream) {
+    if (metric.of_report != nullptr) {
+        return metric.of_report(summary);
+    }
+    return stream != nullptr ? metric.of_frames(*stream) : std::nullopt;
+}
+
 bool holds(double value, std::string_view relation, double limit) {
     if (relation == "!=") {
         return value != limit;
@@ -89,25 +107,13 @@ Result<Condition> Condition::parse(std::string_view text) {
 }
 
 Result<std::optional<std::string>> Condition::check(const Summary& summary) const {
-    // The workload's windows if it has any, and else everyone's. Null stands for no frames at all.
-    std::vector<const StreamSummary*> streams;
-    for (const StreamSummary& stream : summary.frames) {
-        if ((stream.in_workload || !summary.has_workload) && stream.count > 1) {
-            streams.push_back(&stream);
-        }
-    }
     std::string unknown;
-    for (const StreamSummary* stream :
-         streams.empty() ? std::vector<const StreamSummary*>{nullptr} : streams) {
+    for (const StreamSummary* stream : judged_streams(summary)) {
         for (const auto& comparisons : alternatives_) {
             std::vector<std::string> met;
             for (const auto& [position, relation, limit] : comparisons) {
                 const Metric& metric = kMetrics.at(position);
-                const Measure of_stream = stream != nullptr && metric.of_frames != nullptr
-                                              ? metric.of_frames(*stream)
-                                              : std::nullopt;
-                const Measure value =
-                    metric.of_report != nullptr ? metric.of_report(summary) : of_stream;
+                const Measure value = measure(metric, summary, stream);
                 unknown = value ? unknown : metric.name;
                 if (value && holds(*value, relation, limit)) {
                     met.push_back(fmt::format("{} is {:g}", metric.name, *value));

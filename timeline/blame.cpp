@@ -1,5 +1,7 @@
 #include "timeline/blame.h"
 
+#include <ranges>
+
 namespace ringside {
 namespace {
 
@@ -23,16 +25,17 @@ private:
     void add_unknown(Doubt doubt, Interval interval);
     void explain(const JournalEntry& entry, Interval part);
     void explain_run(Interval part);
+    [[nodiscard]] bool leads_to_fault(const JournalEntry& sleep) const;
     void explain_wait(const JournalEntry& entry, Interval part);
     void explain_sleep(const JournalEntry& entry, Interval part);
     void explain_gpu_wait(EngineIndex engine, Interval part);
 
     // The last thread of the chain that is a program's. The kernel's only pass things on.
     [[nodiscard]] ThreadIndex awaited() const {
-        const auto found = std::find_if(chain_.rbegin(), chain_.rend(), [this](ThreadIndex index) {
-            return !evidence_.threads[index].is_kernel;
-        });
-        return found == chain_.rend() ? chain_.front() : *found;
+        const auto backwards = std::views::reverse(chain_);
+        const auto found = std::ranges::find_if(
+            backwards, [this](ThreadIndex index) { return !evidence_.threads[index].is_kernel; });
+        return found == backwards.end() ? chain_.front() : *found;
     }
 
     Evidence evidence_;
@@ -108,6 +111,7 @@ void Tracer::explain_run(Interval part) {
                 moment->stack == JournalMoment::kFault && !fault.empty()) {
                 add(running, {part.start, fault.start});
                 add({Cause::io, awaited()}, fault);
+                blame_.in_faults += fault.length();
                 part.start = fault.end;
             }
         }
@@ -129,6 +133,26 @@ void Tracer::explain_wait(const JournalEntry& entry, Interval part) {
     queue(part);
 }
 
+// Whether a major fault ends in the run that follows, and at once.
+bool Tracer::leads_to_fault(const JournalEntry& sleep) const {
+    const Journal::Log& log = *evidence_.journal.log_of(chain_.back());
+    const auto after =
+        std::ranges::upper_bound(log.entries, sleep.interval.end, {},
+                                 [](const JournalEntry& entry) { return entry.interval.end; });
+    const auto run =
+        std::ranges::find(after, log.entries.end(), RunState::on_cpu, &JournalEntry::state);
+    const Timestamp limit =
+        (run == log.entries.end() ? sleep.interval.end : run->interval.start) + 4 * kFaultWork;
+    for (auto moment =
+             std::ranges::upper_bound(log.moments, sleep.interval.end, {}, &JournalMoment::time);
+         moment != log.moments.end() && moment->time < limit; ++moment) {
+        if (moment->stack == JournalMoment::kFault) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void Tracer::explain_sleep(const JournalEntry& entry, Interval part) {
     const bool by_program =
         entry.waker == Waker::thread && !evidence_.threads[entry.other].is_kernel;
@@ -136,6 +160,7 @@ void Tracer::explain_sleep(const JournalEntry& entry, Interval part) {
         explain_gpu_wait(entry.engine, part);
     } else if (entry.waker == Waker::device || (entry.is_uninterruptible && !by_program)) {
         add({Cause::io, awaited()}, part);
+        blame_.in_faults += leads_to_fault(entry) ? part.length() : 0ns;
     } else if (entry.waker == Waker::thread) {
         follow(entry.other, part);
     } else if (entry.waker == Waker::timer) {

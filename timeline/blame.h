@@ -29,7 +29,8 @@ struct BlameShare {
 };
 
 struct Blame : std::map<BlameKey, BlameShare> {
-    Duration running{};  // In which any thread of a chain was on a CPU.
+    Duration running{};    // In which any thread of a chain was on a CPU.
+    Duration in_faults{};  // Part of the time of `io`.
 
     [[nodiscard]] EnumArray<Cause, Duration> by_cause() const;
 };

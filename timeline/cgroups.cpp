@@ -21,7 +21,7 @@ CgroupIndex Cgroups::find_or_add(Hierarchy hierarchy, std::string_view path, Tim
         if (const auto known = by_path_.find({hierarchy, walked}); known != by_path_.end()) {
             index = known->second;
         } else if (cgroups_.size() < kLimit) {
-            cgroups_.push_back({walked, index, owner_of_cgroup(walked), now});
+            cgroups_.push_back({walked, index, owner_of_cgroup(walked), now, hierarchy});
             index = by_path_[{hierarchy, walked}] = static_cast<CgroupIndex>(cgroups_.size() - 1);
         }
     }
@@ -53,6 +53,17 @@ const CgroupOwner* Cgroups::owner_of(const CgroupSet& set) const {
         }
     }
     return nullptr;
+}
+
+CgroupIndex Cgroups::whole_guest_of(CgroupIndex index) const {
+    const auto is_of_guest = [this](CgroupIndex other) {
+        const auto& owner = (*this)[other].owner;
+        return owner && owner->kind == DomainKind::vm;
+    };
+    while (is_of_guest((*this)[index].parent)) {
+        index = (*this)[index].parent;
+    }
+    return index;
 }
 
 bool Cgroups::is_inside(CgroupIndex index, CgroupIndex ancestor) const {

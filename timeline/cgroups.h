@@ -16,6 +16,7 @@ struct Cgroup {
     CgroupIndex parent = kRootCgroup;
     std::optional<CgroupOwner> owner{};
     Timestamp found{};
+    Hierarchy hierarchy = Hierarchy::unified;
     bool has_quota = false;
 };
 
@@ -36,12 +37,15 @@ public:
 
     // Null if there is none, or if it is the one that ringside runs in.
     [[nodiscard]] const CgroupOwner* owner_of(const CgroupSet& set) const;
+    // libvirt gives each vCPU a cgroup, but threads are kept only with their process's.
+    [[nodiscard]] CgroupIndex whole_guest_of(CgroupIndex index) const;
     [[nodiscard]] bool is_inside(CgroupIndex index, CgroupIndex ancestor) const;
     // True also of one so new that its quota may not have been found yet.
     [[nodiscard]] bool may_have_quota(CgroupIndex index, Timestamp now) const;
 
     // False for a recording that says nothing of cgroups.
     [[nodiscard]] bool are_known() const { return are_known_; }
+    [[nodiscard]] const std::deque<Cgroup>& all() const { return cgroups_; }
     [[nodiscard]] const auto& roots() const { return roots_; }
     [[nodiscard]] const auto& paths_by_id() const { return paths_by_id_; }
     [[nodiscard]] const auto& homes() const { return homes_; }

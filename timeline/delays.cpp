@@ -23,7 +23,7 @@ void Delays::charge(ThreadIndex index, Interval wait) {
                            parts_.ledger.tally(index, delay_by(holder), {0, part.length()});
                        });
     if (!parts_.triggers.empty()) {
-        parts_.triggers.note_wait(parts_.domains[thread.domain], wait);
+        parts_.triggers.note_wait(parts_.domains[thread.domain], {thread.wait_began, wait.end});
     }
     if (wait.length() >= kShortestThrottle && !thread.is_xen &&
         parts_.cgroups.may_have_quota(thread.cgroup, wait.end)) {
@@ -95,12 +95,13 @@ std::vector<Delays::Stretch> Delays::stretches_of(CgroupIndex cgroup) const {
 }
 
 void Delays::apply(const QuotaReading& event) {
-    const CgroupIndex cgroup = parts_.cgroups.find_or_add(event.hierarchy, event.path, event.time);
+    const CgroupIndex cgroup = parts_.cgroups.whole_guest_of(
+        parts_.cgroups.find_or_add(event.hierarchy, event.path, event.time));
     const bool is_first = !std::exchange(parts_.cgroups[cgroup].has_quota, true);
     Duration budget = event.throttled + unexplained_[cgroup];
     for (Stretch stretch : stretches_of(cgroup)) {
-        if (budget < kShortestThrottle) {
-            break;
+        if (budget < kShortestThrottle || stretch.interval.end < event.since) {
+            continue;
         }
         // Once the quota is renewed, the thread may still have to queue.
         stretch.interval.end = std::min(stretch.interval.end, stretch.interval.start + budget);

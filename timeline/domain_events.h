@@ -63,6 +63,7 @@ struct QuotaReading {
     Hierarchy hierarchy{};
     std::string path{};
     Duration throttled{};
+    Timestamp since{};  // When it was last read.
 };
 
 // ---- KVM
@@ -206,7 +207,7 @@ enum class CodeKind : std::uint8_t {
 struct CodeId {
     CodeKind kind{};
     std::string path{};
-    std::uint64_t inode = 0;
+    std::uint64_t inode = 0;  // Its lower half, and above that its generation where that is known.
 
     auto operator<=>(const CodeId&) const = default;
 };

@@ -183,6 +183,7 @@ struct Wakeup {
     CpuId cpu = kNoCpu;  // The waker's.
     Task current{};
     bool in_interrupt = false;
+    bool in_hard_interrupt = false;
 };
 
 struct Migration {

@@ -15,6 +15,14 @@ enum class FrameSource : std::uint8_t { uprobe, layer, shim, fifo, program, coun
 inline constexpr EnumArray<FrameSource, std::string_view> kFrameSourceNames{
     {"uprobe", "layer", "shim", "fifo", "program"}};
 
+// How good a present's time is. Recordings store these numbers.
+enum class Timing : std::uint8_t {
+    exact,
+    when_read,  // The reader's wake-up may tell better.
+    unknown,    // It queued behind others. It is counted, and the frames beside it have no length.
+    count
+};
+
 // A thread has handed a picture over, or has ended a step. It may be told a little later.
 struct Present {
     Timestamp at;
@@ -22,6 +30,7 @@ struct Present {
     FrameSource source{};
     std::uint64_t window = 0;
     bool is_relayed = false;  // `task` only read of it, and was woken by whoever wrote.
+    Timing timing = Timing::exact;
 };
 
 // A thread had to wait for a page to be read in.

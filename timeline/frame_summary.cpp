@@ -16,20 +16,24 @@ std::string whole_milliseconds(Duration time) {
                                         : fmt::format("{:.0f} ms", 1000 * seconds_of(time));
 }
 
-std::string thread_name(const Identity& who) {
+// The report's keys have a thread's latest name. A sentence must not blame the program that the
+// thread ran only afterwards.
+std::string thread_name(const Timeline& timeline, const Stutter& stutter, const Suspected& thread) {
+    const bool has_changed = timeline.threads()[thread.index].last_exec > stutter.interval.end;
+    const Identity who = has_changed ? thread.then : identity_now(timeline, thread);
     return who.name.value_or(who.tid ? fmt::format("thread {}", number(*who.tid)) : "a thread");
 }
 
 // With its domain, where that says more.
-std::string culprit_name(const Timeline& timeline, const Stutter& stutter, const Identity& who) {
-    const ThreadIndex index = stutter.culprit ? stutter.culprit->index : kNoThread;
-    const bool is_listed = index != kNoThread && stutter.culprit &&
-                           timeline.threads()[index].serial == stutter.culprit->serial;
-    const std::string domain =
-        is_listed ? timeline.domains()[timeline.threads()[index].domain].name : "";
-    const bool says_more =
-        !domain.empty() && domain != who.name && who.domain != stutter.chain.front().then.domain;
-    return thread_name(who) + (says_more ? fmt::format(" ({})", domain) : "");
+std::string culprit_name(const Timeline& timeline, const Stutter& stutter,
+                         const Suspected& culprit) {
+    const Thread& now = timeline.threads()[culprit.index];
+    const std::string name = thread_name(timeline, stutter, culprit);
+    const std::string& domain = timeline.domains()[now.domain].name;
+    const bool says_more = now.serial == culprit.serial && now.last_exec <= stutter.interval.end &&
+                           domain != name &&
+                           culprit.then.domain != stutter.chain.front().then.domain;
+    return says_more ? fmt::format("{} ({})", name, domain) : name;
 }
 
 std::string advice_for(const Timeline& timeline, Doubt doubt) {
@@ -42,14 +46,16 @@ std::string advice_for(const Timeline& timeline, Doubt doubt) {
     if (!timeline.coverage().switches || !timeline.coverage().waits) {
         return "switches and wake-ups would say; they need root and the channel sched";
     }
-    return "records of that time are missing";
+    return doubt == Doubt::no_waker && !timeline.coverage().interrupts
+               ? "the channel irq would say what woke it"
+               : "records of that time are missing";
 }
 
 std::string predicate_of(const Timeline& timeline, const Stutter& stutter,
                          const StutterSummary& summary) {
     const std::string time = whole_milliseconds(stutter.breakdown[stutter.cause]);
     const std::string culprit =
-        summary.culprit ? culprit_name(timeline, stutter, *summary.culprit) : "";
+        stutter.culprit ? culprit_name(timeline, stutter, *stutter.culprit) : "";
     const std::string in_function =
         summary.function ? fmt::format(", mostly in {}", brief_function_name(*summary.function))
                          : "";
@@ -119,8 +125,8 @@ StutterSummary summarise_stutter(const Timeline& timeline, const Stutter& stutte
 
     std::string subject;
     for (const Suspected& thread : stutter.chain) {
-        const std::string name =
-            thread_name(summary.chain.emplace_back(identity_now(timeline, thread)));
+        summary.chain.push_back(identity_now(timeline, thread));
+        const std::string name = thread_name(timeline, stutter, thread);
         subject += subject.empty() ? name : fmt::format(" waited for {}, which", name);
     }
     summary.sentence = fmt::format("{}: {} {}", whole_milliseconds(stutter.interval.length()),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 
 namespace ringside {
 namespace {
@@ -11,7 +12,7 @@ constexpr std::size_t kFewestTrailing = 5;
 constexpr std::size_t kNormalFrames = 15;
 constexpr std::size_t kMostFramesDrawn = 1 << 18;
 constexpr Duration kDrawnLive = 13s;
-constexpr Duration kLongestFrame = 30s;  // After this, a stream starts anew.
+constexpr Duration kLongestFrame = 30s;  // No evidence is kept for longer than this.
 constexpr Duration kTimeToChangeSource = 2s;
 
 bool is_marked(FrameSource source) {
@@ -37,22 +38,30 @@ Duration rounded_length(Duration length) {
     return Duration{static_cast<std::int64_t>((count + step / 2) / step * step)};
 }
 
-Present Frames::from_writer(Present relayed) const {
+Present Frames::from_writer(Present relayed) {
     const ThreadIndex reader = parts_.threads.find(relayed.task.tid);
-    const Pid root = parts_.census.workload().value_or(WorkloadRoot{relayed.task.pid}).pid;
+    const Pid own = relayed.task.pid;
+    const Pid root = parts_.census.workload().value_or(WorkloadRoot{own}).pid;
     relayed.task = {root, main_thread_of(root)};
     const Journal::Log* log = reader == kNoThread ? nullptr : parts_.journal.log_of(reader);
     if (log == nullptr) {
         return relayed;
     }
-    const auto& entries = log->entries;
-    const auto sleep =
-        std::find_if(entries.rbegin(), entries.rend(), [&](const JournalEntry& entry) {
-            return entry.state == RunState::asleep && entry.interval.end <= relayed.at;
-        });
-    if (sleep != entries.rend() && sleep->waker == Waker::thread) {
+    // The reader also sleeps on ringside's own locks.
+    const auto entries = std::views::reverse(log->entries);
+    const auto sleep = std::ranges::find_if(entries, [&](const JournalEntry& entry) {
+        return entry.waker == Waker::thread && parts_.threads[entry.other].pid != own &&
+               entry.interval.end <= relayed.at;
+    });
+    if (sleep != entries.end()) {
         relayed.task = {parts_.threads[sleep->other].pid, parts_.threads[sleep->other].tid};
-        relayed.at = sleep->interval.end;
+        const bool is_fresh =
+            std::exchange(last_relayed_, sleep->interval.end) != sleep->interval.end;
+        if (relayed.timing == Timing::when_read) {
+            // A line that did not wake the reader has waited for it, for who knows how long.
+            relayed.timing = is_fresh ? Timing::exact : Timing::unknown;
+            relayed.at = is_fresh ? sleep->interval.end : relayed.at;
+        }
     }
     return relayed;
 }
@@ -62,8 +71,11 @@ std::optional<std::size_t> Frames::stream_for(const Present& event, ThreadIndex 
     std::optional<std::size_t> own;
     for (const auto& [position, live] : live_) {
         const FrameStream& stream = streams_[position];
-        const bool is_same_process = stream.pid == event.task.pid ||
-                                     (event.is_relayed && stream.source == FrameSource::fifo);
+        // A script may start a new process for each line that it writes.
+        const bool is_same_process =
+            stream.pid == event.task.pid ||
+            (!own && event.is_relayed && stream.source == FrameSource::fifo &&
+             !parts_.census.processes().contains(stream.pid));
         if (is_same_process && stream.source == event.source && stream.window == event.window) {
             own = position;
         }
@@ -94,7 +106,7 @@ std::optional<std::size_t> Frames::stream_for(const Present& event, ThreadIndex 
                           identity_of(parts_.threads[named], parts_.domains)};
         stream.in_workload = parts_.threads[thread].in_workload;
     }
-    streams_[position].last_present = kNever;
+
     live_[position];
     return position;
 }
@@ -111,7 +123,8 @@ void Frames::apply(const Present& event) {
     const Timestamp previous = stream.last_present;
     stream.last_present = previous == kNever ? present.at : std::max(present.at, previous);
     stream.totals.presents += parts_.window.contains(present.at) ? 1 : 0;
-    if (previous != kNever) {
+    if (const bool is_timed = present.timing != Timing::unknown;
+        std::exchange(stream.last_was_timed, is_timed) && is_timed) {
         add_frame(*position, {previous, stream.last_present}, thread);
     }
     due_ = std::min(due_, present.at + kSettlingTime);

@@ -35,7 +35,8 @@ struct FrameStream {
     std::uint64_t window;
     Suspected process;
     bool in_workload;
-    Timestamp last_present;
+    Timestamp last_present = kNever;
+    bool last_was_timed = false;
     FrameTotals totals{};
     std::deque<Frame> frames{};      // For drawing. The newest have not been judged.
     std::deque<Stutter> stutters{};  // The latest.
@@ -86,7 +87,7 @@ private:
         std::deque<Blame> normal;
     };
 
-    [[nodiscard]] Present from_writer(Present relayed) const;
+    [[nodiscard]] Present from_writer(Present relayed);
     std::optional<std::size_t> stream_for(const Present& event, ThreadIndex thread);
     void add_frame(std::size_t position, Interval interval, ThreadIndex thread);
     void judge_frame(std::size_t position, Pending pending);
@@ -99,6 +100,7 @@ private:
     std::map<std::size_t, Live> live_;
     Timestamp due_ = kNever;
     Timestamp tidied_ = kDawn;
+    Timestamp last_relayed_ = kDawn;  // The wake-up of the FIFO's reader that was used last.
     Listener listener_;
 };
 

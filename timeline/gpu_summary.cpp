@@ -161,6 +161,7 @@ std::vector<EngineSummary> summarise_engines(const Timeline& timeline, const Tot
 
 std::vector<GpuSummary> summarise_gpus(const Timeline& timeline, const Totals& totals) {
     std::vector<GpuSummary> gpus;
+    gpus.reserve(totals.gpus.size());
     for (std::size_t position = 0; position < totals.gpus.size(); ++position) {
         gpus.push_back(summarise_gpu(timeline, timeline.gpus().all()[position],
                                      totals.gpus[position], totals.window.start));

@@ -127,7 +127,8 @@ void Journal::note_wake(ThreadIndex index, const WakeContext& context) {
     } else if (by_thread) {
         entry.waker = Waker::thread;
         entry.other = context.current;
-    } else if (context.in_interrupt) {
+    } else if (context.in_interrupt && (context.in_hard_interrupt || !context.interrupt.empty())) {
+        // Nameless, a hard interrupt that ends such a sleep is a timer's. A soft one may be any.
         entry.waker = waker_in(context.interrupt);
     }
     append(index, entry);

@@ -44,13 +44,14 @@ struct WakeContext {
     Timestamp time;
     ThreadIndex current;  // On the waker's CPU.
     bool in_interrupt;
+    bool in_hard_interrupt;
     std::string_view interrupt{};  // Its name and its start, if they are known.
     std::optional<Timestamp> interrupt_began{};
 };
 
 class Journal {
 public:
-    static constexpr std::size_t kMostForAThread = 8192;
+    static constexpr std::size_t kMostForAThread = 1 << 16;
     static constexpr std::size_t kMostInAll = 1 << 18;
 
     struct Log {

@@ -18,6 +18,15 @@ bool has_kernel_thread_name(std::string_view name) {
         kPrefixes, [name](std::string_view prefix) { return name.starts_with(prefix); });
 }
 
+// Empty unless it runs one.
+std::string guest_name_of(const Thread& thread, const Process* process,
+                          const std::string& program) {
+    if (process == nullptr || !process->runs_guest) {
+        return process == nullptr && thread.vcpu >= 0 ? program : "";
+    }
+    return process->guest_name.empty() ? program : process->guest_name;
+}
+
 }  // namespace
 
 void Placement::apply(const ContainerNamed& event) {
@@ -80,17 +89,15 @@ DomainIndex Placement::choose(const Thread& thread, const Process* process) {
     const Pid pid = process ? thread.pid : Pid{number(thread.tid)};
     const bool by_cgroup = grouping_ == Grouping::cgroup && cgroups_.are_known();
 
-    const CgroupOwner* owner = cgroups_.owner_of(lineage.cgroups);
-    const bool runs_guest = process ? process->runs_guest : thread.vcpu >= 0;
-    if (grouping_ != Grouping::process) {
-        if (runs_guest && !by_cgroup && !name.empty() &&
-            (owner == nullptr || owner->kind != DomainKind::vm)) {
-            return domain_of_guest(
-                process && !process->guest_name.empty() ? process->guest_name : name, pid);
-        }
-        if (owner != nullptr) {
-            return domain_of(*owner);
-        }
+    const CgroupOwner* owner =
+        grouping_ == Grouping::process ? nullptr : cgroups_.owner_of(lineage.cgroups);
+    const bool is_owned_by_guest = owner != nullptr && owner->kind == DomainKind::vm;
+    if (const std::string guest = guest_name_of(thread, process, name);
+        !guest.empty() && !by_cgroup && grouping_ != Grouping::process && !is_owned_by_guest) {
+        return domain_of_guest(guest, pid);
+    }
+    if (owner != nullptr) {
+        return domain_of(*owner);
     }
     if (const auto workload = domains_.workload(); workload && lineage.in_workload) {
         return *workload;

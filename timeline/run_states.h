@@ -41,7 +41,10 @@ public:
         if (listener_ != nullptr) {
             listener_->state_ended(thread, time);
         }
+        const bool waits_on = thread.state == RunState::waiting && state == RunState::waiting;
+        const Timestamp began = waits_on ? thread.wait_began : time;
         reset(index, state, time);
+        threads_[index].wait_began = began;
     }
 
     // The same, for when nobody knows when the present state ended: nothing is charged.
@@ -56,7 +59,7 @@ public:
             open_.push_back(index);
         }
         thread.state = state;
-        thread.state_since = time;
+        thread.state_since = thread.wait_began = time;
     }
 
     void set_listener(SpanListener* listener) { listener_ = listener; }

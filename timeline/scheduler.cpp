@@ -137,7 +137,8 @@ void Scheduler::apply(const Switch& event) {
 }
 
 WakeContext Scheduler::context_of(const Wakeup& event) {
-    WakeContext context{event.time, parts_.threads.find(event.current.tid), event.in_interrupt};
+    WakeContext context{event.time, parts_.threads.find(event.current.tid), event.in_interrupt,
+                        event.in_hard_interrupt};
     if (!is_valid(event.cpu)) {
         return context;
     }

@@ -18,15 +18,16 @@ Duration usual(const std::deque<Blame>& normal, const auto& time_in) {
     return *middle;
 }
 
-// The busiest thread of the domain that is behind at least half of the excess, if any is.
+// The busiest of the threads that are behind at least half of the excess and are alike in `trait`.
+template <class Trait>
 std::optional<BlameKey> find_culprit(Evidence evidence, const Blame& slow, const Stutter& stutter,
-                                     const std::deque<Blame>& normal) {
+                                     const std::deque<Blame>& normal, Trait Thread::* trait) {
     struct Party {
         Duration excess{};
         Duration largest{};
         BlameKey key{};
     };
-    std::map<std::optional<DomainIndex>, Party> parties;
+    std::map<std::optional<Trait>, Party> parties;
     for (const auto& [key, share] : slow) {
         if (key.cause != stutter.cause) {
             continue;
@@ -36,7 +37,7 @@ std::optional<BlameKey> find_culprit(Evidence evidence, const Blame& slow, const
                                 });
         Party& party =
             parties[key.culprit == kNoThread ? std::nullopt
-                                             : std::optional{evidence.threads[key.culprit].domain}];
+                                             : std::optional{evidence.threads[key.culprit].*trait}];
         party.excess += std::max(excess, 0ns);
         if (excess > party.largest) {
             party = {party.excess, excess, key};
@@ -80,10 +81,15 @@ Stutter judge(Evidence evidence, const DomainTable& domains, ThreadIndex present
     }
 
     const auto remember = [&](ThreadIndex index) {
-        return Suspected{index, evidence.threads[index].serial,
-                         identity_of(evidence.threads[index], domains)};
+        const Thread& thread = evidence.threads[index];
+        Suspected suspected{index, thread.serial, identity_of(thread, domains)};
+        if (thread.last_exec > frame.end) {
+            suspected.then.name = thread.name_before_exec;
+        }
+        return suspected;
     };
-    const auto key = find_culprit(evidence, slow, stutter, normal);
+    auto key = find_culprit(evidence, slow, stutter, normal, &Thread::name);
+    key = key ? key : find_culprit(evidence, slow, stutter, normal, &Thread::pid);
     std::ranges::transform(key ? slow.at(*key).chain : std::vector{presenter},
                            std::back_inserter(stutter.chain), remember);
     if (!key) {
@@ -97,6 +103,8 @@ Stutter judge(Evidence evidence, const DomainTable& domains, ThreadIndex present
             add_moments(stutter, *log);
         }
     }
+    stutter.page_faults =
+        2 * slow.in_faults >= stutter.breakdown[Cause::io] ? stutter.page_faults : 0;
     return stutter;
 }
 

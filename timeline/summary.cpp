@@ -168,6 +168,16 @@ Summary summarise(const Timeline& timeline, const Totals& totals) {
         .marks = timeline.marks().within(marked),
         .marks_dropped = timeline.marks().dropped(),
         .health = {totals.counters, totals.self_cpu, health.gaps_within(window), health.sources()}};
+    if (timeline.domains().size() == DomainTable::kLimit) {
+        summary.health.sources.push_back(
+            {"domains", Availability::on,
+             "the table is full, so new ones count as other; start ringside anew"});
+    }
+    if (timeline.frames().all().size() == Frames::kStreamLimit) {
+        summary.health.sources.push_back(
+            {"windows", Availability::on,
+             "the table is full, so new ones are not counted; start ringside anew"});
+    }
     summary.unmapped_samples = count_unmapped(summary.domains);
     for (DomainSummary& domain : summary.domains) {
         if (domain.functions && domain.functions->size() > Summary::kFunctionLimit) {

@@ -51,6 +51,8 @@ struct Thread {
     bool exited = false;
     bool in_workload = false;
     bool is_kernel = false;
+    Timestamp last_exec = kDawn;
+    std::string name_before_exec;
     bool is_xen = false;  // A vCPU of Xen's, which is no thread of this kernel's.
     std::int32_t vcpu = -1;
     CgroupIndex cgroup = kRootCgroup;  // In the hierarchy that sets CPU quotas.
@@ -64,6 +66,7 @@ struct Thread {
     bool waits_for_gpu = false;
     CpuId cpu = kNoCpu;
     Timestamp state_since = kDawn;
+    Timestamp wait_began = kDawn;  // Earlier than that, if it has moved from queue to queue.
     std::uint32_t open_position = 0;
     Duration unsampled{};    // Run time that no sample, seen or withheld, stands for yet.
     Duration polled_wait{};  // All that /proc has reported.

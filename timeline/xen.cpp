@@ -55,46 +55,59 @@ void XenAccounting::charge_until(CpuId id, PhysicalCpu& cpu, Timestamp time) {
     }
 }
 
+void XenAccounting::change_cpu(const XenRunstate& event, ThreadIndex index) {
+    const Charge running = event.vcpu.domain == kXenIdleDomain ? Charge::idle : Charge::guest;
+    PhysicalCpu& cpu = cpus_[event.cpu];
+    const bool was_running = event.from == XenState::running;
+    if (was_running && cpu.since == kDawn) {
+        // It has run all along.
+        cpu = {index == kNoThread ? kDawn : parts_.threads[index].state_since, running, index};
+    } else if (was_running && cpu.thread != index) {
+        cpu.charge.reset();
+    }
+    charge_until(event.cpu, cpu, event.at);
+    if (event.to != XenState::running) {
+        cpu = {cpu.since, Charge::hypervisor};
+    } else if (!was_running || !cpu.charge) {
+        cpu = {cpu.since, running, index};
+    }
+}
+
+void XenAccounting::change_vcpu(const XenRunstate& event, ThreadIndex index) {
+    Thread& thread = parts_.threads[index];
+    const Timestamp time = std::max(event.at, thread.state_since);
+    if (event.to == XenState::running) {
+        // One that was woken has waited for the CPU that it gets.
+        thread.cpu = thread.was_woken ? event.cpu : thread.cpu;
+        parts_.states.change(index, RunState::on_cpu, time);
+        thread.cpu = event.cpu;
+        return;
+    }
+    thread.was_woken = event.from != XenState::running;
+    if (!thread.was_woken) {
+        thread.switches += parts_.window.contains(event.at) ? 1 : 0;
+        thread.cpu = event.cpu;
+    }
+    parts_.states.change(
+        index, event.to == XenState::runnable ? RunState::waiting : RunState::asleep, time);
+}
+
 // A change to or from running is recorded on the CPU that it concerns, and a wake-up on any.
 void XenAccounting::apply(const XenRunstate& event) {
     if (!is_valid(event.cpu)) {
         return;
     }
     const ThreadIndex index = thread_of(event.vcpu);
-    const bool is_idle = event.vcpu.domain == kXenIdleDomain;
-    const Charge running = is_idle ? Charge::idle : Charge::guest;
-    const bool arrives = event.to == XenState::running;
     parts_.cpus.find_or_add(event.cpu);
-    PhysicalCpu& cpu = cpus_[event.cpu];
-    if (event.from == XenState::running && cpu.since == kDawn) {
-        cpu = {index == kNoThread ? kDawn : parts_.threads[index].state_since, running,
-               index};  // It has run all along.
-    } else if (event.from == XenState::running && cpu.thread != index) {
-        cpu.charge.reset();
+    if (event.from == XenState::running || event.to == XenState::running) {
+        change_cpu(event, index);
     }
-    if (event.from == XenState::running && arrives && cpu.charge) {
-        charge_until(event.cpu, cpu, event.at);
-    } else if (event.from == XenState::running || arrives) {
-        charge_until(event.cpu, cpu, event.at);
-        cpu = {cpu.since, arrives ? running : Charge::hypervisor, arrives ? index : kNoThread};
-    }
-
     if (index != kNoThread) {
-        Thread& thread = parts_.threads[index];
-        const bool leaves = event.from == XenState::running && !arrives;
-        thread.switches += leaves && parts_.window.contains(event.at) ? 1 : 0;
-        thread.cpu = leaves || (arrives && (thread.was_woken || thread.state != RunState::waiting))
-                         ? event.cpu
-                         : thread.cpu;
-        const RunState off_cpu =
-            event.to == XenState::runnable ? RunState::waiting : RunState::asleep;
-        parts_.states.change(index, arrives ? RunState::on_cpu : off_cpu,
-                             std::max(event.at, thread.state_since));
-        thread.was_woken = !leaves && !arrives;
-        thread.cpu = arrives ? event.cpu : thread.cpu;
+        change_vcpu(event, index);
     }
-    if (arrives) {
-        parts_.occupancy.begin(event.cpu, event.at, index, is_idle ? kIdleHolder : kUnknownHolder);
+    if (event.to == XenState::running) {
+        parts_.occupancy.begin(event.cpu, event.at, index,
+                               event.vcpu.domain == kXenIdleDomain ? kIdleHolder : kUnknownHolder);
     }
 }
 

@@ -36,6 +36,8 @@ private:
 
     DomainIndex domain_of(std::int32_t id);
     ThreadIndex thread_of(XenVcpu vcpu);
+    void change_cpu(const XenRunstate& event, ThreadIndex index);
+    void change_vcpu(const XenRunstate& event, ThreadIndex index);
     void charge_until(CpuId id, PhysicalCpu& cpu, Timestamp time);
 
     Scheduler::Parts parts_;

@@ -103,6 +103,15 @@ TEST_F(Domains, AHotFunctionIsNamedLiveAndAfterItsProgramIsDeleted) {
         testing::ContainsRegex("\nsh;[^\n]*;ringside::planted_hot_function[^;\n]* [0-9]+\n"));
 }
 
+TEST_F(Domains, AProgramThatIsBuiltAgainGetsItsNewNames) {
+    sandbox.run("sed s/planted_hot_function/renamed_hot_function/g $(which test-workload) >second");
+    const Json report = sandbox.report(
+        "-- sh -c 'cp $(which test-workload) program; ./program hot 600ms; rm program; install "
+        "second program; ./program hot 600ms'");
+    EXPECT_THAT(workload_of(report)["functions"].dump(),
+                testing::AllOf(HasSubstr("planted_hot"), HasSubstr("renamed_hot")));
+}
+
 TEST_F(Domains, WrittenCodeAndTheKernelHaveNamesToo) {
     const Json report = sandbox.report(
         "-- sh -c 'printf $$ >pid; test-workload pair 300ms >/dev/null; exec test-workload jit "

@@ -54,6 +54,18 @@ TEST_F(Frames, ALineToTheFifoEndsAStepOfWhoeverWroteIt) {
     EXPECT_TRUE(eventually([&] { return !sandbox.has("steps"); }));
 }
 
+TEST_F(Frames, EachWriterToTheFifoHasItsOwnStepsAndQueuedLinesHaveNoLength) {
+    sandbox.write("rank",
+                  "for step in $(seq 20); do sleep 0.02; echo; done >$RINGSIDE_FIFO; sleep 0.2");
+    const Json ranks = sandbox.report(
+        "--frame-fifo steps -- sh -c 'bash rank & sleep 0.01; bash rank; wait'")["frames"];
+    EXPECT_EQ(ranks.size(), 2U);
+    const Json burst =
+        sandbox.report("--frame-fifo burst -- sh -c 'seq 100 >$RINGSIDE_FIFO'")["frames"].at(0);
+    EXPECT_EQ(burst["count"], 100);
+    EXPECT_TRUE(burst["avg_fps"].is_null());
+}
+
 TEST_F(Frames, AWriterToTheFifoOutlivesRingside) {
     sandbox.write("train",
                   "exec 3>$RINGSIDE_FIFO; touch ready; until [ -e go ]; do sleep 0.02; done; seq "

@@ -69,8 +69,8 @@ int main(int count, char** arguments) {
     const std::string_view how = count > 2 ? arguments[1] : "";
     const int frames = count > 2 ? parse_number<int>(arguments[2]).value_or(0) : 0;
     const int windows = count > 3 ? parse_number<int>(arguments[3]).value_or(1) : 1;
-    return (how.starts_with("glfw") ? present_with_glfw(how == "glfw-egl", frames, windows)
-                                    : present_with_egl(how == "egl-proc", frames))
-               ? 0
-               : 1;
+    const bool presented = how.starts_with("glfw")
+                               ? present_with_glfw(how == "glfw-egl", frames, windows)
+                               : present_with_egl(how == "egl-proc", frames);
+    return presented ? 0 : 1;
 }

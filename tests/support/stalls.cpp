@@ -23,6 +23,7 @@
 
 namespace ringside {
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): the tests know it by this name.
 [[gnu::noinline]] void planted_slow_function(Duration length) {
     for (const Timestamp end = monotonic_now() + length; monotonic_now() < end;) {
         for (int turn = 0; turn < 50000; ++turn) {
@@ -64,7 +65,7 @@ public:
         await();
     }
 
-    int ask(Duration length) {
+    int ask(Duration length) const {  // NOLINT(modernize-use-nodiscard)
         std::ignore = write(requests_.write_end.get(), &length, sizeof length);
         return tid_;
     }

@@ -29,6 +29,7 @@
 
 namespace ringside {
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): the tests know it by this name.
 [[gnu::noinline]] void planted_hot_function(Timestamp end) {
     while (monotonic_now() < end) {
         for (int turn = 0; turn < 200000; ++turn) {

@@ -111,6 +111,19 @@ TEST_F(Owners, AQuotasTotalIsLaidOnTheLongestWait) {
     EXPECT_EQ(domain(summary, "process:limited").time.throttled, 80ms);
 }
 
+TEST_F(Owners, AVcpusQuotaIsItsGuestsAndIsNotLaidOnAnOldWait) {
+    introduce(10, "qemu");
+    introduce(20, "free");
+    const std::string guest = "/machine/qemu-1-web.libvirt-qemu/";
+    timeline.apply(CgroupSeen{at(0), Pid{10}, Hierarchy::unified, guest + "emulator"});
+    switch_at(0, 10, 20, Departure::runnable);
+    switch_at(80, 20, 10, Departure::runnable);
+    switch_at(300, 10, 0, Departure::runnable);
+    switch_at(330, 0, 10);
+    tell(QuotaReading{at(350), Hierarchy::unified, guest + "vcpu0", 30ms, at(250)});
+    EXPECT_EQ(delays(end_at(350), "vm:web"), (Delayed{{"throttled", 30ms}, {"free", 80ms}}));
+}
+
 TEST_F(Owners, AProcessIsChargedToEachContainerForItsTimeThere) {
     introduce(10, "server");
     switch_at(0, 0, 10);

@@ -102,13 +102,13 @@ TEST_F(Sensors, OfASleepingGpuAreNotOpened) {
     start();
     poll(500);
     std::array<char, 256> events{};
-    EXPECT_LT(read(watcher.get(), events.data(), events.size()), 0);
+    EXPECT_LT(::read(watcher.get(), events.data(), events.size()), 0);
     EXPECT_EQ(summarise(timeline).gpus.at(0).state, PowerState::asleep);
     EXPECT_EQ(summarise(timeline).gpus.at(0).sensors[load], std::nullopt);
 
     write(std::string{kDevice} + "power/runtime_status", "active");
     const GpuSummary gpu = finish(750).gpus.at(0);
-    EXPECT_GT(read(watcher.get(), events.data(), events.size()), 0);
+    EXPECT_GT(::read(watcher.get(), events.data(), events.size()), 0);
     EXPECT_EQ(gpu.asleep, 500ms);
     EXPECT_EQ(gpu.sensors[load], 5);
 }

@@ -7,7 +7,7 @@
 
 enum { FAKEGPU_GFX, FAKEGPU_SDMA0, FAKEGPU_RINGS };
 
-#define FAKEGPU_MAX_USEC 10000000
+enum { FAKEGPU_MAX_USEC = 10000000 };
 
 struct fakegpu_submit {
     __u32 ring;   /* in */
