@@ -16,9 +16,12 @@ add_subdirectory(frames)
 add_subdirectory(capture)
 add_subdirectory(report)
 add_subdirectory(widgets)
+add_subdirectory(broker)
 add_subdirectory(overlay)
 add_subdirectory(assets)
-add_custom_target(programs DEPENDS ringside ringside-demo ringside-layer ringside-shim)
+add_custom_target(programs DEPENDS ringside ringside-broker ringside-demo ringside-layer ringside-shim)
+
+include(cmake/Install.cmake)
 
 if(RINGSIDE_TESTS)
     enable_testing()

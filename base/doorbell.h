@@ -24,6 +24,10 @@ public:
     }
 
     void ring() const { eventfd_write(fd_.get(), 1); }
+    void silence() const {
+        eventfd_t rings = 0;
+        eventfd_read(fd_.get(), &rings);
+    }
     [[nodiscard]] int fd() const { return fd_.get(); }
 
 private:

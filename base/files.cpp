@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -25,18 +26,21 @@ Result<UniqueFd> open_file(const std::string& path, int flags, int directory) {
 }
 
 Result<std::string> read_file(const std::string& path, int directory) {
-    const UniqueFd fd = TRY(open_file(path, O_RDONLY, directory));
+    return read_rest(TRY(open_file(path, O_RDONLY, directory)).get(), path);
+}
+
+Result<std::string> read_rest(int fd, std::string_view name) {
     std::string contents;
     std::array<char, 4096> buffer{};
     while (true) {
-        const ssize_t size = read(fd.get(), buffer.data(), buffer.size());
+        const ssize_t size = read(fd, buffer.data(), buffer.size());
         if (size == 0) {
             return contents;
         }
         if (size > 0) {
             contents.append(buffer.data(), static_cast<std::size_t>(size));
         } else if (const int code = errno; code != EINTR) {
-            return fail_system(code, "cannot read " + path);
+            return fail_system(code, fmt::format("cannot read {}", name));
         }
     }
 }
@@ -135,6 +139,23 @@ Result<UniqueFd> create_nameless_file() {
     return fd;
 }
 
+Result<UniqueFd> create_memory_file(Bytes contents) {
+    UniqueFd fd{memfd_create("ringside", MFD_CLOEXEC)};
+    if (!fd) {
+        return fail_system(errno, "cannot make a file in memory");
+    }
+    TRY(write_all(fd.get(), contents));
+    lseek(fd.get(), 0, SEEK_SET);
+    return fd;
+}
+
+std::string helpers_folder() {
+    const std::string program = link_target("/proc/self/exe").value_or("");
+    const std::string folder = program.substr(0, program.rfind('/'));
+    return exists(folder + "/lib/ringside") ? folder + "/lib/ringside"
+                                            : folder.substr(0, folder.rfind('/')) + "/lib/ringside";
+}
+
 Result<> write_all(int fd, Bytes bytes) {
     while (!bytes.empty()) {
         const ssize_t written = write(fd, bytes.data(), bytes.size());
@@ -152,7 +173,7 @@ Result<> write_all(int fd, Bytes bytes) {
 }
 
 std::optional<std::string> environment(const char* name) {
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): ringside never changes its environment.
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): it is changed only before there are threads.
     const char* value = std::getenv(name);
     if (value == nullptr || *value == '\0') {
         return std::nullopt;

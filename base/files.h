@@ -19,6 +19,7 @@ namespace ringside {
                                          int directory = AT_FDCWD);
 
 [[nodiscard]] Result<std::string> read_file(const std::string& path, int directory = AT_FDCWD);
+[[nodiscard]] Result<std::string> read_rest(int fd, std::string_view name = "it");
 
 // The number in a one-line file such as a sysctl, if it can be read.
 [[nodiscard]] std::optional<long> read_number(const std::string& path);
@@ -58,6 +59,13 @@ struct Pipe {
 
 // A file in TMPDIR that is gone once it is closed.
 [[nodiscard]] Result<UniqueFd> create_nameless_file();
+
+// A file in memory that holds these bytes, positioned at its start.
+[[nodiscard]] Result<UniqueFd> create_memory_file(Bytes contents);
+
+// Where the broker, the layer and the shim are: beside the program in a build, else under its
+// prefix.
+[[nodiscard]] std::string helpers_folder();
 
 // The error's message is the system's words alone: the caller knows what was being written.
 [[nodiscard]] Result<> write_all(int fd, Bytes bytes);

@@ -68,6 +68,11 @@ Result<Duration> parse_duration(std::string_view text) {
     return fail("'{}' is not a length of time; write it like 5s, 1.5m or 250ms", text);
 }
 
+std::string format_timestamp(Timestamp time) {
+    return fmt::format("{}.{:09}", time.time_since_epoch() / 1s,
+                       (time.time_since_epoch() % 1s).count());
+}
+
 std::string format_duration(Duration duration) {
     if (duration == 0ns) {
         return "0";

@@ -65,4 +65,7 @@ struct Interval {
 // Three significant digits and a unit: "1.25 s", "310 ms".
 [[nodiscard]] std::string format_duration(Duration duration);
 
+// Seconds with nine decimals, as --from and --to take them.
+[[nodiscard]] std::string format_timestamp(Timestamp time);
+
 }  // namespace ringside

@@ -7,6 +7,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "base/unique_fd.h"
 #include "domains/counter_choices.h"
 #include "timeline/channel_kind.h"
 
@@ -46,6 +47,10 @@ public:
 
     // The recent past as a whole recording, from about `since` if it reaches that far.
     virtual Result<Dump> dump(Timestamp since) = 0;
+
+    // A file that holds as much of the past as can be had. It may share its position with an
+    // earlier one.
+    virtual Result<UniqueFd> past();
 };
 
 // A capture that is started and stopped, unlike a file.

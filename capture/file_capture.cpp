@@ -70,10 +70,9 @@ std::unexpected<Error> FileCapture::named(const Error& error) const {
     return fail("{}: {}", name_, error.message);
 }
 
-Result<std::unique_ptr<FileCapture>> FileCapture::open(const std::string& path,
+Result<std::unique_ptr<FileCapture>> FileCapture::open(InputStream input, const std::string& name,
                                                        const FileOptions& options) {
-    std::unique_ptr<FileCapture> capture{new FileCapture{path == "-" ? "standard input" : path,
-                                                         TRY(InputStream::open(path)), options}};
+    std::unique_ptr<FileCapture> capture{new FileCapture{name, std::move(input), options}};
     if (const auto chosen = capture->choose_reader(); !chosen) {
         return capture->named(chosen.error());
     }

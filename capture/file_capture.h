@@ -13,8 +13,7 @@ namespace ringside {
 
 class FileCapture final : public Capture {
 public:
-    // "-" is standard input.
-    static Result<std::unique_ptr<FileCapture>> open(const std::string& path,
+    static Result<std::unique_ptr<FileCapture>> open(InputStream input, const std::string& name,
                                                      const FileOptions& options);
 
     // Decodes a little more. False once there is nothing more that the window needs.
@@ -36,6 +35,7 @@ public:
     Result<> mark(std::string text) override;
     Result<> set_attention(const AttentionList& list) override;
     Result<Dump> dump(Timestamp since) override;
+    Result<UniqueFd> past() override { return input_.again(); }
 
 private:
     FileCapture(std::string name, InputStream input, const FileOptions& options);

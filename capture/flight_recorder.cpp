@@ -152,8 +152,10 @@ Result<Dump> FlightRecorder::dump(Timestamp since) {
     encoder.append_to(recording.records, ProcScanner{ProcDuty::first_names, {}}.scan(kDawn),
                       enabled_);
     if (proc_matches_namespace()) {
-        encoder.append_to(recording.records, to_notes(OwnerWatch{"", true}.start(enabled_)),
-                          enabled_);
+        encoder.append_to(
+            recording.records,
+            to_notes(OwnerWatch{"", true, sources_.symbol_options().rights}.start(enabled_)),
+            enabled_);
     }
 
     RecordSorter sorter{[&](Record record) { append_bytes(recording.records, record.bytes); }};

@@ -11,18 +11,23 @@ namespace ringside {
 namespace {
 
 constexpr std::size_t kReadSize = 256 << 10;
+constexpr std::uint64_t kLargestCopy = 512 << 20;
 
 }  // namespace
 
 Result<InputStream> InputStream::open(const std::string& path) {
-    UniqueFd fd = path == "-" ? UniqueFd{fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)}
-                              : TRY(open_file(path, O_RDONLY));
+    return adopt(path == "-" ? UniqueFd{fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)}
+                             : TRY(open_file(path, O_RDONLY)),
+                 path);
+}
+
+Result<InputStream> InputStream::adopt(UniqueFd fd, const std::string& name) {
     struct stat status{};
     if (fstat(fd.get(), &status) != 0) {
         return fail_system(errno, "cannot read standard input");
     }
     if (S_ISDIR(status.st_mode)) {
-        return fail("{} is a folder; name a file (perf record --threads is not read)", path);
+        return fail("{} is a folder; name a file (perf record --threads is not read)", name);
     }
     if (isatty(fd.get()) != 0) {
         return fail("standard input is a terminal; pipe a recording into it, or name a file");
@@ -43,6 +48,11 @@ Result<bool> InputStream::fill() {
     while (true) {
         const ssize_t size = read(fd_.get(), &buffer_[end_], kReadSize);
         if (size >= 0) {
+            if (copy_ && (position_ > kLargestCopy ||
+                          !write_all(copy_.get(), Bytes{buffer_}.subspan(
+                                                      end_, static_cast<std::size_t>(size))))) {
+                copy_.reset();
+            }
             end_ += static_cast<std::size_t>(size);
             return size > 0;
         }
@@ -66,6 +76,7 @@ Result<> InputStream::make_seekable() {
     if (size_) {
         return {};
     }
+    copy_.reset();
     UniqueFd copy = TRY(create_nameless_file());
     for (bool more = true; more;) {
         if (const auto written = write_all(copy.get(), available()); !written) {
@@ -79,6 +90,18 @@ Result<> InputStream::make_seekable() {
     size_ = position_;
     seek(0);
     return {};
+}
+
+void InputStream::keep_copy() {
+    copy_ = size_ ? UniqueFd{} : create_nameless_file().value_or(UniqueFd{});
+}
+
+Result<UniqueFd> InputStream::again() const {
+    if (size_) {
+        return UniqueFd{fcntl(fd_.get(), F_DUPFD_CLOEXEC, 0)};
+    }
+    return copy_ ? open_file(fmt::format("/proc/self/fd/{}", copy_.get()), O_RDONLY)
+                 : fail("the stream is too long to be kept; replay it from a file");
 }
 
 void InputStream::seek(std::uint64_t position) {

@@ -15,6 +15,7 @@ class InputStream {
 public:
     // "-" is standard input.
     static Result<InputStream> open(const std::string& path);
+    static Result<InputStream> adopt(UniqueFd fd, const std::string& name);
 
     // One read, which blocks on an empty pipe. False at the end of the input.
     [[nodiscard]] Result<bool> fill();
@@ -39,6 +40,13 @@ public:
     // Nothing may have been consumed.
     [[nodiscard]] Result<> make_seekable();
 
+    // From here on, what comes out of a pipe is also kept, up to a limit. Nothing may have been
+    // read.
+    void keep_copy();
+
+    // The same input from its start.
+    [[nodiscard]] Result<UniqueFd> again() const;
+
     // These need a regular file. read_at() fails if the range is not all inside it.
     void seek(std::uint64_t position);
     [[nodiscard]] Result<ByteBuffer> read_at(std::uint64_t position, std::uint64_t size) const;
@@ -47,6 +55,7 @@ private:
     InputStream(UniqueFd fd, std::optional<std::uint64_t> size) : fd_(std::move(fd)), size_(size) {}
 
     UniqueFd fd_;
+    UniqueFd copy_;
     std::optional<std::uint64_t> size_;
     ByteBuffer buffer_;
     std::size_t begin_ = 0;

@@ -128,7 +128,7 @@ void LiveSources::watch_frames(const CaptureOptions& options, bool overwrite, Ri
 }
 
 void LiveSources::watch_domains(const CaptureOptions& options, Rights& rights) {
-    symbol_options_ = {options.guest_kernels, proc_matches_namespace()};
+    symbol_options_ = {options.guest_kernels, proc_matches_namespace(), true, &rights};
     const auto workload = [root = options.workload] {
         return root ? tasks_descended_from(root->pid) : std::vector<Task>{};
     };
@@ -138,8 +138,8 @@ void LiveSources::watch_domains(const CaptureOptions& options, Rights& rights) {
     if (proc_matches_namespace()) {
         const bool moves_are_traced =
             std::ranges::count(events(), "cgroup:cgroup_attach_task", &EventDescription::name) != 0;
-        pollers_.push_back(
-            make_poller("ringside-owners", std::make_shared<OwnerWatch>("", moves_are_traced)));
+        pollers_.push_back(make_poller(
+            "ringside-owners", std::make_shared<OwnerWatch>("", moves_are_traced, &rights)));
     }
     pollers_.push_back(make_poller("ringside-quotas", std::make_shared<ContentionWatch>("")));
     pollers_.push_back(make_poller("ringside-counts", counters_));
@@ -203,7 +203,7 @@ Result<> LiveSources::open_system(const CaptureOptions& options, bool overwrite,
 
 void LiveSources::fall_back(const CaptureOptions& options, bool overwrite, const Error& refusal,
                             Rights& rights) {
-    const std::string advice = advise_on_system_events(refusal);
+    const std::string advice = advise_on_system_events(refusal, rights.is_root());
     for (const ChannelKind kind : kTracedChannels) {
         if (is_wanted(kind, options)) {
             note_source(kChannelNames[kind], Availability::unavailable,

@@ -18,7 +18,7 @@ bool is_refusal(const Error& error) {
            error.code == ENOENT || error.code == ENODEV;
 }
 
-std::string advise_on_system_events(const Error& refusal) {
+std::string advise_on_system_events(const Error& refusal, bool as_root) {
     const auto level = paranoid_level();
     if (!level) {
         return "this kernel has no perf events; it needs CONFIG_PERF_EVENTS";
@@ -26,7 +26,7 @@ std::string advise_on_system_events(const Error& refusal) {
     if (refusal.code == ENOENT || refusal.code == ENODEV) {
         return refusal.message + "; the kernel needs CONFIG_EVENT_TRACING";
     }
-    if (geteuid() == 0) {
+    if (as_root) {
         return refusal.message +
                "; in a container, add CAP_SYS_ADMIN and allow perf_event_open in seccomp";
     }

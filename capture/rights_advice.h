@@ -10,7 +10,7 @@ namespace ringside {
 // Whether the failure means "not for you, here" and so calls for a lesser source.
 [[nodiscard]] bool is_refusal(const Error& error);
 
-[[nodiscard]] std::string advise_on_system_events(const Error& refusal);
+[[nodiscard]] std::string advise_on_system_events(const Error& refusal, bool as_root);
 [[nodiscard]] std::string advise_on_own_events(const Error& refusal);
 
 }  // namespace ringside

@@ -27,11 +27,12 @@ constexpr int kRecordsPerStep = 4096;
 using Handle = Owned<tracecmd_input, tracecmd_close>;
 
 Handle open_handle(int fd) {
-    // By name, so that the library has a descriptor and a position of its own. Plugins only print,
-    // and would run code from the user's home folder.
+    // Plugins only print, and would run code from the user's home folder.
     tracecmd_set_loglevel(TEP_LOG_NONE);
-    const std::string path = fmt::format("/proc/self/fd/{}", fd);
-    const auto open = [&] { return tracecmd_open(path.c_str(), TRACECMD_FL_LOAD_NO_PLUGINS); };
+    const auto open = [fd] {
+        lseek(fd, 0, SEEK_SET);
+        return tracecmd_open_fd(fcntl(fd, F_DUPFD_CLOEXEC, 0), TRACECMD_FL_LOAD_NO_PLUGINS);
+    };
     // Version 1.3 crashes while it cleans up after a file that it cannot open.
     return Handle{succeeds_in_trial([&] { return open() != nullptr; }) ? open() : nullptr};
 }

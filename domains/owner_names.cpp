@@ -10,8 +10,12 @@
 namespace ringside {
 namespace {
 
-nlohmann::json read_json(const std::string& path) {
-    return nlohmann::json::parse(read_file(path).value_or(""), nullptr, false);
+// `guarded` is the same file, for when only root can read it.
+nlohmann::json read_json(const std::string& path, const GuardedFile& guarded, Rights* rights) {
+    const auto own = read_file(path);
+    const bool asks = !own && own.error().code == EACCES && rights != nullptr;
+    return nlohmann::json::parse(asks ? rights->read_guarded(guarded) : own.value_or(""), nullptr,
+                                 false);
 }
 
 std::string text_at(const nlohmann::json& document, const char* path) {
@@ -33,15 +37,19 @@ std::string kubernetes_name(const std::string& id, const std::string& root) {
     return "";
 }
 
-std::string podman_name(const std::string& id, const std::string& root) {
+std::string podman_name(const std::string& id, const std::string& root, Rights* rights) {
+    using Kind = GuardedFile::Kind;
     std::vector<std::string> stores{"/var/lib"};
     for (const std::string& user : entries_of(root + "/home")) {
         stores.push_back("/home/" + user + "/.local/share");
     }
     for (const std::string& store : stores) {
-        for (const char* list : {"containers.json", "volatile-containers.json"}) {
+        for (const auto& [list, kind] :
+             {std::pair{"containers.json", Kind::podman_containers},
+              std::pair{"volatile-containers.json", Kind::podman_volatile_containers}}) {
             const auto containers = read_json(
-                fmt::format("{}{}/containers/storage/overlay-containers/{}", root, store, list));
+                fmt::format("{}{}/containers/storage/overlay-containers/{}", root, store, list),
+                {kind}, store == stores.front() ? rights : nullptr);
             for (const auto& container :
                  containers.is_array() ? containers : nlohmann::json::array()) {
                 if (text_at(container, "/id") == id) {
@@ -84,14 +92,18 @@ std::string name_of_socket(std::string_view option) {
 
 }  // namespace
 
-std::string find_container_name(const std::string& id, const std::string& root) {
+std::string find_container_name(const std::string& id, const std::string& root, Rights* rights) {
     if (std::string name = kubernetes_name(id, root); !name.empty()) {
         return name;
     }
+    GuardedFile guarded{GuardedFile::Kind::docker_container};
+    id.copy(guarded.container.data(), guarded.container.size());
     const std::string docker =
-        text_at(read_json(fmt::format("{}/var/lib/docker/containers/{}/config.v2.json", root, id)),
+        text_at(read_json(fmt::format("{}/var/lib/docker/containers/{}/config.v2.json", root, id),
+                          guarded, rights),
                 "/Name");
-    return docker.empty() ? podman_name(id, root) : docker.substr(docker.starts_with('/') ? 1 : 0);
+    return docker.empty() ? podman_name(id, root, rights)
+                          : docker.substr(docker.starts_with('/') ? 1 : 0);
 }
 
 std::string guest_name_in(std::string_view command_line) {

@@ -9,8 +9,9 @@
 
 namespace ringside {
 
-OwnerWatch::OwnerWatch(std::string root, bool moves_are_traced)
+OwnerWatch::OwnerWatch(std::string root, bool moves_are_traced, Rights* rights)
     : root_(std::move(root)),
+      rights_(rights),
       rounds_(root_ + "/proc",
               moves_are_traced ? ProcessRounds::Pace{60s, 150ms} : ProcessRounds::Pace{2s, 1s}),
       has_kvm_(exists(root_ + "/sys/module/kvm")) {}
@@ -44,7 +45,7 @@ void OwnerWatch::look_at(Pid pid, Timestamp now, DomainNotes& notes) {
 void OwnerWatch::name_containers(Timestamp now, DomainNotes& notes) {
     constexpr std::size_t kRemembered = 8192;
     std::erase_if(unnamed_, [&](const auto& entry) {
-        const std::string name = find_container_name(entry.first, root_);
+        const std::string name = find_container_name(entry.first, root_, rights_);
         if (const auto owner = owner_of_cgroup(entry.first); owner && !name.empty()) {
             notes.emplace_back(ContainerNamed{owner->key, name});
         }

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/process_rounds.h"
+#include "base/rights.h"
 #include "domains/domain_note.h"
 
 namespace ringside {
@@ -11,7 +12,7 @@ namespace ringside {
 class OwnerWatch {
 public:
     // With `moves_are_traced`, it need only find out where each process starts.
-    OwnerWatch(std::string root, bool moves_are_traced);
+    OwnerWatch(std::string root, bool moves_are_traced, Rights* rights);
 
     [[nodiscard]] DomainNotes start(Timestamp now);
     [[nodiscard]] DomainNotes poll(Timestamp now, bool is_last);
@@ -27,6 +28,7 @@ private:
     void name_containers(Timestamp now, DomainNotes& notes);
 
     std::string root_;
+    Rights* rights_;
     ProcessRounds rounds_;
     std::map<Pid, Told> told_;
     std::set<std::string> containers_;

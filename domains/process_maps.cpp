@@ -5,9 +5,12 @@
 
 namespace ringside {
 
-std::vector<CodeMapped> read_mapped_code(Pid pid) {
+std::vector<CodeMapped> read_mapped_code(Pid pid, Rights* rights) {
     std::vector<CodeMapped> mapped;
-    const std::string maps = read_file(fmt::format("/proc/{}/maps", number(pid))).value_or("");
+    const auto own = read_file(fmt::format("/proc/{}/maps", number(pid)));
+    const std::string maps = own || rights == nullptr
+                                 ? own.value_or("")
+                                 : rights->read_guarded({GuardedFile::Kind::process_maps, pid});
     for (const std::string_view line : split(maps, '\n')) {
         // start-end, permissions, offset, device, inode, and a path that may hold spaces.
         const auto fields = split(line, ' ');

@@ -3,11 +3,12 @@
 
 #include <vector>
 
+#include "base/rights.h"
 #include "timeline/domain_events.h"
 
 namespace ringside {
 
-// Empty if it is gone, or is not the user's.
-[[nodiscard]] std::vector<CodeMapped> read_mapped_code(Pid pid);
+// Empty if it is gone, or is another user's and `rights` is null or not enough.
+[[nodiscard]] std::vector<CodeMapped> read_mapped_code(Pid pid, Rights* rights = nullptr);
 
 }  // namespace ringside

@@ -63,7 +63,9 @@ Result<> Resctrl::check(const std::string& folder, std::string_view file) {
     if (std::ranges::count(split(features, '\n'), file) == 0) {
         return fail("this machine does not count it");
     }
-    return access((folder + "/mon_groups").c_str(), W_OK) == 0 ? Result<>{} : fail("it needs root");
+    return access((folder + "/mon_groups").c_str(), W_OK) == 0
+               ? Result<>{}
+               : fail("it needs root; under sudo, add --as-root");
 }
 
 std::set<Tid> Resctrl::threads_of_others() const {

@@ -28,16 +28,25 @@ UniqueFd open_if_same(const std::string& path, std::uint64_t inode) {
     return is_same && !is_later ? std::move(*fd) : UniqueFd{};
 }
 
-UniqueFd open_code(const CodeId& code, Pid pid) {
+UniqueFd open_mapping(const CodeMapped& mapped, Rights* rights) {
+    auto fd = open_regular_file(
+        fmt::format("/proc/{}/map_files/{:x}-{:x}", number(mapped.pid), mapped.start, mapped.end));
+    if (!fd && rights != nullptr) {
+        fd = rights->open_guarded(
+            {GuardedFile::Kind::mapped_code, mapped.pid, mapped.start, mapped.end});
+    }
+    return fd ? std::move(*fd) : UniqueFd{};
+}
+
+UniqueFd open_code(const CodeId& code, Pid pid, Rights* rights) {
     UniqueFd fd = open_if_same(code.path, code.inode);
     if (!fd && pid != kNoPid) {
         // It may be in a container, or deleted.
         fd = open_if_same(fmt::format("/proc/{}/root{}", number(pid), code.path), code.inode);
-        for (const CodeMapped& mapped : fd ? std::vector<CodeMapped>{} : read_mapped_code(pid)) {
+        for (const CodeMapped& mapped :
+             fd ? std::vector<CodeMapped>{} : read_mapped_code(pid, rights)) {
             if (mapped.code == CodeId{code.kind, code.path, code.inode & UINT32_MAX} && !fd) {
-                fd = open_regular_file(fmt::format("/proc/{}/map_files/{:x}-{:x}", number(pid),
-                                                   mapped.start, mapped.end))
-                         .value_or(UniqueFd{});
+                fd = open_mapping(mapped, rights);
             }
         }
         fd =
@@ -83,8 +92,15 @@ void Symboliser::collect(const Timeline& timeline, bool all) {
 
 SymbolTable Symboliser::load(const CodeId& code, const Wanted& wanted) const {
     if (code.kind == CodeKind::file) {
-        const UniqueFd fd = options_.reads_files ? open_code(code, wanted.pid) : UniqueFd{};
+        const UniqueFd fd =
+            options_.reads_files ? open_code(code, wanted.pid, options_.rights) : UniqueFd{};
         return fd ? SymbolTable::from_elf(fd.get()) : SymbolTable{};
+    }
+    // Anyone can open it, but only root is shown the addresses.
+    if (code.kind == CodeKind::kernel && options_.rights != nullptr) {
+        if (const auto fd = options_.rights->open_guarded({GuardedFile::Kind::kernel_symbols})) {
+            return SymbolTable::from_kallsyms(fd->get());
+        }
     }
     const std::string own_kernel = options_.is_live ? "/proc/kallsyms" : "";
     const auto fd =
@@ -115,8 +131,9 @@ const SymbolTable& Symboliser::table_of(const CodeId& code, const Wanted& wanted
 
 // The process had mapped it before the capture began, or wrote it itself.
 void Symboliser::resolve_in_process(const CodeId& code, const Wanted& wanted, DomainNotes& notes) {
-    const std::vector<CodeMapped> maps =
-        wanted.pid == kNoPid ? std::vector<CodeMapped>{} : read_mapped_code(wanted.pid);
+    const std::vector<CodeMapped> maps = wanted.pid == kNoPid
+                                             ? std::vector<CodeMapped>{}
+                                             : read_mapped_code(wanted.pid, options_.rights);
     std::optional<SymbolTable> compiled;
     for (auto place = wanted.places.begin(); place != wanted.places.end();) {
         const auto mapped = std::ranges::find_if(maps, [&](const CodeMapped& entry) {

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "base/rights.h"
 #include "base/unique_fd.h"
 #include "domains/domain_note.h"
 #include "domains/symbol_table.h"
@@ -16,8 +17,9 @@ class Timeline;
 struct SymbolOptions {
     // Files like /proc/kallsyms, by the name of the virtual machine, or "" for any.
     std::map<std::string, std::string> guest_kernels{};
-    bool is_live = true;      // If not, nothing in /proc has to do with the samples.
-    bool reads_files = true;  // Those that have the path and the inode that was recorded.
+    bool is_live = true;       // If not, nothing in /proc has to do with the samples.
+    bool reads_files = true;   // Those that have the path and the inode that was recorded.
+    Rights* rights = nullptr;  // For the kernel and for other users' processes.
 };
 
 class Symboliser {

@@ -49,7 +49,7 @@ XenWatch::~XenWatch() {
 
 Result<> XenWatch::connect() {
     if (geteuid() != 0) {
-        return fail("Xen's domains can be read only by root");
+        return fail("Xen's domains can be read only by root; under sudo, add --as-root");
     }
     library_ = load_xenstat();
     if (!library_) {

@@ -8,14 +8,6 @@ namespace {
 constexpr Duration kWirePeriod = 50ms;
 constexpr Duration kQuietWirePeriod = 200ms;
 
-// Beside the program in a build, and under its prefix once installed.
-std::string injected_folder() {
-    const std::string program = link_target("/proc/self/exe").value_or("");
-    const std::string folder = program.substr(0, program.rfind('/'));
-    return exists(folder + "/lib/ringside") ? folder + "/lib/ringside"
-                                            : folder.substr(0, folder.rfind('/')) + "/lib/ringside";
-}
-
 }  // namespace
 
 void FrameHub::inject(const char* source, const std::string& file, const char* variable,
@@ -47,7 +39,7 @@ Result<std::shared_ptr<FrameHub>> FrameHub::create(bool with_layer, bool with_sh
         fmt::format("/proc/{}/fd/{}", link_target_name("/proc/self").value_or("self"), fd.get());
     auto hub = std::make_shared<FrameHub>(std::move(fd), std::move(mapping));
     hub->environment_[kWireVariable] = path;
-    const std::string folder = injected_folder();
+    const std::string folder = helpers_folder();
     if (with_layer) {
         hub->environment_.emplace("RINGSIDE_LAYER", "1");
         hub->inject("layer", folder + "/libringside-layer.so", "XDG_DATA_DIRS", folder,

@@ -1,25 +1,26 @@
 #include "gpu/drm_holders.h"
 
+#include "base/drm_descriptors.h"
 #include "base/files.h"
 #include "base/text.h"
 
 namespace ringside {
 namespace {
 
-constexpr std::string_view kNodeFolder = "/dev/dri/";
 constexpr std::string_view kKeepers = "systemd systemd-logind elogind elogind-daemon seatd";
 
 }  // namespace
 
-// By the links alone, because stat() on someone's descriptor can hang with its file system.
 void DrmHolders::look_at(Pid pid) {
     const std::string folder = rounds_.folder_of(pid);
-    for (const int fd : numbered_entries(folder + "/fd")) {
-        const auto target = link_target(fmt::format("{}/fd/{}", folder, fd));
-        if (target && target->contains(kNodeFolder)) {
-            nodes_[{is_listed(read_line(folder + "/comm"), kKeepers), pid, fd}] =
-                split_once(target->substr(target->rfind('/') + 1), ' ').first;
-        }
+    // Only root can follow the links of a process that has capabilities, whoever's it is.
+    const bool asks = geteuid() != 0 && rights_.is_root();
+    const std::string list = asks ? rights_.read_guarded({GuardedFile::Kind::drm_descriptors, pid})
+                                  : list_drm_descriptors(folder);
+    for (const std::string_view line : split(list, '\n')) {
+        const auto [fd, node] = split_once(line, ' ');
+        nodes_[{is_listed(read_line(folder + "/comm"), kKeepers), pid,
+                parse_number<int>(fd).value_or(-1)}] = split_once(node, ' ').first;
     }
 }
 
@@ -42,8 +43,11 @@ std::set<DrmHolder> DrmHolders::of(std::span<const std::string> nodes) const {
 }
 
 std::string DrmHolders::read_fdinfo(DrmHolder holder) const {
-    return read_file(fmt::format("{}/fdinfo/{}", rounds_.folder_of(holder.pid), holder.fd))
-        .value_or("");
+    const auto own =
+        read_file(fmt::format("{}/fdinfo/{}", rounds_.folder_of(holder.pid), holder.fd));
+    return own ? *own
+               : rights_.read_guarded({GuardedFile::Kind::drm_fdinfo, holder.pid,
+                                       static_cast<std::uint64_t>(holder.fd)});
 }
 
 }  // namespace ringside

@@ -9,6 +9,7 @@
 
 #include "base/ids.h"
 #include "base/process_rounds.h"
+#include "base/rights.h"
 
 namespace ringside {
 
@@ -21,7 +22,8 @@ struct DrmHolder {
 
 class DrmHolders {
 public:
-    explicit DrmHolders(const std::string& root) : rounds_(root + "/proc", {2s, 3s}) {}
+    DrmHolders(const std::string& root, Rights& rights)
+        : rounds_(root + "/proc", {2s, 3s}), rights_(rights) {}
 
     void update(Timestamp now);
     [[nodiscard]] Timestamp due() const { return rounds_.due(); }
@@ -41,6 +43,7 @@ private:
     void look_at(Pid pid);
 
     ProcessRounds rounds_;
+    Rights& rights_;
     std::map<DrmHolder, std::string> nodes_;
 };
 

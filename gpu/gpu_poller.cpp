@@ -73,12 +73,12 @@ std::vector<std::unique_ptr<GpuProbe>> GpuPoller::probes_for(const GpuDevice& gp
         notes.emplace_back(status_of(GpuSource::fdinfo, Availability::unavailable,
                                      "/proc is another pid namespace's; mount this one's"));
     } else if (wants(GpuSource::fdinfo)) {
-        const bool sees_all = geteuid() == 0 && !options_.in_pid_namespace;
+        const bool sees_all = rights_.is_root() && !options_.in_pid_namespace;
         notes.emplace_back(status_of(
             GpuSource::fdinfo, Availability::on,
             sees_all ? "" : "only the GPU clients of this user and pid namespace are counted"));
-        probes.push_back(
-            make_fdinfo_probe(gpu, holders_ ? *holders_ : holders_.emplace(options_.root)));
+        probes.push_back(make_fdinfo_probe(
+            gpu, holders_ ? *holders_ : holders_.emplace(options_.root, rights_)));
     }
     std::erase(probes, nullptr);
     return probes;

@@ -34,6 +34,8 @@ constexpr std::array kActions{
     ActionSpec{"keys", ActionKind::keys},
     ActionSpec{"freeze", ActionKind::freeze},
     ActionSpec{"unfreeze", ActionKind::unfreeze},
+    ActionSpec{"toggle-freeze", ActionKind::toggle_freeze},
+    ActionSpec{"inspect", ActionKind::inspect},
     ActionSpec{"screenshot", ActionKind::screenshot, Operand::optional_file},
     ActionSpec{"dump", ActionKind::dump, Operand::optional_file},
     ActionSpec{"mark", ActionKind::mark, Operand::text},

@@ -21,6 +21,7 @@ enum class ActionKind : std::uint8_t {
     freeze,
     unfreeze,
     toggle_freeze,
+    inspect,
     screenshot,
     dump,
     mark,

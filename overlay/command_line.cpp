@@ -7,8 +7,8 @@
 #include "capture/channel_plans.h"
 #include "capture/recent_records.h"
 #include "overlay/config_file.h"
+#include "overlay/configuration.h"
 #include "overlay/option_table.h"
-#include "overlay/saved_counters.h"
 
 namespace ringside {
 namespace {
@@ -31,13 +31,16 @@ constexpr std::array kVerbs{
              "Save the events, for replay, report, export and perf script."},
     VerbSpec{Verb::export_file, "export", "export [OPTIONS] FILE|- -o OUT",
              "Convert a recording for Perfetto, flame graphs or MangoHud's tools."},
+    VerbSpec{Verb::serve, "serve", "serve [OPTIONS]", "Metrics for Prometheus."},
+    VerbSpec{Verb::doctor, "doctor", "doctor",
+             "What works here, what does not, and the command that fixes it."},
     VerbSpec{Verb::events, "events", "events [NAME...]",
              "The counters that this machine offers, or how the named ones are encoded."},
     VerbSpec{
         Verb::ctl, "ctl", "ctl [--instance PID] ACTION...",
-        "Control a running ringside: status | show|hide|toggle [PANEL] | keys | freeze |\n"
-        "    unfreeze | screenshot [FILE] | dump [FILE] | mark TEXT | pause|resume CHANNEL | quit "
-        "|\n"
+        "Control a running ringside: status | show|hide|toggle [PANEL] | keys | inspect |\n"
+        "    freeze|unfreeze|toggle-freeze | screenshot [FILE] | dump [FILE] | mark TEXT | quit |\n"
+        "    pause|resume CHANNEL |\n"
         "    enable|disable EVENT [DOMAIN] [--live] [--config] | active|passive|ignore DOMAIN|all"},
 };
 
@@ -60,7 +63,7 @@ std::string help_for(const VerbSpec& verb) {
     }
     help += "\nOptions:\n";
     for (const OptionSpec& option : option_table()) {
-        if ((option.verbs & set_of(verb.verb)) != 0) {
+        if ((option.verbs & set_of(verb.verb)) != 0 && *option.names != '\0') {
             help += fmt::format("  {:<27} {}\n",
                                 fmt::format("{} {}", option.names, option.value_name), option.help);
         }
@@ -69,8 +72,8 @@ std::string help_for(const VerbSpec& verb) {
                         "-h,--help", "--version");
     if (verb.verb == Verb::hud) {
         help +=
-            "\nHotkeys, with Ctrl+Alt: H hide, 1-7 panels, P freeze, S screenshot, D dump, K "
-            "keys\n";
+            "\nHotkeys, with Ctrl+Alt: H hide, 1-7 panels, P freeze, S screenshot, D dump, I "
+            "inspect, K keys\n";
     }
     return help;
 }
@@ -97,7 +100,7 @@ Result<Parsed> parse_options(const VerbSpec& verb, Words words) {
     app.add_flag("-h,--help", parsed.wants_help);
     app.add_flag("--version", parsed.wants_version);
     for (const OptionSpec& option : option_table()) {
-        if ((option.verbs & set_of(verb.verb)) == 0) {
+        if ((option.verbs & set_of(verb.verb)) == 0 || *option.names == '\0') {
             continue;
         }
         const auto keep = [&](const std::string& value) {
@@ -163,6 +166,9 @@ Result<> check_source(const Options& options, const Given& given) {
     if (!options.input && (options.verb == Verb::replay || options.verb == Verb::export_file)) {
         return fail("name a FILE to read, or - for standard input");
     }
+    if ((options.verb == Verb::doctor || options.verb == Verb::serve) && !options.command.empty()) {
+        return fail("'{}' is one word too many", options.command.front());
+    }
     if (options.pid && !options.command.empty()) {
         return fail("give either --pid or a COMMAND, not both");
     }
@@ -213,6 +219,11 @@ Result<> check_outputs(const Options& options) {
     return {};
 }
 
+std::optional<Words> words_after(std::span<const std::string> words, auto separator) {
+    return separator == words.end() ? std::nullopt
+                                    : std::optional{Words{separator + 1, words.end()}};
+}
+
 Result<Options> parse_for(const VerbSpec& verb, std::span<const std::string> words) {
     const auto separator = std::ranges::find(words, "--");
     const Parsed parsed = TRY(parse_options(verb, Words{words.begin(), separator}));
@@ -224,36 +235,57 @@ Result<Options> parse_for(const VerbSpec& verb, std::span<const std::string> wor
         return options;
     }
     options.verb = verb.verb;
+    options.config_path = default_config_path();
+    std::set<std::string> keys;
     for (const auto& [option, value] : parsed.given) {
+        keys.insert(option->key);
         if (const auto read = option->read(value, options); !read) {
             return fail("{}: {}", option->names, read.error().message);
         }
-    }
-    if (const bool is_live = (set_of(verb.verb) & (set_of(Verb::hud) | set_of(Verb::report) |
-                                                   set_of(Verb::record))) != 0;
-        is_live && !options.names_counters && !options.flight) {
-        options.capture.counters = TRY(read_saved_counters(default_config_path()));
     }
     if (verb.verb == Verb::hud && !parsed.rest.empty() && find_verb(parsed.rest.front())) {
         return fail("put '{}' before the options, or after -- if it is a program",
                     parsed.rest.front());
     }
-    const auto after =
-        separator == words.end() ? std::nullopt : std::optional{Words{separator + 1, words.end()}};
-    for (const Result<>& checked : {place_operands(options, parsed.rest, after),
-                                    check_source(options, parsed.given), check_outputs(options)}) {
-        if (!checked) {
-            return fail("{}; {}", checked.error().message, hint(verb));
-        }
+    Result<> checked = place_operands(options, parsed.rest, words_after(words, separator));
+    if (checked && (set_of(verb.verb) & (kLive | kReading)) != 0) {
+        TRY(apply_configuration(options, keys));
     }
-    return options;
+    checked = checked ? check_source(options, parsed.given) : checked;
+    checked = checked ? check_outputs(options) : checked;
+    return checked ? Result<Options>{std::move(options)}
+                   : fail("{}; {}", checked.error().message, hint(verb));
+}
+
+std::pair<const VerbSpec&, std::span<const std::string>> split_off_verb(
+    std::span<const std::string> arguments) {
+    const VerbSpec* verb = arguments.empty() ? nullptr : find_verb(arguments.front());
+    return {verb != nullptr ? *verb : kVerbs.front(), arguments.subspan(verb != nullptr ? 1 : 0)};
 }
 
 }  // namespace
 
+Intent intent_of(std::span<const std::string> arguments) {
+    const auto [verb, words] = split_off_verb(arguments);
+    const auto separator = std::ranges::find(words, "--");
+    const auto parsed = parse_options(verb, Words{words.begin(), separator});
+    Options options;
+    options.verb = verb.verb;
+    if (!parsed || parsed->wants_help || parsed->wants_version ||
+        !place_operands(options, parsed->rest, words_after(words, separator))) {
+        return {};
+    }
+    const bool stays_root = std::ranges::any_of(parsed->given, [](const auto& given) {
+        return std::string_view{given.first->names} == "--as-root";
+    });
+    return {(set_of(verb.verb) & kPrivileged) != 0 && !options.input, stays_root, options.input};
+}
+
 Result<Options> parse_command_line(std::span<const std::string> arguments) {
-    const VerbSpec* verb = arguments.empty() ? nullptr : find_verb(arguments.front());
-    return verb ? parse_for(*verb, arguments.subspan(1)) : parse_for(kVerbs.front(), arguments);
+    const auto [verb, words] = split_off_verb(arguments);
+    Options options = TRY(parse_for(verb, words));
+    options.arguments = {arguments.begin(), arguments.end()};
+    return options;
 }
 
 }  // namespace ringside

@@ -70,16 +70,23 @@ struct IniSource {
     std::size_t next = 0;
     std::string value{};
     std::vector<ConfigEntry> entries{};
+    bool has_rest = false;
+    std::vector<std::size_t> numbers{};  // Of each line that inih has been given.
 
     static char* read_line(char* buffer, int size, void* self) {
         IniSource& source = *static_cast<IniSource*>(self);
-        if (source.next == source.lines.size()) {
+        if (source.next == source.lines.size() && !source.has_rest) {
             return nullptr;
         }
-        const std::string line = plain_line(source.lines[source.next++]);
+        // A key may follow its section's name on the same line.
+        const bool goes_on = std::exchange(source.has_rest, false);
+        const std::string line =
+            goes_on ? std::string{trim(source.value)} : plain_line(source.lines[source.next++]);
         const std::size_t head =
             std::min(line.find_first_of(line.starts_with('[') ? "]" : "=:"), line.size() - 1) + 1;
         source.value = line.substr(head);
+        source.has_rest = line.starts_with('[') && !value_in(source.value).empty();
+        source.numbers.push_back(source.next);
         buffer[line.copy(buffer, std::min(head, static_cast<std::size_t>(size) - 2))] = '\0';
         return buffer;
     }
@@ -122,7 +129,8 @@ Result<std::vector<ConfigEntry>> parse_config(std::string_view text, const std::
     IniSource source{lines_of(text)};
     if (const int line = ini_parse_stream(IniSource::read_line, &source, IniSource::take, &source);
         line != 0) {
-        return fail("{}:{}: this is neither `[section]` nor `key = value`", name, line);
+        return fail("{}:{}: this is neither `[section]` nor `key = value`", name,
+                    source.numbers.at(static_cast<std::size_t>(std::max(line, 1) - 1)));
     }
     return source.entries;
 }

@@ -36,7 +36,10 @@ ControlServer::~ControlServer() {
 void ControlServer::accept_client() {
     const auto client =
         std::make_shared<UniqueFd>(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
-    if (!*client) {
+    ucred peer{};
+    socklen_t size = sizeof peer;
+    if (!*client || getsockopt(client->get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 ||
+        peer.uid != geteuid()) {
         return;
     }
     if (silent_.size() == kSilentLimit) {

@@ -33,7 +33,9 @@ Result<UniqueFd> find_instance(std::optional<Pid> wanted) {
     const std::string pids =
         list_names(running, [](const auto& entry) { return std::to_string(number(entry.first)); });
     if (running.empty()) {
-        return fail("no ringside of yours is running; one started with sudo needs sudo here too");
+        return fail(
+            "no ringside of yours is running; for one of root's, use `sudo ringside ctl "
+            "--as-root`");
     }
     if (wanted && !running.contains(*wanted)) {
         return fail("process {} is not a running ringside of yours; choose from {}",

@@ -10,7 +10,23 @@ void EventLoop::after(Duration delay, Callback callback) {
 
 void EventLoop::quit() {
     quitting_ = true;
-    quit_bell_.ring();
+    bell_.ring();
+}
+
+void EventLoop::post(Callback callback) {
+    const std::scoped_lock lock{posted_mutex_};
+    posted_.push_back(std::move(callback));
+    bell_.ring();
+}
+
+void EventLoop::run_posted() {
+    bell_.silence();
+    std::unique_lock lock{posted_mutex_};
+    const std::vector<Callback> posted = std::exchange(posted_, {});
+    lock.unlock();
+    for (const Callback& callback : posted) {
+        callback();
+    }
 }
 
 void EventLoop::run_due_timers() {
@@ -23,7 +39,7 @@ void EventLoop::run_due_timers() {
 void EventLoop::run() {
     std::vector<pollfd> fds;
     while (!quitting_) {
-        fds = {{quit_bell_.fd(), POLLIN, 0}};
+        fds = {{bell_.fd(), POLLIN, 0}};
         for (const auto& [fd, callback] : watched_) {
             fds.push_back({fd, POLLIN, 0});
         }
@@ -34,6 +50,9 @@ void EventLoop::run() {
                 const Callback callback = entry->second;  // It may forget itself.
                 callback();
             }
+        }
+        if (fds.front().revents != 0 && !quitting_) {
+            run_posted();
         }
         run_due_timers();
     }

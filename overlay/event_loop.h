@@ -4,6 +4,8 @@
 #include <atomic>
 #include <functional>
 #include <map>
+#include <mutex>
+#include <vector>
 
 #include "base/doorbell.h"
 
@@ -13,7 +15,7 @@ class EventLoop {
 public:
     using Callback = std::function<void()>;
 
-    explicit EventLoop(Doorbell quit_bell) : quit_bell_(std::move(quit_bell)) {}
+    explicit EventLoop(Doorbell bell) : bell_(std::move(bell)) {}
 
     // Callbacks may watch, forget and set timers themselves.
     void watch(int fd, Callback on_readable) { watched_[fd] = std::move(on_readable); }
@@ -22,16 +24,20 @@ public:
 
     void run();
 
-    // The only call that other threads may make.
+    // The only calls that other threads may make.
     void quit();
+    void post(Callback callback);
 
 private:
     void run_due_timers();
+    void run_posted();
 
-    Doorbell quit_bell_;
+    Doorbell bell_;
     std::atomic<bool> quitting_ = false;
     std::map<int, Callback> watched_;
     std::multimap<Timestamp, Callback> timers_;
+    std::mutex posted_mutex_;
+    std::vector<Callback> posted_;
 };
 
 }  // namespace ringside

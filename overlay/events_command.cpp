@@ -6,7 +6,6 @@
 #include "overlay/commands.h"
 #include "overlay/exit_status.h"
 #include "overlay/outputs.h"
-#include "perf/own_rights.h"
 #include "report/table.h"
 
 namespace ringside {
@@ -35,8 +34,7 @@ std::string encoding_of(const CounterSpec& counter) {
 
 }  // namespace
 
-Result<int> run_events(const Options& options) {
-    OwnRights rights;
+Result<int> run_events(const Options& options, Rights& rights) {
     const CpuId cpu = TRY(online_cpus()).front();
     const bool lists_all = options.action.empty();
     std::string text;

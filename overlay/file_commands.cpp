@@ -13,10 +13,11 @@
 namespace ringside {
 namespace {
 
-Result<std::unique_ptr<FileCapture>> open_input(const Options& options, HistoryShape history) {
-    return FileCapture::open(
-        options.input.value_or("-"),
-        {options.timeline(history), options.capture.guest_kernels, options.cycle_megahertz});
+Result<std::unique_ptr<FileCapture>> open_input(const Options& options, InputStream input,
+                                                HistoryShape history) {
+    return FileCapture::open(std::move(input),
+                             options.input == "-" ? "standard input" : options.input.value_or(""),
+                             options.file(history));
 }
 
 Result<> finish_and_warn(FileCapture& file) {
@@ -132,17 +133,21 @@ Result<int> FileRun::run() {
 
 }  // namespace
 
-Result<int> run_on_file(const Options& options) {
+Result<int> run_on_file(const Options& options, InputStream input) {
     TRY(check_outputs_writable(options));
     const bool draws = options.verb == Verb::replay || options.screenshot || options.input == "-" ||
                        options.interval;
-    const auto file = TRY(open_input(options, draws ? kWholeHistory : HistoryShape{}));
+    if (options.verb == Verb::replay && !options.screenshot) {
+        input.keep_copy();
+    }
+    const auto file =
+        TRY(open_input(options, std::move(input), draws ? kWholeHistory : HistoryShape{}));
     return FileRun{options, *file, TRY(Doorbell::create())}.run();
 }
 
-Result<int> run_export(const Options& options) {
+Result<int> run_export(const Options& options, InputStream input) {
     TRY(check_outputs_writable(options));
-    const auto file = TRY(open_input(options, {}));
+    const auto file = TRY(open_input(options, std::move(input), {}));
     const auto never = [] { return false; };
     std::string text;
     if (options.export_format == ExportFormat::mangohud) {

@@ -14,7 +14,6 @@
 #include "overlay/interval_reports.h"
 #include "overlay/session.h"
 #include "overlay/workload_watch.h"
-#include "perf/own_rights.h"
 
 namespace ringside {
 namespace {
@@ -151,6 +150,9 @@ Result<int> LiveRun::run() {
     }
     session.listen();
     TRY(capture_->start());
+    auto metrics = options_.verb == Verb::serve
+                       ? TRY(MetricsServer::start(options_.listen, *capture_))
+                       : nullptr;
     if (options_.duration) {
         loop_.after(*options_.duration, [this] { loop_.quit(); });
     }
@@ -161,6 +163,7 @@ Result<int> LiveRun::run() {
     session.run(
         signals_, [&watch](int signal) { watch.on_interrupt(signal); },
         [&watch] { watch.check(); });
+    metrics.reset();
     TRY(capture_->stop());
     int status = watch.conclude();
 
@@ -198,14 +201,14 @@ Result<Environment> prepare_frames(Options& options, Rights& rights) {
 
 }  // namespace
 
-Result<int> run_live(Options options) {
+Result<int> run_live(Options options, Rights& rights) {
     if (options.recording == "-" && isatty(STDOUT_FILENO) != 0) {
         return fail(
             "a recording is not for a terminal; pipe it on, or name a file (with ssh, omit -t)");
     }
     TRY(check_outputs_writable(options));
     const Signals signals = TRY(Signals::take_over());
-    OwnRights rights;
+
     const Environment environment = TRY(prepare_frames(options, rights));
     // The child is forked first, so that it inherits no thread, descriptor or raised limit.
     std::optional<Workload> workload;

@@ -4,7 +4,10 @@
 #include <exception>
 
 #include "base/messages.h"
+#include "base/own_rights.h"
+#include "capture/broker_rights.h"
 #include "overlay/commands.h"
+#include "overlay/elevation.h"
 #include "overlay/exit_status.h"
 #include "overlay/outputs.h"
 
@@ -20,7 +23,43 @@ void fill_standard_streams() {
     }
 }
 
-Result<int> dispatch(const Options& options) {
+// What was had as root, before that was given up.
+struct Grants {
+    std::unique_ptr<Rights> rights{};
+    std::optional<InputStream> input{};
+};
+
+Result<Grants> leave_root(const std::vector<std::string>& arguments) {
+    const auto invoker = Invoker::find();
+    const Intent intent = invoker ? intent_of(arguments) : Intent{};
+    Grants grants;
+    if (!invoker || intent.stays_root) {
+        return grants;
+    }
+    if (intent.needs_rights) {
+        grants.rights = TRY(BrokerRights::start({}));
+    }
+    // What `sudo perf record` has written, only root can read.
+    if (intent.input) {
+        grants.input = TRY(InputStream::open(*intent.input));
+    }
+    TRY(invoker->become());
+    return grants;
+}
+
+// A game must start even if its player turns the password down.
+std::unique_ptr<Rights> find_rights(const Options& options) {
+    if (options.elevates && geteuid() != 0) {
+        auto elevated = elevate();
+        if (elevated) {
+            return std::move(*elevated);
+        }
+        say("--elevate: {}; going on without rights", elevated.error().message);
+    }
+    return std::make_unique<OwnRights>();
+}
+
+Result<int> dispatch(const Options& options, Grants grants) {
     if (options.verb == Verb::print) {
         TRY(print(options.text_to_print));
         return kExitSuccess;
@@ -28,23 +67,32 @@ Result<int> dispatch(const Options& options) {
     if (options.verb == Verb::ctl) {
         return run_ctl(options);
     }
-    if (options.verb == Verb::events) {
-        return run_events(options);
+    if (options.input) {
+        InputStream input =
+            grants.input ? std::move(*grants.input) : TRY(InputStream::open(*options.input));
+        return (options.verb == Verb::export_file ? run_export : run_on_file)(options,
+                                                                              std::move(input));
     }
-    if (options.verb == Verb::export_file) {
-        return run_export(options);
+    const auto rights = grants.rights ? std::move(grants.rights) : find_rights(options);
+    if (options.verb == Verb::doctor) {
+        return run_doctor(*rights);
     }
-    return options.input ? run_on_file(options) : run_live(options);
+    return options.verb == Verb::events ? run_events(options, *rights) : run_live(options, *rights);
 }
 
 int run(const std::vector<std::string>& arguments) {
     fill_standard_streams();
+    auto grants = leave_root(arguments);
+    if (!grants) {
+        say_line(grants.error().message);
+        return kExitFailure;
+    }
     const auto options = parse_command_line(arguments);
     if (!options) {
         say_line(options.error().message);
         return kExitUsage;
     }
-    const auto status = dispatch(*options);
+    const auto status = dispatch(*options, std::move(*grants));
     if (!status) {
         say_line(status.error().message);
     }

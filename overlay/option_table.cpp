@@ -5,21 +5,13 @@
 
 #include "base/cpu_list.h"
 #include "base/files.h"
+#include "base/output_file.h"
 #include "base/text.h"
 #include "capture/channel_plans.h"
 #include "domains/symbol_table.h"
 
 namespace ringside {
 namespace {
-
-constexpr VerbSet kHud = set_of(Verb::hud);
-constexpr VerbSet kReplay = set_of(Verb::replay);
-constexpr VerbSet kReport = set_of(Verb::report);
-constexpr VerbSet kRecord = set_of(Verb::record);
-constexpr VerbSet kExport = set_of(Verb::export_file);
-constexpr VerbSet kLive = kHud | kReport | kRecord;
-constexpr VerbSet kAnalysing = kHud | kReplay | kReport;
-constexpr VerbSet kReading = kReplay | kReport | kExport;
 
 // The timer behind cpu-clock has a floor of 10 microseconds.
 constexpr int kHighestFrequency = 100000;
@@ -80,15 +72,16 @@ Result<> read_cpus(const std::string& value, Options& options) {
 Result<> read_channels(const std::string& value, Options& options) {
     auto& channels = options.capture.channels.emplace();
     for (const std::string_view name : split(value.empty() ? " " : std::string_view{value}, ',')) {
-        channels.push_back(TRY(parse_channel(trim(name))));
+        channels.push_back(TRY(parse_channel(lower_case(trim(name)))));
     }
     return channels.empty() ? fail("it names no channel") : Result<>{};
 }
 
 Result<> read_gpu_sources(const std::string& value, Options& options) {
     options.capture.gpu_sources = {};
-    for (const std::string_view name : split(value == "none" ? "" : std::string_view{value}, ',')) {
-        const auto* found = std::ranges::find(kGpuSourceNames.values, trim(name));
+    for (const std::string_view name :
+         split(lower_case(value) == "none" ? "" : std::string_view{value}, ',')) {
+        const auto* found = std::ranges::find(kGpuSourceNames.values, lower_case(trim(name)));
         if (found == kGpuSourceNames.values.end()) {
             return fail("there is no source '{}'; give none, or some of {}", name,
                         list_names(kGpuSourceNames.values, std::identity{}));
@@ -108,30 +101,9 @@ Result<> read_frequency(const std::string& value, Options& options) {
     return {};
 }
 
-Result<> read_panels(const std::string& value, Options& options) {
-    options.panels = {};
-    options.names_panels = true;
-    for (const std::string_view name : split(value, ',')) {
-        options.panels[TRY(parse_panel(trim(name)))] = true;
-    }
-    return {};
-}
-
-// An option whose value is one of a few words, which are in the order of an enum.
-template <auto member, const auto& names>
+template <auto member, class Choice, const auto& names>
 Result<> read_choice(const std::string& value, Options& options) {
-    const auto* name = std::ranges::find(names, lower_case(value));
-    if (name == names.end()) {
-        return fail("there is no '{}'; the choices are {}", value,
-                    list_names(names, std::identity{}));
-    }
-    if constexpr (requires { *(options.*member); }) {
-        options.*member = static_cast<std::remove_reference_t<decltype(*(options.*member))>>(
-            name - names.begin());
-    } else {
-        options.*member =
-            static_cast<std::remove_reference_t<decltype(options.*member)>>(name - names.begin());
-    }
+    options.*member = TRY(parse_choice<Choice>(value, names));
     return {};
 }
 
@@ -180,12 +152,7 @@ Result<> read_cycle_rate(const std::string& value, Options& options) {
 }
 
 Result<> read_frame_method(const std::string& value, Options& options) {
-    const auto* name = std::ranges::find(kFrameMethodNames.values, lower_case(value));
-    if (name == kFrameMethodNames.values.end()) {
-        return fail("there is no '{}'; the choices are {}", value,
-                    list_names(kFrameMethodNames.values, std::identity{}));
-    }
-    options.capture.frames = static_cast<FrameMethod>(name - kFrameMethodNames.values.begin());
+    options.capture.frames = TRY(parse_choice<FrameMethod>(value, kFrameMethodNames.values));
     return {};
 }
 
@@ -218,10 +185,31 @@ Result<> read_length(const std::string& value, Options& options) {
     return {};
 }
 
+Result<> read_listen(const std::string& value, Options& options) {
+    options.listen = TRY(ListenAddress::parse(value));
+    return {};
+}
+
 Result<> read_max_dumps(const std::string& value, Options& options) {
     options.max_dumps = parse_number<int>(value).value_or(0);
     return options.max_dumps > 0 ? Result<>{}
                                  : fail("'{}' is not a whole number above zero", value);
+}
+
+Result<> read_nothing(const std::string& /*value*/, Options& /*options*/) {
+    return {};
+}
+
+Result<> read_config(const std::string& value, Options& options) {
+    if (value.contains('=') && !exists(value)) {
+        options.config_texts.push_back(value);
+        return {};
+    }
+    options.config_path = absolute_path(value);
+    return exists(value)
+               ? Result<>{}
+               : fail("there is no file '{}', and it is no text like 'window.position=top-left'",
+                      value);
 }
 
 constexpr std::array kOptions{
@@ -234,9 +222,9 @@ constexpr std::array kOptions{
     OptionSpec{"--to", "SECONDS", "End here, on the file's own clock", kReading,
                read_limit<&Interval::end>},
     OptionSpec{"--format", "NAME", "The report's form: text, json or csv", kAnalysing,
-               read_choice<&Options::format, kReportFormats>},
+               read_choice<&Options::format, ReportFormat, kReportFormats>},
     OptionSpec{"--format", "NAME", "The export's form: perfetto, folded or mangohud", kExport,
-               read_choice<&Options::export_format, kExportFormats>},
+               read_choice<&Options::export_format, ExportFormat, kExportFormats>},
     OptionSpec{"-o,--output", "FILE", "Write the report here", kAnalysing,
                read_path<&Options::output>},
     OptionSpec{"-o,--output", "FILE", "Write the export here; - is standard output", kExport,
@@ -247,57 +235,65 @@ constexpr std::array kOptions{
                read_interval},
     OptionSpec{"--record", "FILE", "Also write a recording of the same run", kHud | kReport,
                read_path<&Options::recording>},
-    OptionSpec{"-z,--zstd", "", "Compress recordings", kLive, read_flag<&Options::compress>},
+    OptionSpec{"-z,--zstd", "", "Compress recordings", kLive, read_flag<&Options::compress>,
+               "files.compress"},
     OptionSpec{"--flight", "",
                "Keep only the newest events, and write them when asked and at the end", kRecord,
                read_flag<&Options::flight>},
     OptionSpec{"--screenshot", "FILE", "Save the HUD as a PNG on leaving; needs no display",
                kAnalysing, read_path<&Options::screenshot>},
     OptionSpec{"--output-dir", "DIR", "Where screenshots and dumps go; by default, here",
-               kLive | kReplay, read_path<&Options::output_folder>},
-    OptionSpec{"--panels", "LIST", "What is drawn; by default frames,modes,domains,engines,health",
-               kAnalysing, read_panels},
+               kLive | kReplay, read_path<&Options::output_folder>, "files.output_dir"},
     OptionSpec{"--channels", "LIST", "What is opened, from sched,irq,kvm,gpu,samples,frames", kLive,
-               read_channels},
+               read_channels, "capture.channels"},
     OptionSpec{"--gpu-sources", "LIST",
                "How GPUs are polled: none, or from fdinfo,gpu_pmu,sensors,nvml", kLive,
-               read_gpu_sources},
-    OptionSpec{"--cpus", "LIST", "Where it is opened: 0-3,8", kLive, read_cpus},
+               read_gpu_sources, "capture.gpu_sources"},
+    OptionSpec{"--cpus", "LIST", "Where it is opened: 0-3,8", kLive, read_cpus, "capture.cpus"},
     OptionSpec{"--frequency", "HZ", "Samples a second on each CPU; by default 499", kLive,
-               read_frequency},
+               read_frequency, "capture.sample_rate"},
     OptionSpec{"-e,--events", "LIST", "Counters for each domain; `ringside events` lists them",
-               kLive, read_counters},
+               kLive, read_counters, "counters.events"},
     OptionSpec{"-g,--call-chains", "", "Sample call chains, by frame pointers", kLive,
-               read_call_chains},
+               read_call_chains, "capture.call_chains"},
     OptionSpec{"--group-by", "HOW", "What a domain is: auto, cgroup or process", kLive | kReading,
-               read_choice<&Options::grouping, kGroupings>},
+               read_choice<&Options::grouping, Grouping, kGroupings>, "domains.group_by"},
     OptionSpec{"--active", "LIST", "Domains to show in full; those not named are summed as other",
-               kLive | kReading, read_attention<Attention::active>},
+               kLive | kReading, read_attention<Attention::active>, "domains.active"},
     OptionSpec{"--passive", "LIST", "Domains to show by time and mode alone", kLive | kReading,
-               read_attention<Attention::passive>},
+               read_attention<Attention::passive>, "domains.passive"},
     OptionSpec{"--guest-kallsyms", "[VM=]FILE",
                "A copy of a guest's /proc/kallsyms, or its System.map", kLive | kReading,
                read_guest_kernel},
     OptionSpec{"--cycle-mhz", "MHZ", "The rate of the clock in a file of xentrace's", kReading,
                read_cycle_rate},
     OptionSpec{"--frames", "HOW", "How presents are seen: auto, layer, shim, uprobe or off", kLive,
-               read_frame_method},
+               read_frame_method, "capture.frames"},
     OptionSpec{"--frame-fifo", "PATH", "Make a FIFO; each line that is written to it ends a frame",
                kLive, read_path<&Options::frame_fifo>},
     OptionSpec{"--fail-if", "CONDITION", "Exit with 3 if the report meets it: 'p99_ms>20'",
                kAnalysing, read_condition},
     OptionSpec{"--trigger", "EVENT",
                "Save a recording and a picture around 'frame>50ms' or 'wait[DOMAIN]>20ms'",
-               kHud | kReport, read_trigger},
+               kHud | kReport, read_trigger, "triggers.trigger"},
     OptionSpec{"--before", "TIME", "How much of it comes before the event; by default 5s",
-               kHud | kReport, read_length<&Options::before>},
+               kHud | kReport, read_length<&Options::before>, "triggers.before"},
     OptionSpec{"--after", "TIME", "How much comes after; by default 1s", kHud | kReport,
-               read_length<&Options::after>},
+               read_length<&Options::after>, "triggers.after"},
     OptionSpec{"--cooldown", "TIME",
                "The least time between two events that are saved; by default 10s", kHud | kReport,
-               read_length<&Options::cooldown>},
+               read_length<&Options::cooldown>, "triggers.cooldown"},
     OptionSpec{"--max-dumps", "COUNT", "How many are saved; by default 10", kHud | kReport,
-               read_max_dumps},
+               read_max_dumps, "triggers.max_dumps"},
+    OptionSpec{"--listen", "[HOST:]PORT", "Where metrics are served; by default 127.0.0.1:9464",
+               set_of(Verb::serve), read_listen, "serve.listen"},
+    OptionSpec{"-c,--config", "FILE|TEXT",
+               "Another configuration file, or keys on top of the usual one", kLive | kReading,
+               read_config},
+    OptionSpec{"--elevate", "", "Get the rights through sudo or pkexec, and keep the environment",
+               kPrivileged, read_flag<&Options::elevates>, "capture.elevate"},
+    OptionSpec{"--as-root", "", "Under sudo, stay root; Xen and resctrl need that", ~0U,
+               read_nothing},
     OptionSpec{"--instance", "PID", "Which ringside, if several are running", set_of(Verb::ctl),
                read_pid<&Options::instance>},
 };
@@ -305,7 +301,12 @@ constexpr std::array kOptions{
 }  // namespace
 
 std::span<const OptionSpec> option_table() {
-    return kOptions;
+    static const std::vector<OptionSpec> all = [] {
+        std::vector<OptionSpec> table{kOptions.begin(), kOptions.end()};
+        std::ranges::copy(window_options(), std::back_inserter(table));
+        return table;
+    }();
+    return all;
 }
 
 }  // namespace ringside

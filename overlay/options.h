@@ -7,6 +7,10 @@
 #include <vector>
 
 #include "capture/capture_options.h"
+#include "capture/file_reader.h"
+#include "overlay/metrics_server.h"
+#include "overlay/window/key_bindings.h"
+#include "overlay/window/settings.h"
 #include "report/condition.h"
 #include "report/report.h"
 #include "timeline/timeline.h"
@@ -14,13 +18,28 @@
 
 namespace ringside {
 
-enum class Verb : std::uint8_t { hud, replay, report, record, export_file, ctl, events, print };
+enum class Verb : std::uint8_t {
+    hud,
+    replay,
+    report,
+    record,
+    export_file,
+    ctl,
+    events,
+    serve,
+    doctor,
+    print
+};
 
 enum class ExportFormat : std::uint8_t { perfetto, folded, mangohud };
 
 struct Options {
     Verb verb = Verb::hud;
-    std::string text_to_print;  // Help or the version.
+    std::string text_to_print;           // Help or the version.
+    std::vector<std::string> arguments;  // All of them, for when the configuration changes.
+    std::string config_path;
+    std::vector<std::string> config_texts;
+    bool elevates = false;
 
     // What to measure: a command, a running process, a file, or else the whole system.
     std::vector<std::string> command;
@@ -46,6 +65,11 @@ struct Options {
     std::optional<std::string> output_folder;
     PanelSet panels = kDefaultPanels;
     bool names_panels = false;
+    WindowSettings window;
+    Theme theme = Theme::dark;
+    KeyBindings hotkeys;
+    // A whole number of columns, so that the picture moves by the same step each time.
+    Duration frame_period = 100ms;
 
     std::optional<std::string> frame_fifo;
     std::vector<Condition> fail_if;
@@ -54,6 +78,7 @@ struct Options {
     Duration after = 1s;
     Duration cooldown = 10s;
     int max_dumps = 10;
+    ListenAddress listen;
 
     // For `ctl`, and the names for `events`.
     std::optional<Pid> instance;
@@ -62,7 +87,19 @@ struct Options {
     [[nodiscard]] TimelineOptions timeline(HistoryShape history) const {
         return {history, limits, grouping, attention, triggers};
     }
+    [[nodiscard]] FileOptions file(HistoryShape history) const {
+        return {timeline(history), capture.guest_kernels, cycle_megahertz};
+    }
 };
+
+// As much as must be known before root's rights are given up. No file is read for it.
+struct Intent {
+    bool needs_rights = false;
+    bool stays_root = false;
+    std::optional<std::string> input{};
+};
+
+[[nodiscard]] Intent intent_of(std::span<const std::string> arguments);
 
 // `arguments` leaves out the program's name. Every error is one of usage.
 [[nodiscard]] Result<Options> parse_command_line(std::span<const std::string> arguments);

@@ -1,22 +1,70 @@
 #include "overlay/presenter.h"
 
 #include "base/messages.h"
-#include "overlay/offscreen.h"
+#include "overlay/window/offscreen.h"
 
 namespace ringside {
 namespace {
 
 constexpr Duration kNoticeTime = 3s;
 
+HudState first_state(const Options& options) {
+    HudState state{
+        .panels = options.panels, .theme = options.theme, .key_hints = options.hotkeys.hints()};
+    state.panels[Panel::counters] |= !options.names_panels && !options.capture.counters.empty();
+    if (options.input && options.input != "-") {
+        state.source = options.input->substr(options.input->rfind('/') + 1);
+    }
+    return state;
+}
+
 }  // namespace
 
+Presenter::Presenter(EventLoop& loop, Capture& capture, ViewRange range, const Options& options,
+                     std::function<void(const Summary&)> save_report)
+    : loop_(loop),
+      capture_(capture),
+      range_(range),
+      views_(range),
+      state_(first_state(options)),
+      configured_panels_(options.panels),
+      settings_(options.window),
+      frame_period_(options.frame_period),
+      inspector_(loop, capture, options.file({}), {[this] { draw(); }, std::move(save_report)}) {}
+
 Result<> Presenter::open_window(WindowKind kind) {
-    window_ = TRY(HudWindow::open(kind));
-    loop_.after(0ns, [this] { change([](HudState& /*state*/) {}); });
+    window_ = TRY(HudWindow::open(kind, settings_));
+    loop_.watch(window_->surface().fd(), [this] { on_window_events(); });
+    loop_.after(0ns, [this] { set_range(range_); });
     return {};
 }
 
+void Presenter::close_window() {
+    if (window_) {
+        loop_.forget(window_->surface().fd());
+    }
+    window_.reset();
+    inspector_.end();
+}
+
+void Presenter::configure(const Options& options) {
+    if (std::exchange(settings_, options.window) != options.window && window_) {
+        window_->configure(settings_);
+    }
+    frame_period_ = options.frame_period;
+    change([&](HudState& state) {
+        const bool has_changed =
+            std::exchange(configured_panels_, options.panels).values != options.panels.values;
+        state.panels = has_changed ? options.panels : state.panels;
+        state.theme = options.theme;
+        state.key_hints = options.hotkeys.hints();
+    });
+}
+
 Result<View> Presenter::current_view() {
+    if (inspector_.is_on()) {
+        return inspector_.view();
+    }
     if (frozen_view_) {
         return *frozen_view_;
     }
@@ -38,33 +86,66 @@ bool Presenter::update_notice() {
     return std::exchange(state_.notice, current) != current;
 }
 
-// Attends to the window. True if it is still there and has been damaged.
-bool Presenter::check_window() {
-    const bool damaged = window_ && !window_->is_lost() && window_->attend();
-    if (window_ && window_->is_lost()) {
-        say("the display has gone; measuring goes on without it");
-        window_.reset();
+// True if there were any for inspection.
+bool Presenter::take_inputs() {
+    const std::vector<Input> inputs = std::exchange(window_->surface().happenings().inputs, {});
+    if (!inspector_.is_on() || inputs.empty()) {
         return false;
     }
-    if (window_ && window_->was_closed()) {
-        loop_.quit();
+    for (const Input& input : inputs) {
+        // A recording has nothing to go back to.
+        if (!inspector_.handle(input, window_->layout()) && range_ == ViewRange::present) {
+            loop_.after(0ns, [this] { std::ignore = set_inspecting(false); });
+        }
     }
-    return damaged;
+    inspector_.update();
+    return true;
 }
 
-void Presenter::draw() {
-    const auto view = current_view();
-    if (view && window_) {
-        window_->show(*view, state_);
+// Attends to the window. True if it is still there and needs drawing.
+bool Presenter::check_window() {
+    if (!window_) {
+        return false;
     }
-    if (view && check_window()) {
-        window_->show(*view, state_);
+    Surface::Happenings& happenings = window_->surface().happenings();
+    if (!happenings.is_lost) {
+        window_->surface().attend();
+    }
+    if (happenings.is_lost) {
+        say("the display has gone; measuring goes on without it");
+        close_window();
+        return false;
+    }
+    if (happenings.was_closed) {
+        loop_.quit();
+    }
+    return take_inputs() || happenings.is_damaged;
+}
+
+void Presenter::on_window_events() {
+    if (check_window()) {
+        draw();
+    }
+}
+
+// Drawing can read events off the connection, which then no longer make it readable.
+void Presenter::draw() {
+    constexpr int kMostRounds = 3;
+    for (int round = 0; round < kMostRounds && window_ && state_.visible; ++round) {
+        state_.inspection =
+            inspector_.is_on() ? std::optional{inspector_.inspection()} : std::nullopt;
+        if (const auto view = current_view()) {
+            window_->show(*view, state_);
+        }
+        if (!check_window()) {
+            return;
+        }
     }
 }
 
 void Presenter::schedule_frame() {
     if (window_ && state_.visible && !std::exchange(frame_is_scheduled_, true)) {
-        loop_.after(kFramePeriod - monotonic_now().time_since_epoch() % kFramePeriod,
+        loop_.after(frame_period_ - monotonic_now().time_since_epoch() % frame_period_,
                     [this] { on_frame(); });
     }
 }
@@ -72,7 +153,7 @@ void Presenter::schedule_frame() {
 void Presenter::on_frame() {
     frame_is_scheduled_ = false;
     const bool damaged = check_window();
-    const bool moves = range_ == ViewRange::present && !state_.frozen;
+    const bool moves = range_ == ViewRange::present && !state_.frozen && !inspector_.is_on();
     if ((update_notice() || damaged || moves) && window_ && state_.visible) {
         draw();
     }
@@ -85,7 +166,10 @@ void Presenter::change(const std::function<void(HudState&)>& edit) {
     if (window_ && state_.visible) {
         draw();
     } else if (window_) {
-        window_->hide();
+        window_->surface().hide();
+        if (range_ == ViewRange::present && inspector_.is_on()) {
+            std::ignore = set_inspecting(false);
+        }
     }
     schedule_frame();
 }
@@ -103,16 +187,43 @@ Result<> Presenter::set_frozen(bool frozen) {
 void Presenter::set_range(ViewRange range) {
     range_ = range;
     views_ = ViewBuilder{range};
+    inspector_.end();
+    if (const auto view = current_view(); view && window_ && range == ViewRange::whole) {
+        std::ignore = inspector_.begin(*view);
+    }
     change([](HudState& /*state*/) {});
+}
+
+Result<> Presenter::set_inspecting(bool inspecting) {
+    if (!window_) {
+        return fail("there is no window to inspect in; try `ringside ctl dump`, and replay that");
+    }
+    if (range_ == ViewRange::whole || inspecting == inspector_.is_on()) {
+        return {};
+    }
+    if (inspecting) {
+        TRY(inspector_.begin(TRY(current_view())));
+    } else {
+        inspector_.end();
+    }
+    change([inspecting](HudState& state) { state.visible |= inspecting; });
+    if (const auto taken = window_ ? window_->surface().take_input(inspecting) : Result<>{};
+        !taken) {
+        notify(taken.error().message);
+    }
+    return {};
 }
 
 Result<std::function<Result<Image>()>> Presenter::photograph() {
     View view = TRY(current_view());
     HudState state = state_;
     state.notice.clear();
+    state.inspection = inspector_.is_on() ? state.inspection : std::nullopt;
     check_window();
     if (!window_) {
-        return [view = std::move(view), state] { return photograph_offscreen(view, state); };
+        return [view = std::move(view), state, settings = settings_] {
+            return photograph_offscreen(view, state, settings);
+        };
     }
     return [image = window_->photograph(view, state)] { return image; };
 }

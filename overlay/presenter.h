@@ -9,30 +9,34 @@
 
 #include "capture/capture.h"
 #include "overlay/event_loop.h"
-#include "overlay/hud_window.h"
+#include "overlay/inspector.h"
+#include "overlay/options.h"
+#include "overlay/window/hud_window.h"
 #include "timeline/view_builder.h"
 
 namespace ringside {
 
 class Presenter {
 public:
-    // A whole number of columns, so that the picture moves by the same step each time.
-    static constexpr Duration kFramePeriod = 100ms;
-
-    Presenter(EventLoop& loop, Capture& capture, ViewRange range, HudState state)
-        : loop_(loop), capture_(capture), range_(range), views_(range), state_(std::move(state)) {}
+    Presenter(EventLoop& loop, Capture& capture, ViewRange range, const Options& options,
+              std::function<void(const Summary&)> save_report);
 
     // Drawing starts when the loop runs. Closing the window quits the loop.
     [[nodiscard]] Result<> open_window(WindowKind kind);
-    void close_window() { window_.reset(); }
+    void close_window();
     [[nodiscard]] bool has_window() const { return window_ != nullptr; }
 
     [[nodiscard]] const HudState& state() const { return state_; }
+    [[nodiscard]] HudWindow* window() const { return window_.get(); }
+    [[nodiscard]] const Inspector& inspector() const { return inspector_; }
 
     // Each of these is on screen when it returns.
     void change(const std::function<void(HudState&)>& edit);
     [[nodiscard]] Result<> set_frozen(bool frozen);
     void set_range(ViewRange range);
+    [[nodiscard]] Result<> set_inspecting(bool inspecting);
+    // Takes how the HUD is to look, and of the panels only a change.
+    void configure(const Options& options);
 
     // Shows a line in the footer for a few seconds. Any thread may call it.
     void notify(std::string text);
@@ -45,6 +49,8 @@ private:
     Result<View> current_view();
     bool update_notice();
     bool check_window();
+    void on_window_events();
+    bool take_inputs();
     void schedule_frame();
     void on_frame();
     void draw();
@@ -54,6 +60,9 @@ private:
     ViewRange range_;
     ViewBuilder views_;
     HudState state_;
+    PanelSet configured_panels_;
+    WindowSettings settings_;
+    Duration frame_period_;
     std::optional<View> frozen_view_;
     std::unique_ptr<HudWindow> window_;
     bool frame_is_scheduled_ = false;
@@ -61,6 +70,8 @@ private:
     std::mutex notice_mutex_;  // Guards the two below.
     std::string notice_;
     Timestamp notice_ends_ = kDawn;
+
+    Inspector inspector_;
 };
 
 }  // namespace ringside

@@ -1,24 +1,15 @@
 #include "overlay/session.h"
 
+#include "base/files.h"
 #include "base/messages.h"
 #include "base/output_file.h"
 #include "capture/recording_format.h"
-#include "overlay/config_file.h"
 #include "overlay/outputs.h"
 #include "overlay/saved_counters.h"
 #include "overlay/status.h"
 
 namespace ringside {
 namespace {
-
-HudState first_state(const Options& options) {
-    HudState state{.panels = options.panels};
-    state.panels[Panel::counters] |= !options.names_panels && !options.capture.counters.empty();
-    if (options.input && options.input != "-") {
-        state.source = options.input->substr(options.input->rfind('/') + 1);
-    }
-    return state;
-}
 
 Result<std::string> save_picture(const Result<Image>& image, const std::string& path) {
     if (!image) {
@@ -37,13 +28,16 @@ Session::Session(const Options& options, EventLoop& loop, Capture& capture, View
     : options_(options),
       loop_(loop),
       capture_(capture),
-      presenter_(loop, capture, range, first_state(options)) {}
+      presenter_(loop, capture, range, options,
+                 [this](const Summary& summary) { save_report(summary); }) {}
 
 void Session::open_window(WindowKind kind) {
     wanted_window_ = true;
     if (const auto opened = presenter_.open_window(kind); !opened) {
         say("no display ({}); going on without a window, to leave a report and a picture",
             opened.error().message);
+    } else if (!environment("DISPLAY")) {
+        return;  // The window has said that there are no hotkeys.
     } else if (auto hotkeys = Hotkeys::listen()) {
         hotkeys_ = std::move(*hotkeys);
         loop_.watch(hotkeys_->fd(), [this] { attend_to_hotkeys(); });
@@ -64,7 +58,7 @@ Reply Session::announce() {
 }
 
 void Session::attend_to_hotkeys() {
-    for (const Action& action : hotkeys_->take()) {
+    for (const Action& action : hotkeys_->take(options_.hotkeys)) {
         perform(action, announce());
     }
     if (hotkeys_->is_lost()) {
@@ -72,7 +66,34 @@ void Session::attend_to_hotkeys() {
     }
 }
 
+void Session::reconfigure(const Result<Options>& options) {
+    const auto writable =
+        options ? check_outputs_writable(*options) : std::unexpected(options.error());
+    if (!writable) {
+        announce()(fail("{}; the settings stay as they were", writable.error().message));
+        return;
+    }
+    if (std::exchange(options_.attention, options->attention) != options->attention &&
+        capture_.set_attention(options->attention)) {
+        attention_ = options->attention;
+    }
+    options_.hotkeys = options->hotkeys;
+    options_.output_folder = options->output_folder;
+    options_.before = options->before;
+    options_.after = options->after;
+    options_.cooldown = options->cooldown;
+    presenter_.configure(*options);
+    say("read {} again; what is measured changes at the next start", options_.config_path);
+}
+
+void Session::save_report(const Summary& summary) {
+    saver_.add([text = text_report(summary), path = dated_path(options_, "txt"),
+                reply = announce()] { reply(save_beside(path, bytes_of(text), Readers::anyone)); });
+}
+
 void Session::listen() {
+    config_watch_.emplace(loop_, options_,
+                          [this](const Result<Options>& options) { reconfigure(options); });
     auto control = ControlServer::start(
         loop_, [this](const Action& action, const Reply& reply) { perform(action, reply); });
     if (control) {
@@ -175,7 +196,7 @@ Result<> Session::choose_counter(const Action& action) {
     if (action.kind == ActionKind::enable) {
         presenter_.change([](HudState& state) { state.panels[Panel::counters] = true; });
     }
-    return action.changes_config ? change_saved_counters(default_config_path(), action.choice())
+    return action.changes_config ? change_saved_counters(options_.config_path, action.choice())
                                  : Result<>{};
 }
 
@@ -193,8 +214,7 @@ Result<> Session::set_attention(const std::string& domain, Attention attention) 
 Result<std::string> Session::perform_at_once(const Action& action) {
     switch (action.kind) {
         case ActionKind::status:
-            return describe_status(presenter_.state(), presenter_.has_window(), capture_,
-                                   attention_, default_config_path());
+            return describe_status(presenter_, capture_, attention_, options_.config_path);
         case ActionKind::show:
         case ActionKind::hide:
         case ActionKind::toggle:
@@ -209,6 +229,9 @@ Result<std::string> Session::perform_at_once(const Action& action) {
             break;
         case ActionKind::toggle_freeze:
             TRY(presenter_.set_frozen(!presenter_.state().frozen));
+            break;
+        case ActionKind::inspect:
+            TRY(presenter_.set_inspecting(!presenter_.inspector().is_on()));
             break;
         case ActionKind::mark:
             TRY(capture_.mark(action.text));

@@ -4,12 +4,13 @@
 
 #include <memory>
 
+#include "overlay/config_watch.h"
 #include "overlay/control_server.h"
-#include "overlay/hotkeys.h"
 #include "overlay/options.h"
 #include "overlay/presenter.h"
 #include "overlay/signals.h"
 #include "overlay/trigger_watch.h"
+#include "overlay/window/hotkeys.h"
 #include "overlay/worker.h"
 
 namespace ringside {
@@ -47,8 +48,10 @@ private:
     [[nodiscard]] Reply announce();
     void attend_to_hotkeys();
     void save_event(const std::string& what, Timestamp since);
+    void save_report(const Summary& summary);
+    void reconfigure(const Result<Options>& options);
 
-    const Options& options_;
+    Options options_;  // What a changed configuration can change is kept up to date.
     EventLoop& loop_;
     Capture& capture_;
     Presenter presenter_;
@@ -59,6 +62,7 @@ private:
     TriggerWatch triggers_{
         options_, loop_, capture_,
         [this](const std::string& what, Timestamp since) { save_event(what, since); }};
+    std::optional<ConfigWatch> config_watch_;
     Worker saver_;  // Last, so that its jobs end before what they use.
 };
 

@@ -9,15 +9,61 @@
 
 namespace ringside {
 
-std::string describe_status(const HudState& state, bool has_window, const Capture& capture,
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json describe_interval(Interval interval) {
+    return {{"start_ns", nanoseconds_of(interval.start)}, {"end_ns", nanoseconds_of(interval.end)}};
+}
+
+// Places are in the window's pixels.
+Json describe_inspection(const Inspector& inspector, const Layout& layout) {
+    const Inspection& inspection = inspector.inspection();
+    Json status{
+        {"shown", describe_interval(layout.shown)},
+        {"selection", inspection.selection ? describe_interval(*inspection.selection) : Json{}},
+        {"measurement", inspection.measurement},
+        {"filter", inspection.filter},
+        {"reading", inspection.is_loading},
+        {"rows", Json::object()},
+        {"arrows", Json::array()},
+        {"lanes", {{"left", layout.lanes_left}, {"right", layout.lanes_right}}}};
+    for (const Layout::Row& row : layout.rows) {
+        if (!row.key.empty()) {
+            status["rows"][valid_utf8(row.key)] = (row.top + row.bottom) / 2;
+        }
+    }
+    for (const auto& [from, to, index] : layout.arrows) {
+        const auto& arrows = inspector.view().arrows;
+        if (index < arrows.size()) {
+            status["arrows"].push_back({{"from", arrows[index].from.name},
+                                        {"to", arrows[index].to.name},
+                                        {"time_ns", nanoseconds_of(arrows[index].to.time)},
+                                        {"x", (from.x + to.x) / 2},
+                                        {"y", (from.y + to.y) / 2}});
+        }
+    }
+    return status;
+}
+
+}  // namespace
+
+std::string describe_status(const Presenter& presenter, const Capture& capture,
                             const AttentionList& attention, const std::string& config_path) {
-    using Json = nlohmann::ordered_json;
+    const HudState& state = presenter.state();
+    HudWindow* window = presenter.window();
     constexpr std::array kStates{"closed", "running", "paused"};
     Json status{{"pid", getpid()},
-                {"window", has_window},
+                {"window", window != nullptr},
+                {"window_system", window != nullptr ? Json(window->surface().system()) : Json{}},
                 {"visible", state.visible},
                 {"frozen", state.frozen},
-                {"keys", state.shows_keys}};
+                {"keys", state.shows_keys},
+                {"inspecting", presenter.inspector().is_on()}};
+    status["inspection"] = window != nullptr && presenter.inspector().is_on()
+                               ? describe_inspection(presenter.inspector(), window->layout())
+                               : Json{};
     for (const Panel panel : kEvery<Panel>) {
         status["panels"][std::string{kPanelNames[panel]}] = state.panels[panel];
     }

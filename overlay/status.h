@@ -4,13 +4,13 @@
 #include <string>
 
 #include "capture/capture.h"
-#include "widgets/hud_state.h"
+#include "overlay/presenter.h"
 
 namespace ringside {
 
 // One line of JSON.
-[[nodiscard]] std::string describe_status(const HudState& state, bool has_window,
-                                          const Capture& capture, const AttentionList& attention,
+[[nodiscard]] std::string describe_status(const Presenter& presenter, const Capture& capture,
+                                          const AttentionList& attention,
                                           const std::string& config_path);
 
 }  // namespace ringside

@@ -13,6 +13,9 @@ enum class ReportFormat : std::uint8_t { text, json, csv };
 // For people: the busiest domains and threads only.
 [[nodiscard]] std::string text_report(const Summary& summary);
 
+// The gist of it in a few lines, for the HUD.
+[[nodiscard]] std::vector<std::string> brief_report(const Summary& summary);
+
 [[nodiscard]] std::string json_report(const Summary& summary, bool one_line);
 
 // Every value of the JSON report, one to a row.

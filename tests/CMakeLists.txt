@@ -22,6 +22,9 @@ target_link_libraries(swap-limit PRIVATE ringside_options ${CMAKE_DL_LIBS})
 add_executable(test-presenter support/presenter.cpp)
 target_link_libraries(test-presenter PRIVATE ringside_base glfw PkgConfig::egl)
 
+add_executable(test-pointer support/virtual_pointer.cpp)
+target_link_libraries(test-pointer PRIVATE ringside_options PkgConfig::wayland)
+
 add_executable(test-stalls support/stalls.cpp)
 target_link_libraries(test-stalls PRIVATE ringside_base PkgConfig::drm)
 
@@ -31,25 +34,28 @@ function(ringside_tests label)
     add_executable(${label}-tests ${ARG_SOURCES})
     target_link_libraries(${label}-tests PRIVATE test_support ${ARG_LIBRARIES})
     add_dependencies(${label}-tests ringside ringside-demo test-workload fake-nvml
-        ringside-layer ringside-shim swap-limit test-presenter test-stalls)
+        ringside-broker ringside-layer ringside-shim swap-limit test-pointer
+        test-presenter test-stalls)
     gtest_discover_tests(${label}-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
         PROPERTIES LABELS ${label} TIMEOUT 400)
 endfunction()
 
 ringside_tests(unit
-    SOURCES unit/base_test.cpp unit/counters_test.cpp unit/decoder_test.cpp unit/domains_test.cpp
-        unit/engines_test.cpp unit/fdinfo_test.cpp unit/history_test.cpp unit/nvml_test.cpp
-        unit/owners_test.cpp unit/report_test.cpp unit/ring_test.cpp unit/scheduler_test.cpp
-        unit/sensors_test.cpp unit/view_test.cpp
-    LIBRARIES ringside_overlay rapidcheck)
+    SOURCES unit/base_test.cpp unit/broker_test.cpp unit/configuration_test.cpp
+        unit/counters_test.cpp unit/decoder_test.cpp unit/domains_test.cpp unit/engines_test.cpp
+        unit/fdinfo_test.cpp unit/history_test.cpp unit/nvml_test.cpp unit/owners_test.cpp
+        unit/report_test.cpp unit/ring_test.cpp unit/scheduler_test.cpp unit/sensors_test.cpp
+        unit/view_test.cpp
+    LIBRARIES ringside_broker ringside_overlay rapidcheck)
 ringside_tests(golden
     SOURCES golden/bad_input_test.cpp golden/corpus_test.cpp golden/ftrace_text_test.cpp
         golden/gpu_test.cpp golden/guests_test.cpp golden/recording_test.cpp)
 ringside_tests(live
     SOURCES live/accuracy_test.cpp live/control_test.cpp live/domains_test.cpp live/frames_test.cpp
-        live/launcher_test.cpp live/record_test.cpp)
+        live/launcher_test.cpp live/record_test.cpp live/serve_test.cpp)
 ringside_tests(gui
-    SOURCES gui/overlay_test.cpp gui/presents_test.cpp gui/screen.cpp LIBRARIES PkgConfig::x11 PNG::PNG)
+    SOURCES gui/inspect_test.cpp gui/looks_test.cpp gui/overlay_test.cpp gui/presents_test.cpp
+        gui/screen.cpp gui/wayland_test.cpp LIBRARIES PkgConfig::x11 PNG::PNG)
 ringside_tests(lab
     SOURCES lab/domains_test.cpp lab/frames_test.cpp lab/lab_test.cpp
     LIBRARIES ringside_domains)

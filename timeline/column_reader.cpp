@@ -18,6 +18,16 @@ void accumulate(Sums& sums, const Sums& other) {
     std::ranges::transform(sums, other, sums.begin(), std::plus{});
 }
 
+void add_span(Sums& sums, const Grid& grid, Interval span) {
+    if (span.empty()) {
+        return;
+    }
+    for (auto column = static_cast<std::size_t>((span.start - grid.start) / grid.step);
+         column < grid.columns && grid.column(column).start < span.end; ++column) {
+        sums[column] += span.within(grid.column(column)).length();
+    }
+}
+
 Duration total_of(const Sums& sums) {
     return std::reduce(sums.begin(), sums.end());
 }
@@ -39,14 +49,7 @@ ColumnReader::ColumnReader(const Timeline& timeline, Grid grid, Duration figures
 }
 
 void ColumnReader::add_interval(Sums& sums, Interval interval) const {
-    interval = interval.within(window_);
-    if (interval.empty()) {
-        return;
-    }
-    for (auto column = static_cast<std::size_t>((interval.start - grid_.start) / grid_.step);
-         column < grid_.columns && grid_.column(column).start < interval.end; ++column) {
-        sums[column] += interval.within(grid_.column(column)).length();
-    }
+    add_span(sums, grid_, interval.within(window_));
 }
 
 Sums ColumnReader::history(const History& history) const {

@@ -64,6 +64,9 @@ private:
 // Adds `other` to `sums`, column by column.
 void accumulate(Sums& sums, const Sums& other);
 
+// Adds to each column its part of `span`, which must lie inside the grid.
+void add_span(Sums& sums, const Grid& grid, Interval span);
+
 [[nodiscard]] Duration total_of(const Sums& sums);
 
 }  // namespace ringside

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/text.h"
+
 namespace ringside {
 namespace {
 
@@ -29,6 +31,23 @@ std::vector<float> domain_loads(const Timeline& timeline, const ColumnReader& re
     return loads;
 }
 
+void bar_unmatched(std::vector<float>& loads, const Timeline& timeline, std::string_view filter) {
+    const auto matches = [wanted = lower_case(filter)](std::string_view name) {
+        return lower_case(name).contains(wanted);
+    };
+    std::vector<bool> has_thread(loads.size());
+    for (const Thread& thread : timeline.threads().entries()) {
+        has_thread[number(thread.domain)] =
+            has_thread[number(thread.domain)] || (thread.tid != kNoTid && matches(thread.name));
+    }
+    for (std::size_t position = 0; position < loads.size(); ++position) {
+        if (!has_thread[position] &&
+            !matches(timeline.domains()[static_cast<DomainIndex>(position)].name)) {
+            loads[position] = DomainRanking::kBarred;
+        }
+    }
+}
+
 DomainLane domain_lane(const Timeline& timeline, const ColumnReader& reader, DomainIndex index,
                        ColourSlot slot) {
     const Domain& domain = timeline.domains()[index];
@@ -44,7 +63,8 @@ DomainLane domain_lane(const Timeline& timeline, const ColumnReader& reader, Dom
         .wait = reader.to_series(wait),
         .run_figure = timeline.knows_run_time() ? reader.figure(run, covered) : Figure{},
         .wait_figure = knows_waits ? reader.figure(wait, covered) : Figure{},
-        .throttled = reader.to_series(reader.domain_time(index, Charge::throttled))};
+        .throttled = reader.to_series(reader.domain_time(index, Charge::throttled)),
+        .key = domain_key(domain.id)};
     std::ranges::transform(lane.wait, lane.throttled, lane.wait.begin(), std::minus{});
     return lane;
 }
@@ -154,20 +174,46 @@ void DomainViewBuilder::add_details(DomainLane& lane, const Timeline& timeline, 
     lane.derived = derive(counters_in(timeline, index, tallies, counters));
 }
 
-void DomainViewBuilder::add_to(View& view, const Timeline& timeline, const ColumnReader& reader) {
+void DomainViewBuilder::review_rows(const Timeline& timeline, const ColumnReader& reader,
+                                    const Excerpt& excerpt) {
+    std::vector<float> loads = domain_loads(timeline, reader);
+    if (!excerpt.filter.empty()) {
+        bar_unmatched(loads, timeline, excerpt.filter);
+    }
+    std::optional<DomainIndex> favourite = timeline.domains().workload();
+    for (std::size_t position = 0; !excerpt.expanded_domain.empty() && position < loads.size();
+         ++position) {
+        const auto index = static_cast<DomainIndex>(position);
+        favourite =
+            domain_key(timeline.domains()[index].id) == excerpt.expanded_domain ? index : favourite;
+    }
+    ranking_.review(loads, favourite, timeline.settled().end);
+    for (const DomainIndex index : ranking_.rows()) {
+        loads[number(index)] = 0;
+    }
+    left_out_ =
+        static_cast<std::size_t>(std::ranges::count_if(loads, [](float load) { return load > 0; }));
+}
+
+void DomainViewBuilder::add_to(View& view, const Timeline& timeline, const ColumnReader& reader,
+                               const Excerpt& excerpt) {
     const DomainTable& domains = timeline.domains();
     const Timestamp now = timeline.settled().end;
     const auto is_ignored = [&](DomainIndex index) {
         return domains[index].attention == Attention::ignored;
     };
     if (ranking_.is_due(now) || std::ranges::any_of(ranking_.rows(), is_ignored)) {
-        ranking_.review(domain_loads(timeline, reader), domains.workload(), now);
+        review_rows(timeline, reader, excerpt);
     }
+    view.domains_left_out = left_out_;
+    // Tallies are of the whole window, so they say nothing of a part of it.
+    const bool has_details =
+        !view.is_excerpt || view.measured.length() >= timeline.settled().length();
     std::erase_if(recent_, [this](const auto& entry) { return !ranking_.slot_of(entry.first); });
 
     for (const DomainIndex index : ranking_.rows()) {
         view.domains.push_back(domain_lane(timeline, reader, index, ranking_.slot_of(index)));
-        if (domains[index].attention == Attention::active) {
+        if (has_details && domains[index].attention == Attention::active) {
             add_details(view.domains.back(), timeline, index, view.follows_present);
         }
     }

@@ -11,7 +11,8 @@ namespace ringside {
 
 class DomainViewBuilder {
 public:
-    void add_to(View& view, const Timeline& timeline, const ColumnReader& reader);
+    void add_to(View& view, const Timeline& timeline, const ColumnReader& reader,
+                const Excerpt& excerpt);
 
     [[nodiscard]] const DomainRanking& ranking() const { return ranking_; }
 
@@ -29,11 +30,13 @@ private:
         Snapshot newer;
     };
 
+    void review_rows(const Timeline& timeline, const ColumnReader& reader, const Excerpt& excerpt);
     Snapshot lately(const Timeline& timeline, DomainIndex index, bool follows_present);
     void add_details(DomainLane& lane, const Timeline& timeline, DomainIndex index,
                      bool follows_present);
 
     DomainRanking ranking_;
+    std::size_t left_out_ = 0;
     std::map<DomainIndex, Recent> recent_;
 };
 

@@ -48,7 +48,7 @@ FrameLane frame_lane(const View& view, const Timeline& timeline, const FrameStre
             count_frame(latest, frame);
         }
     }
-    lane.shown = figures_of(view.follows_present ? shown : stream.totals);
+    lane.shown = figures_of(view.follows_present || view.is_excerpt ? shown : stream.totals);
     lane.latest = view.follows_present ? figures_of(latest) : lane.shown;
 
     // The last that is in view or, in a whole recording, the worst.

@@ -11,7 +11,7 @@ constexpr std::size_t kTrailingFrames = 61;
 constexpr std::size_t kFewestTrailing = 5;
 constexpr std::size_t kNormalFrames = 15;
 constexpr std::size_t kMostFramesDrawn = 1 << 18;
-constexpr Duration kDrawnLive = 13s;
+constexpr Duration kDrawnLive = 130s;    // As far back as the sums go.
 constexpr Duration kLongestFrame = 30s;  // No evidence is kept for longer than this.
 constexpr Duration kTimeToChangeSource = 2s;
 

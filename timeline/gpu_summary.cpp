@@ -116,6 +116,8 @@ GpuSummary summarise_gpu(const Timeline& timeline, const Gpu& gpu, const GpuTota
                          Timestamp since) {
     GpuSummary summary{gpu.identity, gpu.state, known_if(gpu.state.has_value(), totals.asleep)};
     for (const auto& [sensor, track] : gpu.sensors) {
+        summary.latest[sensor] =
+            known_if(timeline.window().now() - track.read < kStaleAfter, track.latest);
         if (const WeightedSum& total = totals.sensors[sensor]; total.covered > 0ns) {
             summary.sensors[sensor] =
                 kSensors[sensor].is_bytes() ? track.latest : total.sum / seconds_of(total.covered);

@@ -49,6 +49,7 @@ struct GpuSummary {
     std::optional<PowerState> state;
     std::optional<Duration> asleep;
     EnumArray<Sensor, std::optional<double>> sensors{};  // Means; of bytes, the latest.
+    EnumArray<Sensor, std::optional<double>> latest{};   // Unless that is stale.
     std::optional<std::vector<Throttle>> throttles{};
     std::optional<std::vector<MemoryUser>> processes{};
 };

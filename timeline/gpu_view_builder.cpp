@@ -6,9 +6,6 @@
 namespace ringside {
 namespace {
 
-// An idle GPU that could sleep is read only this often.
-constexpr Duration kStaleAfter = 15s;
-
 Series scaled(Series series, double factor) {
     for (float& value : series) {
         value = static_cast<float>(value * factor);
@@ -119,6 +116,7 @@ EngineLane GpuViewBuilder::engine_lane(EngineIndex index) {
         is_polled ? reader_.history(engine.polled_history) : reader_.covered_by(ChannelKind::gpu);
     const double share = 1 / static_cast<double>(engine.capacity);
     EngineLane lane{engine.name, engine.quality, engine.capacity};
+    lane.key = engine_key(engine.device, engine.name);
     Sums busy = reader_.empty();
     for (const auto& [slot, sums] : busy_by_slot(index)) {
         accumulate(busy, sums);

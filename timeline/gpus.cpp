@@ -31,6 +31,7 @@ void Gpus::apply(const SensorReading& event) {
     }
     SensorTrack& track = gpu->sensors[event.sensor];
     track.latest = event.value;
+    track.read = inside.end;
     track.total.sum += event.value * seconds_of(inside.length());
     track.total.covered += inside.length();
     constexpr double kLargest = 1e17;

@@ -17,9 +17,13 @@ struct WeightedSum {
     Duration covered{};
 };
 
+// An idle GPU that could sleep is read only about this often.
+inline constexpr Duration kStaleAfter = 15s;
+
 struct SensorTrack {
     WeightedSum total{};
     double latest = 0;
+    Timestamp read{};
     History history{};  // Of value times time, in history_unit().
     History covered{};
 };

@@ -31,6 +31,19 @@ Grid Grid::covering(Interval interval, std::size_t columns, HistoryShape shape) 
     return {start, step, static_cast<std::size_t>(std::max<std::int64_t>(count, 1))};
 }
 
+Grid Grid::as_kept(HistoryShape shape, Timestamp now) const {
+    Duration width = shape.finest;
+    for (std::size_t level = 1; level < shape.levels; ++level) {
+        const bool is_forgotten = now - start >= width * (HistoryShape::kBucketsKept - 1);
+        width *=
+            is_forgotten || step % (width * HistoryShape::kRatio) == 0ns ? HistoryShape::kRatio : 1;
+    }
+    const Duration kept_step = width * divide_rounding_up(step, width);
+    const Timestamp first{kept_step * bucket_of(start, kept_step)};
+    return {first, kept_step,
+            static_cast<std::size_t>(divide_rounding_up(interval().end - first, kept_step))};
+}
+
 void History::Level::add(const Spread& spread) {
     const Timestamp last_moment = std::max(spread.interval.start, spread.interval.end - 1ns);
     const std::int64_t last = bucket_of(last_moment, width);

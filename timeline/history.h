@@ -32,6 +32,11 @@ struct Grid {
     // The finest grid that a history of this shape can fill, over `interval` in about `columns`.
     static Grid covering(Interval interval, std::size_t columns, HistoryShape shape);
 
+    // This grid or, where a history does not hold so fine a past at `now`, a coarser one over it.
+    [[nodiscard]] Grid as_kept(HistoryShape shape, Timestamp now) const;
+
+    bool operator==(const Grid&) const = default;
+
     [[nodiscard]] Interval column(std::size_t index) const {
         const Timestamp from = start + step * static_cast<std::int64_t>(index);
         return {from, from + step};

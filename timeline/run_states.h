@@ -63,6 +63,7 @@ public:
     }
 
     void set_listener(SpanListener* listener) { listener_ = listener; }
+    [[nodiscard]] SpanListener* listener() const { return listener_; }
 
     // Ends every open state on a CPU whose switches are no longer seen.
     void abandon(CpuId cpu, Timestamp time) {

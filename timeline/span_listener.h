@@ -26,6 +26,9 @@ public:
     // The thread still has the state, start and CPU of the span. It is not cut to the window.
     virtual void state_ended(const Thread& thread, Timestamp end) = 0;
     virtual void job_ended(const OpenJob& job, Timestamp end) = 0;
+
+    // One thread has woken another, and no interrupt did it.
+    virtual void woke(const Thread& /*waker*/, const Thread& /*sleeper*/, Timestamp /*time*/) {}
 };
 
 }  // namespace ringside

@@ -57,6 +57,21 @@ struct GuestView {
     std::string commonest_exit;
 };
 
+// One row for each CPU, or for the busiest of a few neighbours.
+struct HeatRow {
+    std::string label;
+    Series busy;
+};
+
+struct ThreadLane {
+    std::string key;
+    std::string label;
+    Series run;
+    Series wait;
+    Figure run_figure;
+    Figure wait_figure;
+};
+
 struct DomainLane {
     std::string name;
     bool is_workload;
@@ -73,6 +88,9 @@ struct DomainLane {
     std::vector<HotFunction> functions{};
     std::int64_t samples = 0;
     std::vector<DerivedValue> derived{};
+
+    std::string key{};  // Names its row for inspection. Threads and engines have one too.
+    std::vector<ThreadLane> threads{};  // The busiest, if it is expanded.
 };
 
 // Its series are events, or bytes, a second; those of a level are the level.
@@ -91,6 +109,19 @@ struct EngineLayer {
     Series busy;
 };
 
+struct JobSpan {
+    Interval executing;
+    std::optional<Duration> queued;
+    Duration ring_wait;
+};
+
+// One thread's jobs on one engine.
+struct JobLane {
+    std::string label;
+    ColourSlot slot;
+    std::vector<JobSpan> jobs{};
+};
+
 // Its series and figures are shares of the engine's whole capacity.
 struct EngineLane {
     std::string name;
@@ -103,6 +134,8 @@ struct EngineLane {
     Figure event_wait{};
     Figure semaphore_wait{};
     float average = 0;
+    std::string key{};
+    std::vector<JobLane> jobs{};  // If it is expanded.
 };
 
 // Its values are in the sensor's own unit.
@@ -164,6 +197,19 @@ struct FrameLane {
     std::optional<StutterSummary> explained{};
 };
 
+// From a wake-up to the run that it led to, or from a job's submission to its start.
+struct Arrow {
+    struct End {
+        Timestamp time;
+        std::string row;
+        std::string domain_row;
+        std::string name;
+    };
+
+    End from;
+    End to;
+};
+
 struct HealthView {
     Figure self_cpu;
     std::int64_t records = 0;
@@ -171,16 +217,41 @@ struct HealthView {
     std::vector<SourceStatus> sources;
 };
 
+// Which part of a timeline the user is looking at.
+struct Excerpt {
+    Grid grid;
+    std::string
+        filter{};  // Only domains with this in their name or a thread's, in any letter case.
+    std::string expanded_domain{};  // Keys of rows.
+    std::string expanded_engine{};
+
+    bool operator==(const Excerpt&) const = default;
+};
+
+[[nodiscard]] inline std::string domain_key(std::string_view id) {
+    return fmt::format("domain {}", id);
+}
+[[nodiscard]] inline std::string thread_key(Tid tid) {
+    return fmt::format("thread {}", number(tid));
+}
+[[nodiscard]] inline std::string engine_key(std::string_view device, std::string_view name) {
+    return fmt::format("engine {} {}", device, name);
+}
+
 struct View {
     Grid grid;
     Interval measured;  // Columns outside it are blank.
     bool follows_present = false;
+    bool is_excerpt = false;  // A stretch that the user has zoomed or panned to.
     bool knows_run_time = false;
     bool knows_waits = false;
     bool polled = false;
     std::vector<FrameLane> frames;
     std::vector<CpuLane> cpus;
+    std::vector<HeatRow>
+        heat;  // Of a machine with too many CPUs for a lane each; `cpus` is then their mean.
     std::vector<DomainLane> domains;
+    std::size_t domains_left_out = 0;  // That were at work, and have no row.
     std::vector<CounterLane> counters;
     std::vector<GpuView> gpus;  // Busiest first.
     std::vector<GpuUser> gpu_users;
@@ -188,6 +259,8 @@ struct View {
     EnumArray<ChannelKind, GapView> gaps;
     std::vector<MarkSpan> marks;  // At most one for each column.
     HealthView health;
+    std::vector<Arrow> arrows;
+    std::string remark;  // What cannot be shown of an excerpt, and why.
 };
 
 }  // namespace ringside

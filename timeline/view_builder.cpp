@@ -101,17 +101,36 @@ CpuLane cpu_lane(const ColumnReader& reader, std::span<const CpuTrack* const> tr
     return lane;
 }
 
-std::vector<CpuLane> cpu_lanes(const Timeline& timeline, const ColumnReader& reader) {
-    const std::vector<const CpuTrack*> tracks = timeline.cpus().all();
-    constexpr std::size_t kLimit = ViewBuilder::kCpuLaneLimit;
-    const std::size_t per_lane = (tracks.size() + kLimit - 1) / kLimit;
-    std::vector<CpuLane> lanes;
-    for (std::size_t first = 0; first < tracks.size(); first += per_lane) {
-        const std::size_t count = std::min(per_lane, tracks.size() - first);
-        lanes.push_back(
-            cpu_lane(reader, std::span{tracks}.subspan(first, count), timeline.xen().is_present()));
+// One CPU that is full must show, so neighbours that share a row are not averaged.
+HeatRow heat_row(const ColumnReader& reader, std::span<const CpuTrack* const> tracks) {
+    Sums highest = reader.empty();
+    for (const CpuTrack* track : tracks) {
+        Sums busy = reader.empty();
+        for (const Charge charge : kEvery<Charge>) {
+            if (is_run_time(charge)) {
+                accumulate(busy, reader.cpu(*track, charge));
+            }
+        }
+        std::ranges::transform(highest, busy, highest.begin(), std::ranges::max);
     }
-    return lanes;
+    return {"cpu " + format_cpu_list(ids_of(tracks)), reader.to_series(highest)};
+}
+
+void add_cpu_views(View& view, const Timeline& timeline, const ColumnReader& reader) {
+    const std::vector<const CpuTrack*> tracks = timeline.cpus().all();
+    const bool is_xen = timeline.xen().is_present();
+    if (tracks.size() <= ViewBuilder::kCpuLaneLimit) {
+        for (const CpuTrack* const& track : tracks) {
+            view.cpus.push_back(cpu_lane(reader, {&track, 1}, is_xen));
+        }
+        return;
+    }
+    view.cpus.push_back(cpu_lane(reader, tracks, is_xen));
+    const std::size_t per_row = (tracks.size() - 1) / ViewBuilder::kHeatRowLimit + 1;
+    for (std::size_t first = 0; first < tracks.size(); first += per_row) {
+        view.heat.push_back(heat_row(
+            reader, std::span{tracks}.subspan(first, std::min(per_row, tracks.size() - first))));
+    }
 }
 
 HealthView health_view(const Health& health, const ColumnReader& reader) {
@@ -135,23 +154,35 @@ View ViewBuilder::build(const Timeline& timeline) {
     view.follows_present = range_ == ViewRange::present;
     view.grid = view.follows_present ? present_grid(settled.end, kColumns)
                                      : Grid::covering(settled, kColumns, timeline.history_shape());
-    view.measured = settled.within(view.grid.interval());
+    fill(view, timeline, {});
+    return view;
+}
+
+View ViewBuilder::build(const Timeline& timeline, const Excerpt& excerpt) {
+    View view;
+    view.is_excerpt = true;
+    view.grid = excerpt.grid;
+    ViewBuilder{ViewRange::whole}.fill(view, timeline, excerpt);
+    return view;
+}
+
+void ViewBuilder::fill(View& view, const Timeline& timeline, const Excerpt& excerpt) {
+    view.measured = timeline.settled().within(view.grid.interval());
     view.knows_run_time = timeline.knows_run_time();
     view.knows_waits = timeline.coverage().waits || timeline.xen().is_traced();
     view.polled = timeline.coverage().polled;
 
     const ColumnReader reader{timeline, view.grid,
                               view.follows_present ? kPresentFigures : view.measured.length()};
-    domains_.add_to(view, timeline, reader);
+    domains_.add_to(view, timeline, reader, excerpt);
     add_frame_views(view, timeline);
-    view.cpus = cpu_lanes(timeline, reader);
+    add_cpu_views(view, timeline, reader);
     add_gpu_views(view, timeline, reader, domains_.ranking(), gpu_order_);
     for (const ChannelKind channel : kEvery<ChannelKind>) {
         view.gaps[channel] = reader.gaps(channel, ids_of(timeline.cpus().all()));
     }
     view.marks = timeline.marks().within(view.measured, view.grid.step);
     view.health = health_view(timeline.health(), reader);
-    return view;
 }
 
 }  // namespace ringside

@@ -19,14 +19,20 @@ inline constexpr HistoryShape kWholeHistory{100us, 7};
 class ViewBuilder {
 public:
     static constexpr std::size_t kColumns = 240;
-    // With more CPUs than this, neighbours share a lane.
+    // With more CPUs than this, they become a heat map of at most so many rows.
     static constexpr std::size_t kCpuLaneLimit = 16;
+    static constexpr std::size_t kHeatRowLimit = 128;
 
     explicit ViewBuilder(ViewRange range) : range_(range) {}
 
     [[nodiscard]] View build(const Timeline& timeline);
 
+    // The timeline must hold its history on that grid.
+    [[nodiscard]] static View build(const Timeline& timeline, const Excerpt& excerpt);
+
 private:
+    void fill(View& view, const Timeline& timeline, const Excerpt& excerpt);
+
     ViewRange range_;
     DomainViewBuilder domains_;
     std::vector<std::string> gpu_order_;

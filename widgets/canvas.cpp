@@ -11,9 +11,6 @@
 namespace ringside {
 namespace {
 
-constexpr float kLanesLeft = theme::kMargin + theme::kLabelWidth;
-constexpr float kLanesRight = kLanesLeft + theme::kLaneWidth;
-constexpr float kRight = theme::kWidth - theme::kMargin;
 constexpr float kFirstFigureWidth = 52;
 constexpr float kSwatch = 9;
 constexpr float kSwatchGap = 5;
@@ -26,24 +23,28 @@ Text legend_entry(std::string name, Colour colour) {
     return {std::move(name), theme::kMuted, Face::small, 14, colour};
 }
 
+Canvas::Canvas(const CanvasTools& tools, const View& view, const HudState& state)
+    : tools_(tools),
+      view_(view),
+      state_(state),
+      right_(tools.width - theme::kMargin),
+      lanes_right_(right_ - theme::kFigureWidth),
+      layout_{0, pixels(kLanesLeft), pixels(lanes_right_), view.grid.interval()} {}
+
 float Canvas::pixels(float length) const {
     return std::round(length * tools_.scale);
-}
-
-int Canvas::height_in_pixels() const {
-    return static_cast<int>(pixels(y_));
 }
 
 float Canvas::x_of(Timestamp time) const {
     const Interval shown = view_.grid.interval();
     const double share = seconds_of(time - shown.start) / seconds_of(shown.length());
-    return kLanesLeft + theme::kLaneWidth * static_cast<float>(share);
+    return kLanesLeft + (lanes_right_ - kLanesLeft) * static_cast<float>(share);
 }
 
 float Canvas::width_of(const Text& text) const {
     const float size = pixels(kFaceStyles[text.face].size);
-    const ImVec2 extent =
-        tools_.fonts[text.face]->CalcTextSizeA(size, FLT_MAX, 0, printable(text.text).c_str());
+    const ImVec2 extent = tools_.fonts[text.face]->CalcTextSizeA(
+        size, FLT_MAX, 0, tools_.shape(printable(text.text)).c_str());
     return extent.x / tools_.scale + (text.swatch ? kSwatch + kSwatchGap : 0);
 }
 
@@ -51,22 +52,22 @@ std::size_t Canvas::characters_in(float width, Face face) const {
     return static_cast<std::size_t>(std::max(width, 0.0F) / width_of({.text = "m", .face = face}));
 }
 
-void Canvas::fill(Box box, Colour colour) {
+void Canvas::fill(Box box, Colour colour, std::uint8_t alpha) {
     tools_.list->AddRectFilled({pixels(box.left), pixels(box.top)},
-                               {pixels(box.right), pixels(box.bottom)}, colour.packed());
+                               {pixels(box.right), pixels(box.bottom)}, packed(colour, alpha));
 }
 
 void Canvas::draw(const Text& text, float x, float middle) {
     if (text.swatch) {
         const ImVec2 corner{pixels(x), pixels(middle - kSwatch / 2)};
         tools_.list->AddRectFilled(corner, {corner.x + pixels(kSwatch), corner.y + pixels(kSwatch)},
-                                   text.swatch->packed());
+                                   packed(*text.swatch));
         x += kSwatch + kSwatchGap;
     }
     const float size = kFaceStyles[text.face].size;
     tools_.list->AddText(tools_.fonts[text.face], pixels(size),
-                         {pixels(x), pixels(middle - size / 2)}, text.colour.packed(),
-                         printable(text.text).c_str());
+                         {pixels(x), pixels(middle - size / 2)}, packed(text.colour),
+                         tools_.shape(printable(text.text)).c_str());
 }
 
 // What does not fit before `limit` is cut.
@@ -91,8 +92,8 @@ void Canvas::line(const Texts& left, const Texts& right, float height) {
         right_width += width_of(text) + (&text == &right.front() ? 0 : text.space_before);
     }
     const float middle = y_ + height / 2;
-    draw_run(left, theme::kMargin, middle, kRight - right_width - (right.empty() ? 0.0F : 12.0F));
-    draw_run(right, kRight - right_width, middle, kRight);
+    draw_run(left, theme::kMargin, middle, right_ - right_width - (right.empty() ? 0.0F : 12.0F));
+    draw_run(right, right_ - right_width, middle, right_);
     y_ += height;
 }
 
@@ -102,27 +103,30 @@ void Canvas::heading(const Heading& heading) {
     const Texts title{{std::to_string(heading.key), theme::kFaint, Face::small},
                       {heading.title, theme::kMuted, Face::small_bold, 8}};
     draw_run(title, theme::kMargin, middle, kLanesLeft - 6);
-    draw_run(heading.legend, kLanesLeft, middle, kLanesRight);
+    draw_run(heading.legend, kLanesLeft, middle, lanes_right_);
     draw_figures({heading.caption, theme::kFaint, Face::small},
                  {heading.second_caption, theme::kFaint, Face::small}, middle);
     y_ += theme::kLineHeight + theme::kLaneGap;
 }
 
 void Canvas::row(std::string label, const Texts& texts) {
+    if (tools_.is_compact && label.empty()) {
+        return;
+    }
     const float middle = y_ + theme::kRowHeight / 2;
     draw_run({{std::move(label), theme::kText, Face::small}}, theme::kMargin, middle,
              kLanesLeft - 6);
-    draw_run(texts, kLanesLeft, middle, kRight);
+    draw_run(texts, kLanesLeft, middle, right_);
     y_ += theme::kRowHeight;
 }
 
 void Canvas::draw_figures(const Text& first, const Text& second, float middle) {
-    draw(first, kLanesRight + kFirstFigureWidth - width_of(first), middle);
-    draw(second, kRight - width_of(second), middle);
+    draw(first, lanes_right_ + kFirstFigureWidth - width_of(first), middle);
+    draw(second, right_ - width_of(second), middle);
 }
 
 void Canvas::paragraph(std::string_view text, Colour colour) {
-    const std::size_t limit = characters_in(kRight - kLanesLeft, Face::small);
+    const std::size_t limit = characters_in(right_ - kLanesLeft, Face::small);
     std::vector<std::string> lines{""};
     for (const std::string_view word : split(text, ' ')) {
         if (display_width(lines.back()) + 1 + display_width(word) > limit) {
@@ -132,7 +136,7 @@ void Canvas::paragraph(std::string_view text, Colour colour) {
     }
     for (std::string& words : lines) {
         draw_run({{std::move(words), colour, Face::small}}, kLanesLeft, y_ + theme::kRowHeight / 2,
-                 kRight);
+                 right_);
         y_ += theme::kRowHeight;
     }
 }
@@ -140,8 +144,10 @@ void Canvas::paragraph(std::string_view text, Colour colour) {
 void Canvas::draw_chart(const Lane& lane, Box box) {
     const ImVec2 from{pixels(box.left), pixels(box.top)};
     const ImVec2 to{pixels(box.right), pixels(box.bottom)};
-    const auto height = static_cast<std::size_t>(to.y - from.y);
-    const auto first_row = tools_.atlas->paint(lane.layers, height, lane.full);
+    const auto height =
+        lane.heat.empty() ? static_cast<std::size_t>(to.y - from.y) : lane.heat.size();
+    const auto first_row = lane.heat.empty() ? tools_.atlas->paint(lane.layers, height, lane.full)
+                                             : tools_.atlas->paint(lane.heat);
     if (!first_row) {
         return;
     }
@@ -160,7 +166,7 @@ void Canvas::hatch(Box box) {
     for (int index = first; index <= last; ++index) {
         const float sum = static_cast<float>(index) * kHatchSpacing;
         tools_.list->AddLine({pixels(sum - box.top), pixels(box.top)},
-                             {pixels(sum - box.bottom), pixels(box.bottom)}, theme::kHatch.packed(),
+                             {pixels(sum - box.bottom), pixels(box.bottom)}, packed(theme::kHatch),
                              tools_.scale);
     }
     tools_.list->PopClipRect();
@@ -188,24 +194,46 @@ void Canvas::draw_on_lane(const Text& text, float x, float middle) {
     draw(text, x, middle);
 }
 
-void Canvas::lane(const Lane& lane) {
-    has_lanes_ = true;
-    const Box box{kLanesLeft, y_, kLanesRight, y_ + lane.height};
-    const float middle = y_ + lane.height / 2;
-    const Face face = lane.height < theme::kFontSize ? Face::small : Face::regular;
-    draw_run({{lane.label, theme::kText, face}}, theme::kMargin, middle, kLanesLeft - 6);
-    draw_chart(lane, box);
-    const Box stretch = lane.hatched.empty() ? box : draw_hatching(lane.hatched, box);
+void Canvas::draw_jobs(const JobLane& jobs, Box box) {
+    for (const JobSpan& job : jobs.jobs) {
+        const Interval shown = job.executing.within(view_.grid.interval());
+        // A gap sets it off from the next.
+        const float left = x_of(shown.start);
+        fill({left, box.top + 1, std::max(x_of(shown.end) - 1, left + 1), box.bottom - 1},
+             theme::domain_colour(jobs.slot));
+    }
+}
+
+void Canvas::draw_moments(Box box) {
     for (const MarkSpan& mark : view_.marks) {
         // So many lines would hide the chart, so they shrink to ticks under it.
         const float top = view_.marks.size() > kMostMarkLines ? box.bottom : box.top;
         fill({x_of(mark.time), top, x_of(mark.time) + 1, box.bottom + theme::kLaneGap},
              view_.marks.size() > kMostMarkLines ? theme::kRule : theme::kMuted);
     }
-    if (pointed_at_ && *pointed_at_ >= view_.grid.start) {
+    if (pointed_at_ && *pointed_at_ >= view_.grid.start &&
+        *pointed_at_ < view_.grid.interval().end) {
         fill({x_of(*pointed_at_), box.top, x_of(*pointed_at_) + 1, box.bottom + theme::kLaneGap},
              theme::kNotice);
     }
+}
+
+void Canvas::lane(const Lane& lane) {
+    const bool is_thinned = tools_.is_compact && lane.heat.empty();
+    const float height =
+        is_thinned ? std::max(std::round(lane.height / 2), theme::kThinLaneHeight) : lane.height;
+    const Box box{kLanesLeft, y_, lanes_right_, y_ + height};
+    layout_.rows.push_back({lane.key, pixels(box.top), pixels(box.bottom + theme::kLaneGap)});
+    note_pointer_on(lane, box);
+    const float middle = y_ + height / 2;
+    const Face face = height < theme::kFontSize ? Face::small : Face::regular;
+    draw_run({{lane.label, theme::kText, face}}, theme::kMargin, middle, kLanesLeft - 6);
+    draw_chart(lane, box);
+    if (lane.jobs != nullptr) {
+        draw_jobs(*lane.jobs, box);
+    }
+    const Box stretch = lane.hatched.empty() ? box : draw_hatching(lane.hatched, box);
+    draw_moments(box);
     const Text message{lane.message, theme::kMuted, Face::small};
     if (!lane.message.empty() && width_of(message) + 8 <= stretch.right - stretch.left) {
         draw_on_lane(message, (stretch.left + stretch.right - width_of(message)) / 2, middle);
@@ -217,11 +245,12 @@ void Canvas::lane(const Lane& lane) {
     Text figure = lane.figure;
     figure.face = face;
     draw_figures(figure, lane.second_figure, middle);
-    y_ += lane.height + theme::kLaneGap;
+    y_ += height + theme::kLaneGap;
 }
 
 void Canvas::unknown_lane(std::string label, const std::string& reason) {
-    const bool fits = display_width(reason) <= characters_in(theme::kLaneWidth - 10, Face::small);
+    const bool fits =
+        display_width(reason) <= characters_in((lanes_right_ - kLanesLeft) - 10, Face::small);
     lane({.label = std::move(label),
           .hatched = std::vector<bool>(view_.grid.columns, true),
           .message = fits ? reason : "no data",
@@ -233,7 +262,7 @@ void Canvas::unknown_lane(std::string label, const std::string& reason) {
 
 void Canvas::rule() {
     y_ += theme::kSectionGap;
-    fill({0, y_, theme::kWidth, y_ + 1}, theme::kRule);
+    fill({0, y_, tools_.width, y_ + 1}, theme::kRule);
     y_ += 1;
 }
 
@@ -241,7 +270,7 @@ void Canvas::labels_at(const std::vector<std::pair<Timestamp, Text>>& labels) {
     float free_from = theme::kMargin;
     for (const auto& [time, text] : labels) {
         const float width = width_of(text);
-        const float x = std::min(x_of(time) - width / 2, kRight - width);
+        const float x = std::min(x_of(time) - width / 2, right_ - width);
         if (x >= free_from) {
             draw(text, x, y_ + theme::kLineHeight / 2);
             free_from = x + width + 8;

@@ -3,12 +3,14 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "widgets/hud_state.h"
 #include "widgets/lane_atlas.h"
 
 struct ImDrawList;
@@ -36,6 +38,11 @@ struct CanvasTools {
     LaneAtlas* atlas;
     std::uintptr_t atlas_texture;
     float scale;
+    float width;      // At a scale of 1.
+    bool is_compact;  // Thin lanes, and no rows of details.
+    // Gives text as it is to be drawn from left to right, and sees to it that its glyphs get
+    // loaded.
+    std::function<std::string(const std::string&)> shape;
 };
 
 // Any text may be given: it is made printable before it is drawn.
@@ -69,15 +76,22 @@ struct Lane {
     std::string corner{};         // In its top left corner.
     Text figure{};
     Text second_figure{};
+    std::string key{};  // See DomainLane.
+    // How a layer's value reads under the pointer. Without it, a value is a share of the time.
+    std::function<std::string(float)> describe{};
+    const JobLane* jobs = nullptr;    // In place of layers.
+    std::span<const HeatRow> heat{};  // The same.
 };
 
 // Positions and lengths are in pixels at a scale of 1.
 class Canvas {
 public:
-    Canvas(const CanvasTools& tools, const View& view) : tools_(tools), view_(view) {}
+    Canvas(const CanvasTools& tools, const View& view, const HudState& state);
 
     void skip(float height) { y_ += height; }
-    [[nodiscard]] int height_in_pixels() const;
+
+    // Draws what lies over everything: arrows, the selection and the pointer's tip.
+    [[nodiscard]] Layout finish();
 
     // A line with one run of texts from the left margin and one up to the right margin.
     void line(const Texts& left, const Texts& right = {}, float height = theme::kLineHeight);
@@ -102,18 +116,23 @@ public:
     // out.
     void labels_at(const std::vector<std::pair<Timestamp, Text>>& labels);
 
-    [[nodiscard]] bool has_lanes() const { return has_lanes_; }
+    [[nodiscard]] bool has_lanes() const { return !layout_.rows.empty(); }
 
 private:
+    static constexpr float kLanesLeft = theme::kMargin + theme::kLabelWidth;
+
     struct Box {
         float left, top, right, bottom;
     };
 
     [[nodiscard]] float pixels(float length) const;
+    [[nodiscard]] std::uint32_t packed(Colour colour, std::uint8_t alpha = 0xFF) const {
+        return colour.in(state_.theme).packed(alpha);
+    }
     [[nodiscard]] float x_of(Timestamp time) const;
     [[nodiscard]] std::size_t characters_in(float width, Face face) const;
     [[nodiscard]] float width_of(const Text& text) const;
-    void fill(Box box, Colour colour);
+    void fill(Box box, Colour colour, std::uint8_t alpha = 0xFF);
     void draw(const Text& text, float x, float middle);
     void draw_run(const Texts& texts, float x, float middle, float limit);
     void draw_figures(const Text& first, const Text& second, float middle);
@@ -121,11 +140,23 @@ private:
     void draw_chart(const Lane& lane, Box box);
     Box draw_hatching(const std::vector<bool>& hatched, Box box);
     void hatch(Box box);
+    void draw_jobs(const JobLane& jobs, Box box);
+    void draw_moments(Box box);
+
+    // These are in canvas_inspection.cpp.
+    void note_pointer_on(const Lane& lane, Box box);
+    [[nodiscard]] std::optional<Point> place_of(const Arrow::End& end) const;
+    void draw_arrows(std::optional<Point> pointer);
+    void draw_tip(Point pointer);
 
     const CanvasTools& tools_;
     const View& view_;
+    const HudState& state_;
+    float right_;
+    float lanes_right_;
     float y_ = 0;
-    bool has_lanes_ = false;
+    Layout layout_;
+    Texts tip_;
     std::optional<Timestamp> pointed_at_;
 };
 

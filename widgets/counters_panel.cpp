@@ -20,9 +20,10 @@ Lane counter_lane(const CounterLane& counter, const View& view) {
               .second_figure = {
                   counter.figure ? format_counted(counter, *counter.figure) : format_figure({}),
                   theme::kText, Face::small}};
+    lane.describe = [&counter](float value) { return format_counted(counter, value); };
     Series stacked(view.grid.columns);
     for (const auto& [slot, values] : counter.layers) {
-        lane.layers.push_back({&values, theme::domain_colour(slot)});
+        lane.layers.push_back(domain_layer(values, slot, view));
         std::ranges::transform(stacked, values, stacked.begin(), std::plus{});
     }
     lane.full = std::max(std::ranges::max(stacked), 1.0F);

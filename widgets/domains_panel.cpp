@@ -28,16 +28,31 @@ Lane lane_of(const DomainLane& domain, const View& view) {
     const bool is_held_up = domain.wait_figure.value_or(0) >= kNotableWait;
     Lane lane{.label = domain.name,
               .height = domain.is_workload ? theme::kTallLaneHeight : theme::kLaneHeight,
-              .layers = {{&domain.run, theme::domain_colour(domain.slot)},
-                         {&domain.wait, theme::kWaiting, true},
-                         {&domain.throttled, theme::kThrottled, true}},
+              .layers = {{&domain.run, theme::domain_colour(domain.slot), false, "running"},
+                         {&domain.wait, theme::kWaiting, true, "waiting"},
+                         {&domain.throttled, theme::kThrottled, true, "throttled"}},
               .full = full,
               .corner = full > 1 ? fmt::format("{:.0f} CPUs", full) : "",
               .figure = {format_figure(domain.run_figure)},
               .second_figure = {format_figure(domain.wait_figure),
-                                is_held_up ? theme::kWaiting : theme::kFaint, Face::small}};
+                                is_held_up ? theme::kWaiting : theme::kFaint, Face::small},
+              .key = domain.key};
     show_gaps(lane, view.gaps[ChannelKind::sched]);
     return lane;
+}
+
+void draw_threads(Canvas& canvas, const DomainLane& domain, const View& view) {
+    for (const ThreadLane& thread : domain.threads) {
+        Lane lane{.label = " " + thread.label,
+                  .height = theme::kThinLaneHeight,
+                  .layers = {{&thread.run, theme::domain_colour(domain.slot), false, "running"},
+                             {&thread.wait, theme::kWaiting, true, "waiting"}},
+                  .figure = {format_figure(thread.run_figure)},
+                  .second_figure = {format_figure(thread.wait_figure), theme::kFaint, Face::small},
+                  .key = thread.key};
+        show_gaps(lane, view.gaps[ChannelKind::sched]);
+        canvas.lane(lane);
+    }
 }
 
 void draw_details(Canvas& canvas, const DomainLane& domain) {
@@ -76,9 +91,14 @@ void draw_domains(Canvas& canvas, const View& view) {
     if (std::ranges::any_of(view.domains, has_any, &DomainLane::throttled)) {
         legends.push_back(legend_entry("throttled by a quota", theme::kThrottled));
     }
+    if (view.domains_left_out > 0) {
+        legends.push_back(
+            {fmt::format("+{} quieter", view.domains_left_out), theme::kFaint, Face::small, 14});
+    }
     canvas.heading({"DOMAINS", hotkey_of(Panel::domains), legends, "run", "wait"});
     for (const DomainLane& domain : view.domains) {
         canvas.lane(lane_of(domain, view));
+        draw_threads(canvas, domain, view);
         draw_details(canvas, domain);
     }
 }

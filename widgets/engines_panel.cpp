@@ -38,9 +38,10 @@ Lane engine_lane(const EngineLane& engine, const View& view) {
               .corner = corner_of(engine),
               .figure = {format_figure(engine.busy)},
               .second_figure = {engine.job_rate ? fmt::format("{:.0f}", *engine.job_rate) : "",
-                                theme::kFaint, Face::small}};
+                                theme::kFaint, Face::small},
+              .key = engine.key};
     for (const EngineLayer& layer : engine.layers) {
-        lane.layers.push_back({&layer.busy, theme::domain_colour(layer.slot)});
+        lane.layers.push_back(domain_layer(layer.busy, layer.slot, view));
     }
     if (!engine.quality) {
         hatch_where(lane, Series(view.grid.columns, 1),
@@ -64,6 +65,7 @@ Lane sensor_lane(Sensor sensor, const SensorLane& readings, const GpuView& gpu) 
               .second_figure = {
                   readings.latest ? format_sensor(sensor, *readings.latest) : format_figure({}),
                   theme::kText, Face::small}};
+    lane.describe = [sensor](float value) { return format_sensor(sensor, value); };
     hatch_where(lane, readings.unread, has_any(gpu.asleep) ? "asleep" : "not read");
     return lane;
 }
@@ -143,6 +145,13 @@ void draw_gpu(Canvas& canvas, const GpuView& gpu, std::size_t rank, const View& 
     canvas.heading({"GPU", hotkey_of(Panel::engines), legend, "busy", counts_jobs ? "job/s" : ""});
     for (const EngineLane& engine : gpu.engines) {
         canvas.lane(engine_lane(engine, view));
+        for (const JobLane& jobs : engine.jobs) {
+            canvas.lane({.label = " " + jobs.label,
+                         .height = theme::kThinLaneHeight,
+                         .second_figure = {fmt::format("{} jobs", jobs.jobs.size()), theme::kFaint,
+                                           Face::small},
+                         .jobs = &jobs});
+        }
     }
     if (gpu.engines.empty()) {
         canvas.unknown_lane("engines", why_no_engines(gpu, view));
@@ -196,7 +205,8 @@ void draw_display(Canvas& canvas, const DisplayLane& display) {
          .layers = {{&display.flip_rate, theme::kSensor}},
          .full = std::max(std::ranges::max(display.flip_rate), 1.0F),
          .corner = refresh,
-         .second_figure = {"flips " + format_rate(display.flips), theme::kText, Face::small}});
+         .second_figure = {"flips " + format_rate(display.flips), theme::kText, Face::small},
+         .describe = format_rate});
 }
 
 }  // namespace

@@ -56,11 +56,12 @@ void draw_frames(Canvas& canvas, const View& view) {
         Lane lane{
             .label = frames.name,
             .height = &frames == &view.frames.front() ? kFrameLaneHeight : theme::kTallLaneHeight,
-            .layers = {{&frames.gpu, theme::kFrameGpu},
-                       {&frames.rest, theme::kFrame},
-                       {&frames.stutter, theme::kAlert}},
+            .layers = {{&frames.gpu, theme::kFrameGpu, false, "GPU"},
+                       {&frames.rest, theme::kFrame, false, "frame"},
+                       {&frames.stutter, theme::kAlert, false, "stutter"}},
             .full = full_length(frames),
             .figure = {fps ? fmt::format("{:.0f}", *fps) : format_figure({})}};
+        lane.describe = [](float milliseconds) { return fmt::format("{:.3f} ms", milliseconds); };
         lane.corner = fmt::format("{:g} ms", lane.full);
         show_gaps(lane, view.gaps[ChannelKind::frames]);
         if (frames.explained && &frames == &view.frames.front()) {

@@ -6,7 +6,7 @@
 
 namespace ringside {
 
-// Draws from the top left corner, theme::kWidth wide. Returns the height in pixels.
-int draw_hud(const CanvasTools& tools, const View& view, const HudState& state);
+// Draws from the top left corner.
+Layout draw_hud(const CanvasTools& tools, const View& view, const HudState& state);
 
 }  // namespace ringside

@@ -17,6 +17,7 @@ struct Layer {
     const Series* values;
     Colour colour;
     bool striped = false;  // Told apart by pattern as well as by colour.
+    std::string name{};    // For the pointer's tip.
 };
 
 class LaneAtlas {
@@ -24,15 +25,25 @@ public:
     static constexpr std::size_t kWidth = 256;
     static constexpr std::size_t kHeight = 4096;
 
-    void clear() { pixels_.clear(); }
+    // `opacity` is that of a lane where it is empty.
+    void start(Theme theme, float opacity);
 
     // `full` is the value that fills the lane. Returns the lane's first row, if there was room.
     std::optional<std::size_t> paint(std::span<const Layer> layers, std::size_t height, float full);
+
+    // One row of pixels for each, as strong as it is busy.
+    std::optional<std::size_t> paint(std::span<const HeatRow> rows);
 
     // Rows of kWidth RGBA pixels, as many as are in use.
     [[nodiscard]] std::span<const std::uint32_t> pixels() const { return pixels_; }
 
 private:
+    std::optional<std::size_t> add_rows(std::size_t height);
+    [[nodiscard]] std::uint32_t tint(std::uint32_t pixel, Colour colour, float share) const;
+    void fill(std::uint32_t* bottom, float from, float to, const Layer& layer) const;
+
+    Theme theme_ = Theme::dark;
+    std::uint32_t empty_ = 0;
     std::vector<std::uint32_t> pixels_;
 };
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "timeline/view_builder.h"
 #include "widgets/panels.h"
 
 namespace ringside {
@@ -39,7 +40,8 @@ Lane lane_of(const CpuLane& cpu, float height) {
     Lane lane{.label = cpu.label, .height = height, .figure = {format_figure(cpu.busy)}};
     for (const Mode mode : kEvery<Mode>) {
         if (mode != Mode::idle) {
-            lane.layers.push_back({&cpu.modes[mode], theme::kModes[mode]});
+            lane.layers.push_back(
+                {&cpu.modes[mode], theme::kModes[mode], false, std::string{kModeNames[mode]}});
         }
     }
     for (const float unknown : cpu.modes[Mode::unknown]) {
@@ -65,7 +67,15 @@ void draw_modes(Canvas& canvas, const View& view) {
     canvas.heading({"CPU MODES", hotkey_of(Panel::modes), legend_of(view), "busy"});
     const float height = view.cpus.size() > 8 ? theme::kThinLaneHeight : theme::kLaneHeight;
     for (const CpuLane& cpu : view.cpus) {
-        canvas.lane(lane_of(cpu, height));
+        canvas.lane(lane_of(cpu, view.heat.empty() ? height : theme::kTallLaneHeight));
+    }
+    if (!view.heat.empty()) {
+        const std::size_t pixels_of_a_row = ViewBuilder::kHeatRowLimit / view.heat.size();
+        Lane map{.label = "each CPU",
+                 .height = static_cast<float>(pixels_of_a_row * view.heat.size()),
+                 .heat = view.heat};
+        show_gaps(map, view.cpus.front().gaps.back());
+        canvas.lane(map);
     }
 }
 

@@ -8,6 +8,12 @@ bool has_any(const Series& series) {
     return std::ranges::any_of(series, [](float value) { return value > 0; });
 }
 
+Layer domain_layer(const Series& values, ColourSlot slot, const View& view) {
+    const auto domain = std::ranges::find(view.domains, slot, &DomainLane::slot);
+    return {&values, theme::domain_colour(slot), false,
+            domain == view.domains.end() ? "others" : domain->name};
+}
+
 void show_gaps(Lane& lane, const GapView& gaps) {
     constexpr EnumArray<GapReason, std::string_view> kReasons{{"lost", "paused", "not recorded"}};
     if (!has_any(gaps.share)) {

@@ -25,4 +25,7 @@ void hatch_where(Lane& lane, const Series& share, std::string_view reason);
 
 [[nodiscard]] bool has_any(const Series& series);
 
+// A layer in the colour of a domain, and with its name.
+[[nodiscard]] Layer domain_layer(const Series& values, ColourSlot slot, const View& view);
+
 }  // namespace ringside

@@ -12,7 +12,7 @@ using Labels = std::vector<std::pair<Timestamp, Text>>;
 
 // One, two or five times a power of ten.
 Duration round_step(Duration length) {
-    for (Duration power = 1us;; power *= 10) {
+    for (Duration power = 100ns;; power *= 10) {
         for (const int factor : {1, 2, 5}) {
             if (length / (power * factor) < kMostSteps) {
                 return power * factor;
@@ -39,12 +39,15 @@ Labels count_back_from_now(Interval shown, bool frozen) {
 Labels count_from_start(Interval measured) {
     Labels labels;
     const Duration step = round_step(measured.length());
-    const bool in_seconds = step >= 100ms;
+    constexpr std::array<std::pair<Duration, const char*>, 3> kUnits{
+        {{1s, " s"}, {1ms, " ms"}, {1us, " µs"}}};
+    const auto [unit, name] = *std::ranges::find_if(
+        kUnits, [step](const auto& candidate) { return 10 * step >= candidate.first; });
     for (Duration at = 0ns; at <= measured.length(); at += step) {
         labels.emplace_back(measured.start + at,
-                            tick(fmt::format("{:g}", seconds_of(at) * (in_seconds ? 1 : 1000))));
+                            tick(fmt::format("{:g}", seconds_of(at) / seconds_of(unit))));
     }
-    labels.back().second.text += in_seconds ? " s" : " ms";
+    labels.back().second.text += name;
     return labels;
 }
 

@@ -5,16 +5,19 @@ PRODUCT_PACKAGES=(
     ccache cmake g++ ninja-build pkgconf python3-glad
     libcli11-dev libdrm-dev libegl-dev libfmt-dev libfontconfig-dev libglfw3-dev libimgui-dev
     libpci-dev libpng-dev libstb-dev libtracecmd-dev libtraceevent-dev libtracefs-dev libx11-dev
-    libdw-dev libinih-dev libpfm4-dev libvulkan-dev
+    libcpp-httplib-dev libdw-dev libinih-dev libpfm4-dev libvulkan-dev
+    libfribidi-dev libwayland-dev libxkbcommon-dev wayland-protocols
     libxext-dev libxi-dev libxrandr-dev libzstd-dev nlohmann-json3-dev
-    fonts-jetbrains-mono libegl-mesa0 libgl1 libgl1-mesa-dri libglx-mesa0 pci.ids
+    fonts-dejavu-core fonts-droid-fallback fonts-jetbrains-mono
+    libegl-mesa0 libgl1 libgl1-mesa-dri libglx-mesa0 pci.ids
 )
 TEST_PACKAGES=(
     libgmock-dev libgtest-dev librapidcheck-dev linux-perf trace-cmd util-linux
-    mangohud mesa-vulkan-drivers vulkan-tools vulkan-validationlayers
-    mesa-utils openbox x11-xkb-utils xdotool xvfb
+    curl dpkg-dev file mangohud mesa-vulkan-drivers vulkan-tools vulkan-validationlayers
+    mesa-utils openbox x11-utils x11-xkb-utils xdotool xvfb
+    grim sway weston wev wtype
 )
-LAB_PACKAGES=(busybox-static cpio gcc gcc-12 kmod libelf1 make qemu-system-x86 xz-utils zstd)
+LAB_PACKAGES=(busybox-static cpio gcc gcc-12 kmod libelf1 make qemu-system-x86 sudo xz-utils zstd)
 LINT_PACKAGES=(clang-format-19 clang-tidy-19 git jq shellcheck)
 
 say() { echo "${0##*/}: $*" >&2; }

@@ -20,8 +20,7 @@ constexpr int kHudWidth = 736;
 constexpr int kHudTop = 12;
 constexpr int kHudLeft = kScreenWidth - kHudWidth - 12;
 
-// With no compositor the background shows as it is stored, multiplied by its opacity.
-constexpr std::uint32_t kBackground = 0x10141A;
+constexpr std::uint32_t kBackground = 0x11151C;
 constexpr std::uint32_t kRule = 0x2A3140;
 constexpr std::uint32_t kLane = 0x1B212C;
 constexpr std::uint32_t kUserMode = 0x56B4E9;

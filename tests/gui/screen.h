@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "overlay/x_connection.h"
+#include "overlay/window/x_connection.h"
 
 namespace ringside {
 

@@ -49,6 +49,41 @@ TEST_P(Lab, AHoleInTheCpusAndEachLevelOfRights) {
     EXPECT_EQ(source_of(result("level-2"), "workload")["state"], "on");
     EXPECT_EQ(source_of(result("level-2"), "sched")["state"], "unavailable");
     EXPECT_EQ(source_of(result("level--1"), "sched")["state"], "on") << "as the advice promises";
+
+    using testing::ContainsRegex;
+    EXPECT_THAT(sandbox.read("out/root.doctor"), ContainsRegex("system-wide events +ok"));
+    EXPECT_THAT(sandbox.read("out/level-3.doctor"),
+                ContainsRegex("own events +no: kernel.perf_event_paranoid is 3\n.*paranoid=2\n"));
+    EXPECT_THAT(sandbox.read("out/level-2.doctor"),
+                ContainsRegex("tracefs +no: it is not readable.*paranoid=-1\n.*own events +ok"));
+    EXPECT_THAT(sandbox.read("out/level--1.doctor"),
+                ContainsRegex("tracefs +ok\nsystem-wide events +ok"));
+}
+
+TEST_P(Lab, UnderSudoOnlyTheBrokerIsRootAndNothingIsMissed) {
+    ASSERT_NO_FATAL_FAILURE(boot("sudo", 2));
+    EXPECT_EQ(sandbox.read("out/sudo.who"), "player player video /home/player lost\n");
+    EXPECT_EQ(sandbox.read("out/elevate.who"), "player player video /home/player kept\n");
+    EXPECT_EQ(sandbox.run("grep -c ' player$' out/files").out, "8\n");
+    for (const std::string name : {"sudo", "elevate"}) {
+        SCOPED_TRACE(name);
+        const Json report = result(name);
+        EXPECT_EQ(sandbox.read("out/" + name + ".owners"), "player\nroot\n");
+        EXPECT_EQ(source_of(report, "sched")["state"], "on");
+        EXPECT_THAT(source_of(report, "sched").dump(), Not(HasSubstr("shrunk")));
+        const Json container = find_by(report["domains"], "name", "database");
+        EXPECT_THAT(container["functions"].at(0)["name"].dump(), HasSubstr("planted_hot_function"));
+        EXPECT_GT(container["counters"]["task_clock"]["value"], 0);
+        EXPECT_GT(find_by(find_by(report["engines"], "name", "gfx")["clients"], "name",
+                          "gpuload")["busy_ns"],
+                  0);
+    }
+    EXPECT_EQ(result("roots")["window"], result("sudo")["window"]);
+    EXPECT_THAT(sandbox.read("out/sudo.doctor"),
+                testing::ContainsRegex("system-wide events +ok.*kernel symbols +ok"));
+    EXPECT_EQ(sandbox.read("out/brokers"), "");
+    EXPECT_THAT(sandbox.read("out/refused"), HasSubstr("going on without rights"));
+    EXPECT_TRUE(sandbox.has("out/started"));
 }
 
 INSTANTIATE_TEST_SUITE_P(Linux, Lab, testing::Values("6.12", "6.1"),

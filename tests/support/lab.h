@@ -18,7 +18,8 @@ protected:
 
     void boot(const std::string& scenario, int cpus, const std::string& options = "") {
         const Outcome outcome = sandbox.run(fmt::format(
-            "mkdir bin && cp $(which ringside test-workload test-stalls) bin && chmod 755 . bin && "
+            "mkdir bin && cp -r $(which ringside test-workload test-stalls) "
+            "$(dirname $(which ringside))/lib bin && chmod 755 . bin && "
             "$SOURCE/tests/lab/lab run --kernel {} --cpus {} --timeout 300 --path bin --out out {} "
             "$SOURCE/tests/lab/scenarios/{}.sh",
             GetParam(), cpus, options, scenario));

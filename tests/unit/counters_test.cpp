@@ -1,9 +1,9 @@
 // Counters' names, the hardware that this machine may lack, and resctrl on a tree of files.
 #include <gmock/gmock.h>
 
+#include "base/own_rights.h"
 #include "domains/count_splitter.h"
 #include "domains/counter_watch.h"
-#include "perf/own_rights.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/story.h"
 

@@ -58,16 +58,19 @@ TEST_F(Views, APauseHasNoFigures) {
     EXPECT_EQ(view.gaps[ChannelKind::sched].latest_reason, GapReason::paused);
 }
 
-TEST_F(Views, ManyCpusShareLanes) {
-    for (int cpu = 0; cpu < 64; ++cpu) {
+TEST_F(Views, ManyCpusFoldIntoAHeatMapInWhichOneBusyCpuShows) {
+    for (int cpu = 0; cpu < 256; ++cpu) {
         timeline.apply(CpuListed{CpuId{cpu}});
         switch_at(0, 0, cpu == 0 ? 10 : 0, Departure::asleep, cpu);
     }
     timeline.advance(at(2000));
     const View view = ViewBuilder{ViewRange::present}.build(timeline);
-    ASSERT_EQ(view.cpus.size(), ViewBuilder::kCpuLaneLimit);
-    EXPECT_EQ(view.cpus[0].label, "cpu 0-3");
-    EXPECT_FLOAT_EQ(view.cpus[0].busy.value(), 0.25F);
+    ASSERT_EQ(view.cpus.size(), 1U);
+    EXPECT_NEAR(view.cpus[0].busy.value(), 1.0 / 256, 1e-7);  // Sums are whole nanoseconds.
+    ASSERT_EQ(view.heat.size(), ViewBuilder::kHeatRowLimit);
+    EXPECT_EQ(view.heat[0].label, "cpu 0-1");
+    EXPECT_FLOAT_EQ(view.heat[0].busy.back(), 1);
+    EXPECT_FLOAT_EQ(view.heat[1].busy.back(), 0);
 }
 
 using Vector = std::array<double, 3>;
@@ -100,7 +103,7 @@ Vector multiply(const Matrix& matrix, const Vector& vector) {
     return result;
 }
 
-Vector cielab_as_seen(Colour colour, const Matrix& vision) {
+Vector cielab_as_seen(Rgb colour, const Matrix& vision) {
     const auto linear = [](double byte) {
         return byte <= 10 ? byte / 255 / 12.92 : std::pow((byte / 255 + 0.055) / 1.055, 2.4);
     };
@@ -115,7 +118,7 @@ Vector cielab_as_seen(Colour colour, const Matrix& vision) {
 // About 2.3 is just noticeable. This much is plain at a glance, in marks a few pixels wide.
 constexpr double kPlainDifference = 18;
 
-void expect_told_apart(Colour one, Colour other) {
+void expect_told_apart(Rgb one, Rgb other) {
     for (const Matrix& vision : kVisions) {
         const Vector first = cielab_as_seen(one, vision);
         const Vector second = cielab_as_seen(other, vision);
@@ -123,6 +126,12 @@ void expect_told_apart(Colour one, Colour other) {
                   kPlainDifference)
             << fmt::format("BGR {:x} and {:x} in vision {}", one.packed(), other.packed(),
                            &vision - kVisions.data());
+    }
+}
+
+void expect_told_apart(Colour one, Colour other) {
+    for (const Theme theme : {Theme::dark, Theme::light}) {
+        expect_told_apart(one.in(theme), other.in(theme));
     }
 }
 

@@ -10,6 +10,7 @@ measure() {
     shift
     "$@" ringside report --format json -o "$name.json" --duration 2s -- test-workload pair 60s
     killall test-workload
+    "$@" ringside doctor >"$name.doctor"
 }
 
 echo 0 >/sys/devices/system/cpu/cpu1/online
@@ -20,4 +21,4 @@ for level in 3 2 -1; do
     ((level >= 0)) || chmod -R a+rX /sys/kernel/tracing
     measure "level-$level" setpriv --reuid=65534 --regid=65534 --clear-groups
 done
-cp ./*.json "$OUT"
+cp ./*.json ./*.doctor "$OUT"

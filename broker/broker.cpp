@@ -1,0 +1,66 @@
+#include "broker/broker.h"
+
+#include <sys/resource.h>
+
+#include <cerrno>
+
+#include "base/text.h"
+#include "broker/guarded_files.h"
+
+namespace ringside {
+namespace {
+
+std::string_view name_in(const BrokerRequest::Name& name) {
+    return split_once({name.data(), name.size()}, '\0').first;
+}
+
+}  // namespace
+
+// Locked memory is charged to the process that maps a ring. Only the ceiling is raised, and only as
+// far as the rings can need.
+Result<UniqueFd> Broker::greet() const {
+    constexpr rlim_t kRingsOfACpu = 8 << 20;
+    rlimit limit{};
+    if (prlimit(number(client_), RLIMIT_MEMLOCK, nullptr, &limit) == 0) {
+        limit.rlim_max = std::max(
+            limit.rlim_max, kRingsOfACpu * static_cast<rlim_t>(sysconf(_SC_NPROCESSORS_CONF)));
+        prlimit(number(client_), RLIMIT_MEMLOCK, &limit, nullptr);
+    }
+    return create_memory_file({});
+}
+
+Result<UniqueFd> Broker::read_format(const BrokerRequest& request) {
+    TRY(EventPolicy::check_tracepoint(name_in(request.system), name_in(request.name)));
+    const std::string format =
+        TRY(rights_.read_format(name_in(request.system), name_in(request.name)));
+    policy_.admit(format);
+    return create_memory_file(bytes_of(format));
+}
+
+Result<UniqueFd> Broker::answer(const Parcel& parcel) {
+    if (parcel.sender != client_ || parcel.bytes.size() != sizeof(BrokerRequest)) {
+        return fail_system(EPERM, "the broker serves only the ringside that started it");
+    }
+    const auto request = ByteReader{parcel.bytes}.read<BrokerRequest>();
+    using Kind = BrokerRequest::Kind;
+    switch (request.kind) {
+        case Kind::greet:
+            return greet();
+        case Kind::open_event:
+            TRY(policy_.check_event(request.attributes));
+            return rights_.open_event(request.attributes, request.thread, request.cpu);
+        case Kind::open_member:
+            TRY(policy_.check_event(request.attributes));
+            return rights_.open_member(request.attributes, request.cpu, parcel.fd.get());
+        case Kind::open_probe:
+            TRY(EventPolicy::check_probe(request.attributes, parcel.fd.get()));
+            return rights_.open_probe(request.attributes, request.cpu, parcel.fd.get());
+        case Kind::read_format:
+            return read_format(request);
+        case Kind::open_guarded:
+            return open_guarded_file(request.file);
+    }
+    return fail_system(EPERM, "the broker knows no such request");
+}
+
+}  // namespace ringside

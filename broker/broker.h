@@ -1,0 +1,26 @@
+// Answers the requests of one ringside.
+#pragma once
+
+#include "base/broker_wire.h"
+#include "base/own_rights.h"
+#include "broker/event_policy.h"
+
+namespace ringside {
+
+class Broker {
+public:
+    explicit Broker(Pid client) : client_(client) {}
+
+    // Any bytes from anyone may be given.
+    [[nodiscard]] Result<UniqueFd> answer(const Parcel& parcel);
+
+private:
+    [[nodiscard]] Result<UniqueFd> greet() const;
+    Result<UniqueFd> read_format(const BrokerRequest& request);
+
+    Pid client_;
+    OwnRights rights_;
+    EventPolicy policy_;
+};
+
+}  // namespace ringside

@@ -1,0 +1,103 @@
+#include "broker/event_policy.h"
+
+#include <algorithm>
+#include <cerrno>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "broker/exported_function.h"
+
+namespace ringside {
+namespace {
+
+constexpr std::string_view kSystems =
+    "sched irq irq_vectors cgroup kvm drm dma_fence gpu_scheduler amdgpu i915 xe drm_msm_gpu v3d "
+    "virtio_gpu";
+
+constexpr std::uint64_t kSampleFields = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID |
+                                        PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_RAW |
+                                        PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_READ |
+                                        PERF_SAMPLE_CGROUP;
+
+std::unexpected<Error> refuse(std::string_view what) {
+    return fail_system(EPERM, fmt::format("the broker refuses {}", what));
+}
+
+bool is_pmu(const perf_event_attr& attributes, std::string_view name) {
+    return read_number(fmt::format("/sys/bus/event_source/devices/{}/type", name)) ==
+           attributes.type;
+}
+
+// What remains once every harmless field is cleared must be nothing, also of fields yet to come.
+Result<> check_fields(perf_event_attr rest) {
+    if (rest.size != sizeof rest) {
+        return refuse("attributes of another size");
+    }
+    rest.sample_type &= ~kSampleFields;
+    rest.type = rest.size = rest.wakeup_watermark = 0;
+    rest.config = rest.config1 = rest.config2 = rest.sample_period = rest.read_format = 0;
+    rest.disabled = rest.inherit = rest.watermark = rest.write_backward = rest.sample_id_all = 0;
+    rest.exclude_user = rest.exclude_kernel = rest.exclude_hv = rest.exclude_idle = 0;
+    rest.exclude_host = rest.exclude_guest = rest.use_clockid = 0;
+    rest.mmap = rest.mmap2 = rest.comm = rest.comm_exec = rest.task = rest.context_switch = 0;
+    rest.clockid = 0;
+    const bool is_clear = std::ranges::all_of(std::as_bytes(std::span{&rest, 1}),
+                                              [](std::byte byte) { return byte == std::byte{}; });
+    return is_clear ? Result<>{} : refuse("an event with such attributes");
+}
+
+}  // namespace
+
+Result<> EventPolicy::check_tracepoint(std::string_view system, std::string_view name) {
+    const bool is_plain =
+        !name.empty() &&
+        name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string_view::npos;
+    return is_plain && is_listed(system, kSystems) ? Result<>{} : refuse("this tracepoint");
+}
+
+void EventPolicy::admit(std::string_view format) {
+    for (const std::string_view line : split(format, '\n')) {
+        if (const auto id = line.starts_with("ID: ") ? parse_number<std::uint64_t>(line.substr(4))
+                                                     : std::nullopt) {
+            tracepoints_.insert(*id);
+        }
+    }
+}
+
+Result<> EventPolicy::check_event(const perf_event_attr& attributes) const {
+    TRY(check_fields(attributes));
+    if (attributes.type == PERF_TYPE_TRACEPOINT) {
+        return tracepoints_.contains(attributes.config) ? Result<>{} : refuse("this tracepoint");
+    }
+    if (attributes.type == PERF_TYPE_SOFTWARE) {
+        return attributes.config <= PERF_COUNT_SW_DUMMY ? Result<>{}
+                                                        : refuse("this software event");
+    }
+    const bool only_counts = attributes.sample_period == 0 && attributes.sample_type == 0;
+    const bool is_planted = attributes.type == PERF_TYPE_BREAKPOINT ||
+                            is_pmu(attributes, "kprobe") || is_pmu(attributes, "uprobe");
+    // These record every branch, whatever the attributes say.
+    const bool traces = std::ranges::any_of(
+        entries_of("/sys/bus/event_source/devices"), [&](const std::string& pmu) {
+            return (pmu.starts_with("intel_pt") || pmu.starts_with("intel_bts") ||
+                    pmu.starts_with("cs_etm") || pmu.starts_with("arm_spe")) &&
+                   is_pmu(attributes, pmu);
+        });
+    return only_counts && !is_planted && !traces ? Result<>{}
+                                                 : refuse("an event that does more than count");
+}
+
+Result<> EventPolicy::check_probe(const perf_event_attr& attributes, int file) {
+    // One register, which holds the window that is presented.
+    perf_event_attr rest = attributes;
+    rest.sample_type &= ~std::uint64_t{PERF_SAMPLE_REGS_USER};
+    rest.sample_regs_user &= rest.sample_regs_user - 1;
+    TRY(check_fields(rest));
+    const bool is_present =
+        is_listed(exported_function_at(file, attributes.config2), "glXSwapBuffers eglSwapBuffers");
+    return is_pmu(attributes, "uprobe") && attributes.config == 0 && is_present
+               ? Result<>{}
+               : refuse("a probe anywhere but at the start of a function that presents");
+}
+
+}  // namespace ringside

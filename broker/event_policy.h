@@ -1,0 +1,31 @@
+// Which perf events the broker opens: those that count, or say who ran, when and where in the code.
+// None may copy memory or registers, send a signal, or plant a breakpoint of the caller's choosing.
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include <set>
+#include <string_view>
+
+#include "base/error.h"
+
+namespace ringside {
+
+class EventPolicy {
+public:
+    // The systems of tracepoints that ringside decodes.
+    [[nodiscard]] static Result<> check_tracepoint(std::string_view system, std::string_view name);
+
+    // From here on, the tracepoint that this text describes may be opened.
+    void admit(std::string_view format);
+
+    [[nodiscard]] Result<> check_event(const perf_event_attr& attributes) const;
+
+    // A probe inside an instruction would change what a library does, in every process that has it.
+    [[nodiscard]] static Result<> check_probe(const perf_event_attr& attributes, int file);
+
+private:
+    std::set<std::uint64_t> tracepoints_;
+};
+
+}  // namespace ringside

@@ -1,0 +1,66 @@
+#include "broker/guarded_files.h"
+
+#include <sys/stat.h>
+
+#include <cerrno>
+
+#include "base/drm_descriptors.h"
+
+namespace ringside {
+namespace {
+
+// Only a program or a library, and none that its owner keeps from being read.
+Result<UniqueFd> open_mapped_code(const std::string& path) {
+    UniqueFd fd = TRY(open_regular_file(path));
+    struct stat status{};
+    std::array<char, 4> magic{};
+    if (fstat(fd.get(), &status) != 0 || (status.st_mode & S_IROTH) == 0 ||
+        pread(fd.get(), magic.data(), magic.size(), 0) < 0 ||
+        std::string_view{magic.data(), magic.size()} != "\177ELF") {
+        return fail_system(EPERM, "the broker hands over only code that anyone may read");
+    }
+    return fd;
+}
+
+Result<UniqueFd> copy_drm_fdinfo(const std::string& path) {
+    const std::string text = TRY(read_file(path));
+    return text.contains("\ndrm-driver:") ? create_memory_file(bytes_of(text))
+                                          : fail_system(EPERM, "it is no client of a GPU");
+}
+
+Result<UniqueFd> open_docker_container(std::string_view id) {
+    if (id.find_first_not_of("0123456789abcdef") != std::string_view::npos) {
+        return fail_system(EPERM, "it is not a container's id");
+    }
+    return open_regular_file(fmt::format("/var/lib/docker/containers/{}/config.v2.json", id));
+}
+
+}  // namespace
+
+Result<UniqueFd> open_guarded_file(const GuardedFile& file) {
+    using Kind = GuardedFile::Kind;
+    const std::string process = fmt::format("/proc/{}", number(file.pid));
+    const std::string podman = "/var/lib/containers/storage/overlay-containers/";
+    switch (file.kind) {
+        case Kind::kernel_symbols:
+            return open_file("/proc/kallsyms", O_RDONLY);
+        case Kind::process_maps:
+            return open_file(process + "/maps", O_RDONLY);
+        case Kind::mapped_code:
+            return open_mapped_code(
+                fmt::format("{}/map_files/{:x}-{:x}", process, file.first, file.last));
+        case Kind::drm_descriptors:
+            return create_memory_file(bytes_of(list_drm_descriptors(process)));
+        case Kind::drm_fdinfo:
+            return copy_drm_fdinfo(fmt::format("{}/fdinfo/{}", process, file.first));
+        case Kind::docker_container:
+            return open_docker_container({file.container.data(), file.container.size()});
+        case Kind::podman_containers:
+            return open_regular_file(podman + "containers.json");
+        case Kind::podman_volatile_containers:
+            return open_regular_file(podman + "volatile-containers.json");
+    }
+    return fail_system(EPERM, "the broker knows no such file");
+}
+
+}  // namespace ringside

@@ -1,0 +1,12 @@
+#include "capture/capture.h"
+
+#include "base/files.h"
+#include "capture/recording_format.h"
+
+namespace ringside {
+
+Result<UniqueFd> Capture::past() {
+    return create_memory_file(TRY(encode_recording(TRY(dump(kDawn)), false)));
+}
+
+}  // namespace ringside

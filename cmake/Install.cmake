@@ -1,0 +1,31 @@
+# What is installed, and the .deb. The program finds lib/ringside from its own place, so the prefix
+# can be moved.
+
+install(TARGETS ringside DESTINATION bin)
+install(TARGETS ringside-broker ringside-layer ringside-shim DESTINATION lib/ringside)
+install(FILES frames/layer.json DESTINATION lib/ringside/vulkan/implicit_layer.d RENAME ringside.json)
+install(FILES assets/ringside.1 DESTINATION share/man/man1)
+install(FILES assets/ringside.desktop DESTINATION share/applications)
+install(FILES assets/ringside.service DESTINATION lib/systemd/system)
+install(FILES assets/grafana-dashboard.json assets/ringside.conf DESTINATION share/ringside)
+install(DIRECTORY assets/bindings DESTINATION share/ringside USE_SOURCE_PERMISSIONS)
+install(FILES assets/completion.bash DESTINATION share/bash-completion/completions RENAME ringside)
+install(FILES assets/completion.zsh DESTINATION share/zsh/vendor-completions RENAME _ringside)
+install(FILES LICENSE DESTINATION share/doc/ringside RENAME copyright)
+install(FILES README.md DESTINATION share/doc/ringside)
+install(DIRECTORY docs DESTINATION share/doc/ringside)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The ringside project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "live performance HUD that says why a frame was slow")
+set(CPACK_PACKAGE_DESCRIPTION
+    "Frames, CPUs, virtual machines, containers and GPU engines on one time axis.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION utils)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# These are loaded or read at run time, so no scan finds them.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "fonts-jetbrains-mono, libgl1")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS 
+    "fonts-dejavu-core, fonts-droid-fallback, libdrm-common, libegl-mesa0, libgl1-mesa-dri, pci.ids")
+include(CPack)

@@ -1,0 +1,157 @@
+#include "overlay/window/hotkeys.h"
+
+#include <X11/XKBlib.h>
+#include <X11/extensions/XInput2.h>
+#include <X11/keysym.h>
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+namespace ringside {
+namespace {
+
+// The letters and digits of a US keyboard, from the evdev keycode 10 on.
+constexpr std::string_view kUsKeys = "1234567890    qwertyuiop    asdfghjkl     zxcvbnm";
+constexpr unsigned kFirstUsKey = 10;
+
+std::uint8_t modifier_of(KeySym symbol) {
+    switch (symbol) {
+        case XK_Control_L:
+        case XK_Control_R:
+            return Chord::control;
+        case XK_Alt_L:
+        case XK_Alt_R:
+            return Chord::alt;
+        case XK_Shift_L:
+        case XK_Shift_R:
+            return Chord::shift;
+        case XK_Super_L:
+        case XK_Super_R:
+            return Chord::super;
+        default:
+            return 0;
+    }
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Hotkeys>> Hotkeys::listen() {
+    // Connections of its own, because GLFW discards the events that it does not know.
+    std::unique_ptr<Hotkeys> hotkeys{new Hotkeys};
+    for (XConnection** connection : {&hotkeys->connection_, &hotkeys->grabber_}) {
+        *connection = XOpenDisplay(nullptr);
+        if (*connection == nullptr) {
+            return fail("the X server refuses another connection");
+        }
+        survive_loss_of(*connection, hotkeys->lost_);
+    }
+    TRY(hotkeys->select_raw_events());
+    hotkeys->withhold_escape();
+    return hotkeys;
+}
+
+Hotkeys::~Hotkeys() {
+    for (XConnection* connection : {connection_, grabber_}) {
+        if (connection != nullptr) {
+            XCloseDisplay(connection);
+        }
+    }
+}
+
+// The workload sees every chord too, and Xlib turns Ctrl+3 into Escape, on which many programs
+// quit. That one chord is grabbed as well. The server withholds raw events from a client while its
+// own grab is active, so the grab has a connection to itself.
+void Hotkeys::withhold_escape() {
+    const int three = XKeysymToKeycode(grabber_, XK_3);
+    for (const unsigned locks :
+         std::array<unsigned, 4>{0, LockMask, Mod2Mask, LockMask | Mod2Mask}) {
+        if (three != AnyKey) {
+            XGrabKey(grabber_, three, ControlMask | Mod1Mask | locks, XDefaultRootWindow(grabber_),
+                     False, GrabModeAsync, GrabModeAsync);
+        }
+    }
+    XSync(grabber_, False);
+}
+
+int Hotkeys::fd() const {
+    return XConnectionNumber(connection_);
+}
+
+Result<> Hotkeys::select_raw_events() {
+    // Before version 2.1, a grab by another client silences raw events.
+    int major = 2;
+    int minor = 1;
+    int unused = 0;
+    if (XQueryExtension(connection_, "XInputExtension", &extension_, &unused, &unused) == 0 ||
+        XIQueryVersion(connection_, &major, &minor) != Success) {
+        return fail("the X server has no XInput 2");
+    }
+    std::array<unsigned char, XIMaskLen(XI_LASTEVENT)> bits{};
+    XISetMask(bits.data(), XI_RawKeyPress);
+    XISetMask(bits.data(), XI_RawKeyRelease);
+    XIEventMask mask{XIAllMasterDevices, static_cast<int>(bits.size()), bits.data()};
+    XISelectEvents(connection_, XDefaultRootWindow(connection_), &mask, 1);
+    XSync(connection_, False);
+    return {};
+}
+
+// The key's Latin letter or digit in any layout and level; AZERTY has its digits shifted. A key
+// with none, as under a Cyrillic layout alone, goes by its position.
+std::uint32_t Hotkeys::symbol_of(unsigned keycode) const {
+    for (int group = 0; group < XkbNumKbdGroups; ++group) {
+        for (const int level : {0, 1}) {
+            const KeySym symbol =
+                XkbKeycodeToKeysym(connection_, static_cast<KeyCode>(keycode), group, level);
+            if ((symbol >= XK_a && symbol <= XK_z) || (symbol >= XK_0 && symbol <= XK_9)) {
+                return static_cast<std::uint32_t>(symbol);
+            }
+        }
+    }
+    const auto symbol = static_cast<std::uint32_t>(
+        XkbKeycodeToKeysym(connection_, static_cast<KeyCode>(keycode), 0, 0));
+    const std::size_t place = keycode - kFirstUsKey;
+    return symbol > XK_asciitilde && place < kUsKeys.size() && kUsKeys[place] != ' '
+               ? static_cast<std::uint32_t>(kUsKeys[place])
+               : symbol;
+}
+
+std::optional<Chord> Hotkeys::note_key(unsigned keycode, bool pressed) {
+    if (keycode >= modifiers_down_.size()) {
+        return std::nullopt;
+    }
+    // The state is followed here, because asking the server would answer for a later moment.
+    const KeySym symbol = XkbKeycodeToKeysym(connection_, static_cast<KeyCode>(keycode), 0, 0);
+    modifiers_down_.at(keycode) = pressed ? modifier_of(symbol) : 0;
+    const unsigned modifiers =
+        std::reduce(modifiers_down_.begin(), modifiers_down_.end(), 0U, std::bit_or<unsigned>{});
+    return pressed ? std::optional{Chord{modifiers, symbol_of(keycode)}} : std::nullopt;
+}
+
+std::vector<Action> Hotkeys::take(const KeyBindings& bindings) {
+    std::vector<Action> actions;
+    while (!lost_ && XPending(connection_) > 0) {
+        XEvent event{};
+        XNextEvent(connection_, &event);
+        if (event.type == MappingNotify) {
+            XRefreshKeyboardMapping(&event.xmapping);
+        }
+        XGenericEventCookie& cookie = event.xcookie;
+        if (event.type != GenericEvent || cookie.extension != extension_ ||
+            XGetEventData(connection_, &cookie) == 0) {
+            continue;
+        }
+        const auto keycode = static_cast<unsigned>(static_cast<XIRawEvent*>(cookie.data)->detail);
+        const auto chord = note_key(keycode, cookie.evtype == XI_RawKeyPress);
+        if (auto action = chord ? bindings.action_for(*chord) : std::nullopt) {
+            actions.push_back(std::move(*action));
+        }
+        XFreeEventData(connection_, &cookie);
+    }
+    if (!actions.empty()) {
+        XSync(grabber_, True);  // Discards what the grab has caught.
+    }
+    return actions;
+}
+
+}  // namespace ringside

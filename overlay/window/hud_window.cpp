@@ -1,0 +1,99 @@
+#include "overlay/window/hud_window.h"
+
+#include <algorithm>
+
+#include "base/files.h"
+#include "base/messages.h"
+#include "base/text.h"
+
+namespace ringside {
+namespace {
+
+// A layer of Wayland's, else X11, else a plain window of Wayland's. gamescope knows an overlay by a
+// property of X11's. For a replay X11 comes first, because GNOME frames no window of Wayland's.
+Result<std::unique_ptr<Surface>> open_surface(WindowKind kind, WindowSystem system) {
+    const bool has_wayland = system == WindowSystem::wayland ||
+                             (system == WindowSystem::automatic && environment("WAYLAND_DISPLAY") &&
+                              !environment("GAMESCOPE_WAYLAND_DISPLAY"));
+    if (auto layer =
+            has_wayland && kind == WindowKind::overlay ? open_wayland_surface(kind) : fail("")) {
+        return layer;
+    }
+    if (auto x11 = system == WindowSystem::wayland ? fail("") : open_x11_surface(kind);
+        x11 || !has_wayland) {
+        return x11;
+    }
+    auto plain = open_wayland_surface(WindowKind::ordinary);
+    if (plain && kind == WindowKind::overlay) {
+        say("with neither wlr-layer-shell nor XWayland, the HUD is a plain window: it does not "
+            "stay on top, takes clicks, and has no hotkeys");
+    }
+    return plain;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<HudWindow>> HudWindow::open(WindowKind kind,
+                                                   const WindowSettings& settings) {
+    auto surface = TRY(open_surface(kind, settings.system));
+    auto renderer = TRY(Renderer::create(surface->loader()));
+    if (const std::string limits = surface->limits(); !limits.empty()) {
+        say_line(limits);
+    }
+    std::unique_ptr<HudWindow> window{new HudWindow{std::move(surface), std::move(renderer)}};
+    window->configure(settings);
+    return window;
+}
+
+HudWindow::~HudWindow() {
+    if (surface_->happenings().is_lost) {
+        // Freeing anything of OpenGL's would talk to the server that has gone.
+        std::ignore = renderer_.release();
+        std::ignore = surface_.release();
+    }
+}
+
+std::optional<std::size_t> HudWindow::find_monitor() const {
+    const std::vector<std::string> names = surface_->monitor_names();
+    for (std::size_t position = 0; position < names.size(); ++position) {
+        if (lower_case(names[position]) == lower_case(settings_.monitor) ||
+            parse_number<std::size_t>(settings_.monitor) == position + 1) {
+            return position;
+        }
+    }
+    say("there is no monitor '{}', so the usual one is taken; the monitors are {}",
+        settings_.monitor, list_names(names, std::identity{}));
+    return std::nullopt;
+}
+
+void HudWindow::configure(const WindowSettings& settings) {
+    settings_ = settings;
+    surface_->choose_monitor(settings.monitor.empty() ? std::nullopt : find_monitor());
+    monitor_ = surface_->monitor();
+    renderer_->set_sheet(sheet_for(settings_, monitor_));
+}
+
+void HudWindow::show(const View& view, const HudState& state) {
+    // Asking X11 is a round trip, so it is done only when something has happened.
+    const Monitor monitor =
+        std::exchange(surface_->happenings().is_damaged, false) ? surface_->monitor() : monitor_;
+    if (std::exchange(monitor_, monitor) != monitor) {
+        renderer_->set_sheet(sheet_for(settings_, monitor_));
+    }
+    size_ = renderer_->compose(view, state, surface_->blends() ? settings_.opacity : 1);
+    if (surface_->prepare(size_, settings_.spot())) {
+        renderer_->paint();
+        surface_->present();
+    }
+}
+
+Result<Image> HudWindow::photograph(const View& view, const HudState& state) {
+    const Image hud = TRY(renderer_->photograph(view, state));
+    const auto whole = settings_.with_backdrop ? surface_->photograph_around(hud) : hud;
+    if (!whole) {
+        say("the picture is of the HUD alone: {}", whole.error().message);
+    }
+    return whole.value_or(hud);
+}
+
+}  // namespace ringside

@@ -1,0 +1,38 @@
+// The HUD's window, on the best surface that the desktop has.
+#pragma once
+
+#include "overlay/window/surface.h"
+
+namespace ringside {
+
+class HudWindow {
+public:
+    // It stays off screen until the first show(). What will not work there is said.
+    static Result<std::unique_ptr<HudWindow>> open(WindowKind kind, const WindowSettings& settings);
+
+    HudWindow(const HudWindow&) = delete;
+    HudWindow& operator=(const HudWindow&) = delete;
+    ~HudWindow();
+
+    void configure(const WindowSettings& settings);
+    void show(const View& view, const HudState& state);
+    [[nodiscard]] Result<Image> photograph(const View& view, const HudState& state);
+
+    [[nodiscard]] Surface& surface() { return *surface_; }
+    [[nodiscard]] const Layout& layout() const { return renderer_->layout(); }
+    [[nodiscard]] Size size() const { return size_; }
+
+private:
+    HudWindow(std::unique_ptr<Surface> surface, std::unique_ptr<Renderer> renderer)
+        : surface_(std::move(surface)), renderer_(std::move(renderer)) {}
+
+    [[nodiscard]] std::optional<std::size_t> find_monitor() const;
+
+    std::unique_ptr<Surface> surface_;
+    std::unique_ptr<Renderer> renderer_;
+    WindowSettings settings_;
+    Monitor monitor_;
+    Size size_;
+};
+
+}  // namespace ringside

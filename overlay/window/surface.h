@@ -1,0 +1,81 @@
+// What the HUD needs of a window system: a place with a current OpenGL context, and its input.
+#pragma once
+
+#include <utility>
+
+#include "overlay/window/renderer.h"
+#include "overlay/window/settings.h"
+
+namespace ringside {
+
+enum class WindowKind : std::uint8_t {
+    overlay,   // Above everything, never focused, and clicks pass through it.
+    ordinary,  // Managed like any other, for a replay.
+};
+
+enum class Key : std::uint8_t { none, left, right, up, down, home, escape, enter, backspace };
+
+struct Input {
+    enum class Kind : std::uint8_t { move, leave, press, release, wheel, key, text };
+
+    Kind kind;
+    Point at{};  // In the picture's pixels.
+    bool is_main_button = true;
+    float steps = 0;  // Of the wheel, away from the user.
+    Key key = Key::none;
+    std::string text{};
+};
+
+class Surface {
+public:
+    Surface() = default;
+    Surface(const Surface&) = delete;
+    Surface& operator=(const Surface&) = delete;
+    virtual ~Surface() = default;
+
+    [[nodiscard]] virtual std::string_view system() const = 0;
+    // What will not work here, for the user.
+    [[nodiscard]] virtual std::string limits() const = 0;
+    [[nodiscard]] virtual GlLoader loader() const = 0;
+    [[nodiscard]] virtual bool blends() const = 0;
+
+    [[nodiscard]] virtual std::vector<std::string> monitor_names() const = 0;
+    // By its place in that list, or with none the system's choice.
+    virtual void choose_monitor(std::optional<std::size_t> position) = 0;
+    [[nodiscard]] virtual Monitor monitor() const = 0;
+
+    // Brings it on screen. False if it cannot be drawn on now.
+    virtual bool prepare(Size size, Spot spot) = 0;
+    virtual void present() = 0;
+    virtual void hide() = 0;
+
+    // Takes the mouse and the keyboard from whatever lies under an overlay, or gives them back.
+    virtual Result<> take_input(bool takes) = 0;
+
+    // The whole monitor, with `hud` in its place.
+    [[nodiscard]] virtual Result<Image> photograph_around(const Image& /*hud*/) {
+        return fail("Wayland does not show one program's picture to another");
+    }
+
+    // attend() handles the server's events, which wait when this is readable.
+    [[nodiscard]] virtual int fd() const = 0;
+    virtual void attend() = 0;
+
+    struct Happenings {
+        std::vector<Input> inputs;
+        bool is_damaged = false;
+        bool was_closed = false;
+        bool is_lost =
+            false;  // The server has gone. Nothing but destruction is allowed after that.
+    };
+    [[nodiscard]] Happenings& happenings() { return happenings_; }
+
+private:
+    Happenings happenings_;
+};
+
+// They stay off screen until prepare(). There can be one in a process.
+[[nodiscard]] Result<std::unique_ptr<Surface>> open_x11_surface(WindowKind kind);
+[[nodiscard]] Result<std::unique_ptr<Surface>> open_wayland_surface(WindowKind kind);
+
+}  // namespace ringside

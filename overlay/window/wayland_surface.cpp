@@ -1,0 +1,245 @@
+// The HUD's window on Wayland: a layer above everything, or a plain window.
+#include <wayland-egl.h>
+
+#include "overlay/window/egl_context.h"
+#include "overlay/window/wayland_input.h"
+
+namespace ringside {
+namespace {
+
+class WaylandSurface final : public Surface {
+public:
+    WaylandSurface(std::unique_ptr<WaylandConnection> connection, WindowKind kind)
+        : is_layer_(kind == WindowKind::overlay),
+          connection_(std::move(connection)),
+          context_(
+              eglGetPlatformDisplay(EGL_PLATFORM_WAYLAND_KHR, connection_->display.get(), nullptr),
+              EGL_WINDOW_BIT) {}
+    ~WaylandSurface() override { hide(); }
+
+    [[nodiscard]] bool can_draw() const { return context_.is_current(); }
+
+    [[nodiscard]] std::string_view system() const override {
+        return is_layer_ ? "layer-shell" : "wayland";
+    }
+    [[nodiscard]] std::string limits() const override {
+        return is_layer_ ? "on Wayland, hotkeys work only while an X11 program has the focus; bind "
+                           "`ringside ctl` in the compositor"
+                         : "";
+    }
+    [[nodiscard]] GlLoader loader() const override { return eglGetProcAddress; }
+    [[nodiscard]] bool blends() const override { return is_layer_; }
+    [[nodiscard]] std::vector<std::string> monitor_names() const override;
+    void choose_monitor(std::optional<std::size_t> position) override;
+    [[nodiscard]] Monitor monitor() const override;
+    bool prepare(Size size, Spot spot) override;
+    void present() override { context_.present(); }
+    void hide() override;
+    Result<> take_input(bool takes) override;
+    [[nodiscard]] int fd() const override { return wl_display_get_fd(connection_->display.get()); }
+    void attend() override;
+
+private:
+    // It is made anew each time that it is shown, which every compositor copes with.
+    struct Shown {
+        Owned<wl_surface, wl_surface_destroy> surface;
+        Owned<zwlr_layer_surface_v1, zwlr_layer_surface_v1_destroy> layer{};
+        Owned<xdg_surface, xdg_surface_destroy> frame{};
+        Owned<xdg_toplevel, xdg_toplevel_destroy> window{};
+        Owned<wl_egl_window, wl_egl_window_destroy> buffers{};
+        Size size{};
+        Spot spot{};
+        bool is_configured = false;
+        bool was_withdrawn = false;  // Its monitor has gone.
+    };
+
+    static WaylandSurface& surface_of(void* data) { return *static_cast<WaylandSurface*>(data); }
+
+    [[nodiscard]] const WaylandConnection::Output* find_output(const wl_output* handle) const;
+    void make_layer();
+    void make_window();
+    void note_configured() { shown_->is_configured = happenings().is_damaged = true; }
+    void place(Size size, Spot spot);
+
+    bool is_layer_;
+    std::unique_ptr<WaylandConnection> connection_;
+    WaylandInput input_{*connection_, happenings().inputs};
+    EglContext context_;
+    const wl_output* chosen_ = nullptr;
+    const wl_output* entered_ = nullptr;
+    bool takes_input_ = false;
+    std::unique_ptr<Shown> shown_;
+};
+
+std::vector<std::string> WaylandSurface::monitor_names() const {
+    std::vector<std::string> names;
+    std::ranges::transform(connection_->outputs, std::back_inserter(names),
+                           &WaylandConnection::Output::name);
+    return names;
+}
+
+void WaylandSurface::choose_monitor(std::optional<std::size_t> position) {
+    const wl_output* wanted =
+        position ? std::next(connection_->outputs.begin(), static_cast<std::ptrdiff_t>(*position))
+                       ->handle.get()
+                 : nullptr;
+    if (std::exchange(chosen_, wanted) != wanted) {
+        entered_ = wanted;
+        hide();
+    }
+}
+
+const WaylandConnection::Output* WaylandSurface::find_output(const wl_output* handle) const {
+    const auto found = std::ranges::find(connection_->outputs, handle,
+                                         [](const auto& output) { return output.handle.get(); });
+    return found == connection_->outputs.end() ? nullptr : &*found;
+}
+
+Monitor WaylandSurface::monitor() const {
+    const auto* output = find_output(entered_);
+    if (connection_->outputs.empty()) {
+        return {{1920, 1080}};
+    }
+    output = output != nullptr ? output : &connection_->outputs.front();
+    Monitor monitor = output->monitor;
+    if (output->is_turned) {
+        std::swap(monitor.size.width, monitor.size.height);
+    }
+    return monitor;
+}
+
+void WaylandSurface::make_layer() {
+    constexpr std::uint32_t kAboveFullscreen = 3;
+    static constexpr zwlr_layer_surface_v1_listener kListener{
+        [](void* self, zwlr_layer_surface_v1* layer, std::uint32_t serial, std::uint32_t /*width*/,
+           std::uint32_t /*height*/) {
+            zwlr_layer_surface_v1_ack_configure(layer, serial);
+            surface_of(self).note_configured();
+        },
+        [](void* self, zwlr_layer_surface_v1* /*layer*/) {
+            surface_of(self).shown_->was_withdrawn = true;
+        }};
+    const auto* output = find_output(chosen_);
+    shown_->layer.reset(zwlr_layer_shell_v1_get_layer_surface(
+        connection_->layer_shell.get(), shown_->surface.get(),
+        output != nullptr ? output->handle.get() : nullptr, kAboveFullscreen, "ringside"));
+    zwlr_layer_surface_v1_add_listener(shown_->layer.get(), &kListener, this);
+    zwlr_layer_surface_v1_set_exclusive_zone(shown_->layer.get(),
+                                             -1);  // Panels do not push it aside.
+}
+
+void WaylandSurface::make_window() {
+    static constexpr xdg_surface_listener kFrameListener{
+        [](void* self, xdg_surface* frame, std::uint32_t serial) {
+            xdg_surface_ack_configure(frame, serial);
+            surface_of(self).note_configured();
+        }};
+    static xdg_toplevel_listener listener{};
+    listener.configure = kIgnoreEvent;
+    listener.close = [](void* self, xdg_toplevel* /*window*/) {
+        surface_of(self).happenings().was_closed = true;
+    };
+    shown_->frame.reset(
+        xdg_wm_base_get_xdg_surface(connection_->window_shell.get(), shown_->surface.get()));
+    xdg_surface_add_listener(shown_->frame.get(), &kFrameListener, this);
+    shown_->window.reset(xdg_surface_get_toplevel(shown_->frame.get()));
+    xdg_toplevel_add_listener(shown_->window.get(), &listener, this);
+    xdg_toplevel_set_title(shown_->window.get(), "ringside");
+    xdg_toplevel_set_app_id(shown_->window.get(), "ringside");
+}
+
+void WaylandSurface::place(Size size, Spot spot) {
+    const int grain = monitor().grain;
+    const Size units{size.width / grain, size.height / grain};
+    input_.set_grain(grain);
+    wl_surface_set_buffer_scale(shown_->surface.get(), grain);
+    if (zwlr_layer_surface_v1* layer = shown_->layer.get()) {
+        constexpr std::array<std::uint32_t, 3> kEdgesDown{1, 0, 2};
+        constexpr std::array<std::uint32_t, 3> kEdgesAcross{4, 0, 8};
+        const int side = spot.from_side / grain;
+        const int end = spot.from_end / grain;
+        zwlr_layer_surface_v1_set_size(layer, static_cast<std::uint32_t>(units.width),
+                                       static_cast<std::uint32_t>(units.height));
+        zwlr_layer_surface_v1_set_anchor(
+            layer, kEdgesDown.at(static_cast<std::size_t>(spot.anchor.down)) |
+                       kEdgesAcross.at(static_cast<std::size_t>(spot.anchor.across)));
+        zwlr_layer_surface_v1_set_margin(layer, end, side, end, side);
+    } else {
+        // A tiling compositor lets a window float if it cannot be resized.
+        xdg_toplevel_set_min_size(shown_->window.get(), units.width, units.height);
+        xdg_toplevel_set_max_size(shown_->window.get(), units.width, units.height);
+    }
+    wl_egl_window_resize(shown_->buffers.get(), size.width, size.height, 0, 0);
+    shown_->size = size;
+    shown_->spot = spot;
+}
+
+bool WaylandSurface::prepare(Size size, Spot spot) {
+    static wl_surface_listener listener{};
+    listener.leave = kIgnoreEvent;
+    listener.enter = [](void* self, wl_surface* /*surface*/, wl_output* output) {
+        surface_of(self).entered_ = output;
+        surface_of(self).happenings().is_damaged = true;
+    };
+    if (!shown_ && !connection_->outputs.empty()) {
+        shown_ = std::make_unique<Shown>(Shown{
+            decltype(Shown::surface){wl_compositor_create_surface(connection_->compositor.get())}});
+        wl_surface_add_listener(shown_->surface.get(), &listener, this);
+        shown_->buffers.reset(wl_egl_window_create(shown_->surface.get(), size.width, size.height));
+        is_layer_ ? make_layer() : make_window();
+        place(size, spot);
+        std::ignore = take_input(takes_input_);
+        wl_display_roundtrip(connection_->display.get());
+        context_.draw_into(shown_->buffers.get());
+    } else if (shown_ && (size != shown_->size || spot != shown_->spot)) {
+        place(size, spot);
+        happenings().is_damaged = true;
+    }
+    return shown_ && shown_->is_configured && !shown_->was_withdrawn;
+}
+
+void WaylandSurface::hide() {
+    context_.draw_into(nullptr);
+    shown_.reset();
+    wl_display_flush(connection_->display.get());
+}
+
+Result<> WaylandSurface::take_input(bool takes) {
+    takes_input_ = takes;
+    if (shown_ && is_layer_) {
+        const Owned<wl_region, wl_region_destroy> nowhere{
+            wl_compositor_create_region(connection_->compositor.get())};
+        wl_surface_set_input_region(shown_->surface.get(), takes ? nullptr : nowhere.get());
+        zwlr_layer_surface_v1_set_keyboard_interactivity(shown_->layer.get(), takes ? 1 : 0);
+    }
+    if (shown_) {
+        wl_surface_commit(shown_->surface.get());
+        wl_display_flush(connection_->display.get());
+    }
+    return {};
+}
+
+void WaylandSurface::attend() {
+    happenings().is_lost = !connection_->attend();
+    if (shown_ && shown_->was_withdrawn && !happenings().is_lost) {
+        hide();
+    }
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Surface>> open_wayland_surface(WindowKind kind) {
+    auto connection = TRY(WaylandConnection::open());
+    if (kind == WindowKind::overlay ? !connection->layer_shell : !connection->window_shell) {
+        return fail("the compositor has no {}",
+                    kind == WindowKind::overlay ? "wlr-layer-shell" : "xdg-shell");
+    }
+    wl_display* display = connection->display.get();
+    auto surface = std::make_unique<WaylandSurface>(std::move(connection), kind);
+    if (wl_display_roundtrip(display) < 0 || !surface->can_draw()) {
+        return fail("EGL cannot draw on this compositor; install Mesa");
+    }
+    return surface;
+}
+
+}  // namespace ringside

@@ -1,0 +1,92 @@
+// Where the HUD goes and how it looks, and a configuration that changes under it.
+#include <gmock/gmock.h>
+
+#include "tests/gui/desktop.h"
+#include "tests/gui/screen.h"
+#include "tests/support/environment.h"
+
+namespace ringside {
+namespace {
+
+constexpr std::uint32_t kLightBackground = 0xFAFBFC;
+constexpr const char* kConfig = ".config/ringside/ringside.conf";
+
+class Looks : public Desktop {
+protected:
+    std::string geometry() {
+        return sandbox
+            .run("xwininfo -name ringside | awk '/Absolute|Width|Height/ { printf \"%s \", $NF }'")
+            .out;
+    }
+    Json status() { return sandbox.run("ringside ctl status").json(); }
+};
+
+TEST_F(Looks, FollowTheFileAsItChangesAndABadOneChangesNothing) {
+    const Screen screen{display};
+    const Job ringside = sandbox.start_ringside("--channels sched 2>said");
+    EXPECT_THAT(sandbox.run("xprop -name ringside GAMESCOPE_EXTERNAL_OVERLAY").out,
+                testing::EndsWith("= 1\n"));
+    sandbox.write(
+        kConfig, "[window]\ngeometry = 600x300+40+50\ntheme = light\n[hotkeys]\nhide = Shift+F7\n");
+    EXPECT_TRUE(eventually([&] {
+        return geometry() == "40 50 600 300 " && screen.look().at(42, 52) == kLightBackground;
+    })) << geometry();
+
+    sandbox.write(kConfig, "[window]\ntheme = dark\npostion = top-left\n");
+    EXPECT_TRUE(eventually([&] { return sandbox.read("said").contains("ringside.conf:3"); }));
+    EXPECT_EQ(screen.look().at(42, 52), kLightBackground);
+    sandbox.run("xdotool key ctrl+alt+h key shift+F7");
+    EXPECT_TRUE(eventually([&] { return status()["visible"] == false; }));
+    sandbox.run("ringside ctl show");
+
+    sandbox.write(kConfig, "[window]\npreset = strip\nposition = bottom-centre\n");
+    EXPECT_TRUE(eventually([&] { return geometry() == "272 868 736 32 "; })) << geometry();
+}
+
+TEST_F(Looks, AHudTooTallForTheScreenIsMadeToFit) {
+    const Job ringside =
+        sandbox.start_ringside("replay --preset all --scale 1.5 $SOURCE/assets/demo.data");
+    const Picture picture = load_png(std::string{trim(sandbox.run("ringside ctl screenshot").out)});
+    EXPECT_LE(picture.height, 900);
+    EXPECT_EQ(picture.crop(0, picture.height - 3, picture.width, 3).count(0x11151C),
+              3 * picture.width)
+        << "it ends in its margin";
+}
+
+TEST_F(Looks, AScreenshotCanHaveWhatLiesAround) {
+    const Screen screen{display};
+    const Job ringside =
+        sandbox.start_ringside("--backdrop --channels sched -- glxgears -fullscreen");
+    const auto has_gears = [](const Picture& picture) {
+        return picture.count(0) < picture.width * picture.height * 9 / 10;
+    };
+    ASSERT_TRUE(eventually([&] { return has_gears(screen.look().crop(0, 0, 500, 900)); }));
+    for (const char* state : {"show", "hide"}) {
+        const Picture picture = load_png(std::string{trim(
+            sandbox.run(fmt::format("ringside ctl {} && ringside ctl screenshot", state)).out)});
+        ASSERT_EQ(picture.width, 1280);
+        EXPECT_TRUE(has_gears(picture.crop(0, 0, 500, 900)));
+        EXPECT_EQ(picture.at(534, 14), 0x11151CU) << state;
+    }
+}
+
+// A glyph that is missing would be drawn the same for each.
+TEST(Names, InOtherScriptsHaveGlyphsOfTheirOwn) {
+    Sandbox sandbox;
+    std::vector<Picture> titles;
+    for (const char* name : {"日本", "中文", "שלו", "אבג", "ゲーム", "игра"}) {
+        ASSERT_EQ(sandbox
+                      .run(fmt::format("cp $SOURCE/assets/demo.data {0} && ringside replay {0} "
+                                       "--preset strip --active kernel --screenshot {0}.png",
+                                       name))
+                      .status,
+                  0);
+        const Picture title =
+            load_png(sandbox.path(fmt::format("{}.png", name))).crop(0, 0, 60, 48);
+        EXPECT_EQ(std::ranges::count(titles, title), 0) << name;
+        titles.push_back(title);
+    }
+}
+
+}  // namespace
+}  // namespace ringside
