@@ -57,9 +57,16 @@ Duration thread_cpu_time() {
 }
 
 Result<Duration> parse_duration(std::string_view text) {
-    text = trim(text);
-    const auto digits = text.substr(0, text.find_first_not_of("0123456789."));
-    const auto* unit = std::ranges::find(kUnits, trim(text.substr(digits.size())), &Unit::name);
+    std::string plain = lower_case(trim(text));
+    // Before three digits, a comma could as well mean thousands.
+    if (const std::size_t comma = plain.find(',');
+        comma != std::string::npos &&
+        std::min(plain.find_first_not_of("0123456789", comma + 1), plain.size()) != comma + 4) {
+        plain[comma] = '.';
+    }
+    const auto digits = std::string_view{plain}.substr(0, plain.find_first_not_of("0123456789."));
+    const auto* unit =
+        std::ranges::find(kUnits, trim(std::string_view{plain}.substr(digits.size())), &Unit::name);
     if (unit != kUnits.end()) {
         if (const auto duration = scale_decimal(digits, unit->length)) {
             return *duration;

@@ -43,18 +43,21 @@ std::vector<Interval> stutters_in(const Timeline& timeline, Interval within) {
 Result<> Inspector::begin(const View& shown) {
     Grid whole = shown.grid;
     TRY(capture_.read([&](const Timeline& timeline) {
-        const Grid kept = Grid::covering({timeline.settled().start, shown.measured.end},
-                                         ViewBuilder::kColumns, timeline.history_shape());
-        whole = kept.step > whole.step ? kept : whole;
+        // A recording is on screen whole already.
+        whole = shown.follows_present
+                    ? Grid::covering({timeline.settled().start, shown.measured.end},
+                                     ViewBuilder::kColumns, timeline.history_shape())
+                    : whole;
         measured_ = Interval{timeline.settled().start, shown.measured.end}.within(whole.interval());
     }));
     auto past = capture_.past();
     past_ = past ? decltype(past_){std::make_shared<UniqueFd>(std::move(*past))}
                  : std::unexpected(past.error());
-    zoom_.emplace(whole, shown.grid);
+    zoom_.emplace(whole, whole.step > shown.grid.step ? shown.grid : whole);
     view_ = shown;
     drawn_ = excerpt_ = {shown.grid};
     inspection_ = {};
+    update();
     return {};
 }
 

@@ -150,6 +150,7 @@ void draw_gpu(Canvas& canvas, const GpuView& gpu, std::size_t rank, const View& 
                          .height = theme::kThinLaneHeight,
                          .second_figure = {fmt::format("{} jobs", jobs.jobs.size()), theme::kFaint,
                                            Face::small},
+                         .key = "jobs " + jobs.label,
                          .jobs = &jobs});
         }
     }

@@ -100,13 +100,13 @@ TEST_F(Inspect, StepsToAStutterExpandsFiltersAndFollowsAnArrow) {
     }
     const Json arrow = *std::ranges::find_if(state["arrows"], is_submission);
     EXPECT_EQ(arrow["from"], "gpuload");
-    const int height = picture().height;
+
     act(move_to(arrow["x"], arrow["y"]) + "key f", "shown");
     EXPECT_NEAR(state["shown"]["start_ns"].get<double>() +
                     static_cast<double>(length_of(state["shown"])) / 2,
                 arrow["time_ns"].get<double>(),
                 static_cast<double>(length_of(state["shown"])) / 100);
-    EXPECT_GT(picture().height, height) << "the engine has a row of jobs";
+    EXPECT_TRUE(state["rows"].contains("jobs gpuload"));
 
     act("key Home", "shown");
     sandbox.run("xdotool type /ENCO");

@@ -47,7 +47,9 @@ protected:
         client("grim screen.png");
         return load_png(sandbox.path("screen.png"));
     }
-    int clicks() { return std::stoi(sandbox.run("grep -c 'button:.*pressed' events").out); }
+    int clicks() {
+        return std::stoi(sandbox.run("grep -o 'button:.*pressed' events | sort -u | wc -l").out);
+    }
     void click_hud(int button = 1) {
         client(
             fmt::format("swaymsg 'seat - cursor set 900 61, seat - cursor set 900 60, seat - "

@@ -24,7 +24,7 @@ TEST(Durations, AreReadExactly) {
 
 TEST(Durations, NonsenseIsRefusedWithAnExample) {
     for (const char* text :
-         {"", "s", "-1s", "1,5s", "1.2.3", "5 fortnights", "99999999999h", "."}) {
+         {"", "s", "-1s", "1,500ms", "1.2.3", "5 fortnights", "99999999999h", "."}) {
         const auto duration = parse_duration(text);
         ASSERT_FALSE(duration) << text;
         EXPECT_THAT(duration.error().message, HasSubstr("like 5s"));
