@@ -27,5 +27,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # These are loaded or read at run time, so no scan finds them.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "fonts-jetbrains-mono, libgl1")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS 
-    "fonts-dejavu-core, fonts-droid-fallback, libdrm-common, libegl-mesa0, libgl1-mesa-dri, pci.ids")
+    "fonts-dejavu-core, fonts-wqy-microhei, libdrm-common, libegl-mesa0, libgl1-mesa-dri, pci.ids")
 include(CPack)

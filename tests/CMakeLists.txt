@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
+add_subdirectory(bench)
 
 add_compile_options(-O0) # Optimising the tests would take longer than running them.
 

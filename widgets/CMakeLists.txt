@@ -4,4 +4,4 @@ ringside_library(widgets
     frames_panel.cpp health_panel.cpp hud.cpp hud_state.cpp lane_atlas.cpp layout.cpp
     modes_panel.cpp panels.cpp profile_panel.cpp time_axis.cpp
     PUBLIC ringside_base ringside_timeline
-    PRIVATE PkgConfig::imgui)
+    PRIVATE imgui::imgui)

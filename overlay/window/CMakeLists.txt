@@ -22,7 +22,7 @@ ringside_library(window
     x11_surface.cpp x_connection.cpp
     PUBLIC ringside_widgets
     PRIVATE glad glfw protocols PNG::PNG PkgConfig::egl PkgConfig::fontconfig PkgConfig::fribidi
-        PkgConfig::imgui PkgConfig::x11)
+        imgui::imgui PkgConfig::x11)
 # Xlib's macros would get into the other files.
 set_source_files_properties(hotkeys.cpp x11_surface.cpp x_connection.cpp PROPERTIES
     SKIP_UNITY_BUILD_INCLUSION ON)

@@ -8,14 +8,14 @@ PRODUCT_PACKAGES=(
     libcpp-httplib-dev libdw-dev libinih-dev libpfm4-dev libvulkan-dev
     libfribidi-dev libwayland-dev libxkbcommon-dev wayland-protocols
     libxext-dev libxi-dev libxrandr-dev libzstd-dev nlohmann-json3-dev
-    fonts-dejavu-core fonts-droid-fallback fonts-jetbrains-mono
+    fonts-dejavu-core fonts-wqy-microhei fonts-jetbrains-mono
     libegl-mesa0 libgl1 libgl1-mesa-dri libglx-mesa0 pci.ids
 )
 TEST_PACKAGES=(
     libgmock-dev libgtest-dev librapidcheck-dev linux-perf trace-cmd util-linux
     curl dpkg-dev file mangohud mesa-vulkan-drivers vulkan-tools vulkan-validationlayers
     mesa-utils openbox x11-utils x11-xkb-utils xdotool xvfb
-    grim sway weston wev wtype
+    grim jq procps sway time weston wev wtype
 )
 LAB_PACKAGES=(busybox-static cpio gcc gcc-12 kmod libelf1 make qemu-system-x86 sudo xz-utils zstd)
 LINT_PACKAGES=(clang-format-19 clang-tidy-19 git jq shellcheck)

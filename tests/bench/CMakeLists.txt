@@ -1,0 +1,8 @@
+foreach(name draw game generate)
+    add_executable(bench-${name} ${name}.cpp)
+    target_compile_options(bench-${name} PRIVATE -O2)
+endforeach()
+target_link_libraries(bench-draw PRIVATE ringside_capture ringside_window PkgConfig::egl)
+target_link_libraries(bench-game PRIVATE ringside_base glfw PkgConfig::egl)
+target_link_libraries(bench-generate PRIVATE ringside_capture)
+add_custom_target(benchmarks DEPENDS programs bench-draw bench-game bench-generate)

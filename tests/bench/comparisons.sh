@@ -1,0 +1,184 @@
+# shellcheck shell=bash
+# What scripts/bench compares. compare_NAME takes one sample of each rival, and judge_NAME sums up.
+# shellcheck source=tests/bench/measure.sh
+source "$(dirname "${BASH_SOURCE[0]}")/measure.sh"
+
+# shellcheck disable=SC2034 # It is for scripts/bench.
+COMPARISONS=(switch file hud slowdown drawing start hidden memory scale)
+SCHEDULER_EVENTS=(-e sched:sched_switch -e sched:sched_waking)
+
+# Prints the microseconds of a round trip. On one CPU, that is two switches and two wake-ups.
+ping_pong() { taskset -c 0 perf bench sched pipe -l "$1" | awk '/usecs\/op/ { print $1 }'; }
+
+cost_of_a_switch() {
+    local name=$1 cpu count
+    shift
+    start "$@"
+    sleep 1.5
+    ping_pong 100000 >/dev/null # Buffers reach their size.
+    cpu=$(cpu_of "$started") count=$(switches)
+    ping_pong 500000 >/dev/null
+    sleep 0.3
+    note "$name" "$(calculate "($(cpu_of "$started") - $cpu) / ($(switches) - $count)")"
+    stop "$started"
+}
+
+compare_switch() {
+    [[ -p silence ]] || { mkfifo silence && exec {quiet_input}<>silence; }
+    cost_of_a_switch ringside ringside report --channels sched --format json
+    [[ $(jq .health.lost output) == 0 ]] || echo "  ringside lost $(jq .health.lost output) records"
+    cost_of_a_switch 'perf top' perf top --stdio -s comm "${SCHEDULER_EVENTS[@]}"
+    cost_of_a_switch 'perf record' perf record -a -o live.data "${SCHEDULER_EVENTS[@]}"
+    rm live.data
+}
+judge_switch() {
+    show ns/switch
+    ratio ringside 'perf top' 0.25
+    ratio ringside 'perf record' 2
+}
+
+compare_file() {
+    [[ -f sched.data ]] || perf record -q -a -m 2048 -o sched.data "${SCHEDULER_EVENTS[@]}" -e sched:sched_wakeup_new \
+        -- taskset -c 0 perf bench sched pipe -l 500000 >/dev/null
+    note ringside "$(timed '%3U + %3S' ringside report sched.data)"
+    note 'perf sched timehist' "$(timed '%3U + %3S' perf sched timehist -s -i sched.data)"
+}
+judge_file() {
+    show ms
+    ratio ringside 'perf sched timehist' 0.2
+}
+
+start_display() {
+    [[ ! ${DISPLAY:-} ]] || return 0
+    Xvfb -displayfd 3 -nolisten tcp -noreset -screen 0 1920x1080x24 3>display 2>/dev/null &
+    server=$!
+    until [[ -s display ]]; do sleep 0.1; done
+    DISPLAY=:$(<display)
+    export DISPLAY
+}
+
+cost_with_a_game() {
+    local name=$1 game
+    shift
+    start "$@" bench-game
+    sleep "${warm_up:-2}"
+    game=$(pgrep -P "$started" -x bench-game) || true
+    note "$name" "$(share_of_a_cpu 4 "$started" "$server" ${game:+"$game"})"
+    stop "$started"
+}
+
+compare_hud() {
+    start_display
+    cost_with_a_game alone
+    warm_up=13 cost_with_a_game ringside ringside -- # Until its lanes are full.
+    cost_with_a_game MangoHud mangohud --dlsym
+    note 'a present with the shim' "$(calculate "($(ringside report -o /dev/null --channels frames --frames shim -- bench-game idle) - $(bench-game idle)) * 60 / 1e7")"
+}
+judge_hud() {
+    note "a present with MangoHud" "$(calculate "$(median_of MangoHud) - $(median_of alone)")"
+    show '% CPU'
+    ratio ringside MangoHud 0.5 alone
+    ratio 'a present with the shim' 'a present with MangoHud' 0.01
+}
+
+slowdown_under() {
+    local name=$1
+    shift
+    start "$@"
+    sleep 1.5
+    note "$name" "$(ping_pong 200000)"
+    stop "$started"
+}
+
+compare_slowdown() {
+    note alone "$(ping_pong 200000)"
+    slowdown_under ringside ringside report
+    slowdown_under 'perf sched record' perf sched record -o live.data
+    rm live.data
+}
+judge_slowdown() {
+    show us/trip
+    ratio ringside 'perf sched record' 1 alone
+}
+
+compare_drawing() {
+    local rate zoom time
+    for rate in 1000 1000000; do
+        [[ -f $rate.data ]] || bench-generate 8 64 $((13 * rate)) "$rate" >"$rate.data"
+        while read -r zoom time; do
+            note "$zoom at $rate/s" "$time"
+        done < <(bench-draw "$rate.data")
+    done
+}
+judge_drawing() {
+    local zoom
+    show us
+    for zoom in present whole 240ms 24us; do
+        ratio "$zoom at 1000000/s" 'present at 1000/s' 1.2
+    done
+    rm 1000000.data
+}
+
+compare_start() {
+    sleep 1.5
+    note ringside "$(timed %3R ringside report -- true)"
+    sleep 1.5
+    note 'perf sched record' "$(timed %3R perf sched record -o live.data -- true)"
+}
+judge_start() {
+    show ms
+    ratio ringside 'perf sched record' 1
+}
+
+compare_hidden() {
+    start_display
+    start ringside
+    sleep 13
+    note visible "$(share_of_a_cpu 4 "$started" "$server")"
+    ringside ctl hide
+    sleep 1
+    note hidden "$(share_of_a_cpu 4 "$started" "$server")"
+    stop "$started"
+}
+judge_hidden() {
+    show '% CPU'
+    ratio hidden visible 0.2
+}
+
+# Megabytes at the peak, less those of the rings.
+peak_of() {
+    awk '/^[0-9a-f]+-/ { is_ring = /perf_event/ } is_ring && /^Rss/ { rings += $2 } /^VmHWM/ { peak = $2 }
+        END { print (peak - rings) * 1024 / 1e6 }' "/proc/$1/smaps" "/proc/$1/status"
+}
+
+compare_memory() {
+    local events
+    start ringside report
+    ping_pong 1500000 >/dev/null
+    note 'live, at full load' "$(peak_of "$started")"
+    stop "$started"
+    for events in 1000000 10000000; do
+        bench-generate 8 3000 "$events" 100000 | env time -o peak -f %M ringside report - >/dev/null
+        note "a stream of $events events" "$(calculate "$(<peak) * 1024 / 1e6")"
+    done
+    note budget 40
+}
+judge_memory() {
+    show MB
+    ratio 'live, at full load' budget 1
+    ratio 'a stream of 10000000 events' 'a stream of 1000000 events' 1.05
+}
+
+compare_scale() {
+    local cpus events=10000000
+    for cpus in 8 64 256; do
+        [[ -f $cpus.data ]] || bench-generate "$cpus" $((100000 * cpus / 256)) "$events" 1000000 >"$cpus.data"
+        note "$cpus CPUs" "$(calculate "$(timed '%3U + %3S' ringside report "$cpus.data") * 1e6 / $events")"
+    done
+}
+judge_scale() {
+    show ns/event
+    ratio '64 CPUs' '8 CPUs' 2
+    ratio '256 CPUs' '8 CPUs' 2
+    rm {8,64,256}.data
+}
