@@ -74,6 +74,10 @@ std::size_t width_of(Character character) {
     return is_among(character.code, kDoubleWidth) ? 2 : 1;
 }
 
+bool is_plain(std::string_view text) {
+    return std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; });
+}
+
 }  // namespace
 
 std::string_view trim(std::string_view text) {
@@ -193,6 +197,9 @@ std::string valid_utf8(std::string_view text) {
 }
 
 std::string printable(std::string_view text) {
+    if (is_plain(text)) {
+        return std::string{text};
+    }
     std::string result;
     while (!text.empty()) {
         const Character character = take_character(text);
@@ -209,6 +216,9 @@ std::string printable(std::string_view text) {
 }
 
 std::size_t display_width(std::string_view text) {
+    if (is_plain(text)) {
+        return text.size();
+    }
     std::size_t width = 0;
     while (!text.empty()) {
         width += width_of(take_character(text));

@@ -158,12 +158,14 @@ Result<Dump> FlightRecorder::dump(Timestamp since) {
             enabled_);
     }
 
-    RecordSorter sorter{[&](Record record) { append_bytes(recording.records, record.bytes); }};
+    // Each record is a run of its own, whose time is given with it.
+    RecordSorter sorter{[](Record /*record*/) { return kNever; },
+                        [&](Bytes records) { append_bytes(recording.records, records); }};
     const auto add_all = [&](Bytes records, const RecordLayout& layout) {
         for_each_record(records, [&](Record record) {
             // An overwrite ring drops records only while it is paused, and that is a gap already.
             if (record.type() != PERF_RECORD_LOST && layout.time_of(record) <= end) {
-                sorter.add(record, layout.time_of(record));
+                sorter.add({record.bytes, layout.time_of(record)});
             }
         });
     };

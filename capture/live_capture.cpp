@@ -14,7 +14,7 @@ class LiveCapture::DecodingSink final : public RecordSink {
 public:
     explicit DecodingSink(Decoders& decoders) : decoders_(decoders) {}
 
-    void take(Record record) override { decoders_.records().decode(record); }
+    void take(Bytes records) override { decoders_.records().decode_all(records); }
 
     // The timeline's clock moves only with records, as it will when they are replayed. The pump's
     // notes keep it going on a quiet machine.
@@ -73,7 +73,7 @@ Result<> LiveCapture::start() {
     pump_->post_at(scanner_.scan(before), before);
     pump_->post_at(first_readings, before);
     last_scan_ = pump_->post({WindowOpened{}, SelfUsage{kDawn, own_cpu_time()}});
-    pump_->start_thread();
+    pump_->start_thread([this] { shed_if_saturated(); });
     if (FrameFifo* fifo = sources_.frame_fifo()) {
         fifo->start([this](const Present& present) { relay(present); });
     }
@@ -174,15 +174,34 @@ Result<> LiveCapture::read(const Reader& reader) {
     return {};
 }
 
-Result<> LiveCapture::set_paused(ChannelKind channel, bool paused) {
-    // A gap must cover the whole pause: it is dated before the pause, and ends after the
-    // resumption.
+void LiveCapture::shed_if_saturated() {
+    const auto step = shedder_.review(monotonic_now(), pump_->load());
+    if (step && change_channel(step->channel, step->sheds, GapReason::shed) && step->sheds) {
+        pump_->post({SourceStatus{fmt::format("load:{}", kChannelNames[step->channel]),
+                                  Availability::unavailable,
+                                  "it was shed at times, because events came faster than they "
+                                  "could be read; choose fewer --channels or --cpus"}});
+    }
+}
+
+ChannelStates LiveCapture::channel_states() const {
     const auto lock = pump_->hold();
+    return sources_.states();
+}
+
+Result<> LiveCapture::set_paused(ChannelKind channel, bool paused) {
+    const auto lock = pump_->hold();
+    shedder_.let_go(channel);
+    return change_channel(channel, paused, GapReason::paused);
+}
+
+// A gap must cover the whole pause: it is dated before the pause, and ends after the resumption.
+Result<> LiveCapture::change_channel(ChannelKind channel, bool paused, GapReason reason) {
     if (!paused && sources_.states()[channel] == ChannelState::paused) {
         pump_->excuse_pause(channel);
     }
     const Timestamp before = monotonic_now();
-    const Notes notes = TRY(sources_.set_paused(channel, paused));
+    const Notes notes = TRY(sources_.set_paused(channel, paused, reason));
     pump_->post_at(notes, paused ? before : monotonic_now());
     return {};
 }

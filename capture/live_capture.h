@@ -35,7 +35,7 @@ public:
     Result<> stop() override;
 
     Result<> read(const Reader& reader) override;
-    [[nodiscard]] ChannelStates channel_states() const override { return sources_.states(); }
+    [[nodiscard]] ChannelStates channel_states() const override;
     Result<> set_paused(ChannelKind channel, bool paused) override;
     Result<> mark(std::string text) override;
     Result<> set_attention(const AttentionList& list) override;
@@ -49,6 +49,8 @@ private:
     class DecodingSink;
 
     LiveCapture(LiveSources sources, const LiveUses& uses);
+    void shed_if_saturated();
+    Result<> change_channel(ChannelKind channel, bool paused, GapReason reason);
     void start_polling();
     void relay(Present present);
     Timestamp find_symbols();
@@ -63,6 +65,7 @@ private:
     bool analyses_;
     Decoders decoders_;
     Symboliser symboliser_;
+    Shedder shedder_;  // Under the pump's lock.
     std::unique_ptr<RecordSink> decoding_;
     RecentRecords recent_;
     std::unique_ptr<Pump> pump_;

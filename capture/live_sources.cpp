@@ -251,7 +251,7 @@ Result<> LiveSources::enable() const {
     return {};
 }
 
-Result<Notes> LiveSources::set_paused(ChannelKind kind, bool paused) {
+Result<Notes> LiveSources::set_paused(ChannelKind kind, bool paused, GapReason reason) {
     const auto channel = std::ranges::find(channels_, kind, &Channel::kind);
     if (channel == channels_.end()) {
         return fail("the channel {} is not open; `ringside ctl status` shows those that are",
@@ -263,7 +263,7 @@ Result<Notes> LiveSources::set_paused(ChannelKind kind, bool paused) {
         TRY(channel->set_paused(paused));
         states_[kind] = state;
         for (const CpuId cpu : machine_.cpus) {
-            notes.push_back(paused ? Note{GapBegan{kDawn, cpu, kind, GapReason::paused}}
+            notes.push_back(paused ? Note{GapBegan{kDawn, cpu, kind, reason}}
                                    : Note{GapEnded{kDawn, cpu, kind}});
         }
     }

@@ -24,7 +24,8 @@ public:
     [[nodiscard]] Result<> enable() const;
 
     // Returns the notes that tell of the change: none if the channel was in that state already.
-    [[nodiscard]] Result<Notes> set_paused(ChannelKind kind, bool paused);
+    [[nodiscard]] Result<Notes> set_paused(ChannelKind kind, bool paused,
+                                           GapReason reason = GapReason::paused);
     [[nodiscard]] ChannelStates states() const { return states_; }
 
     [[nodiscard]] std::vector<Channel>& channels() { return channels_; }

@@ -55,8 +55,10 @@ private:
     Result<> take_outer(Record record);
     Result<> take_unpacked(Bytes piece);
     void take_inner(Record record);
+    std::size_t take_samples(Bytes bytes);
 
-    RecordSorter sorter_{[this](Record record) { decoders_.records().decode(record); }};
+    RecordSorter sorter_{[this](Record record) { return decoders_.records().time_of(record); },
+                         [this](Bytes records) { decoders_.records().decode_all(records); }};
     std::optional<Decompressor> decompressor_;
     ByteBuffer unpacked_;  // A record can span two compressed ones.
     std::optional<std::uint64_t> data_end_;
@@ -188,14 +190,33 @@ void PerfDataReader::take_inner(Record record) {
         if (time == kDawn) {
             decoder.decode(record);
         } else {
-            sorter_.add(record, time);
+            sorter_.add({record.bytes, time});
         }
     }
 }
 
+// Takes the samples at the start of `bytes` a run at a time, and returns their size.
+std::size_t PerfDataReader::take_samples(Bytes bytes) {
+    RecordDecoder& decoder = decoders_.records();
+    const Run run = decoder.run_of_samples(bytes);
+    if (decoders_.clock().has_notes()) {
+        decoder.decode_all(run.records);
+    } else {
+        sorter_.add(run);
+    }
+    return run.records.size();
+}
+
 Result<> PerfDataReader::take_unpacked(Bytes piece) {
     append_bytes(unpacked_, piece);
-    const Bytes rest = for_each_record(unpacked_, [this](Record record) { take_inner(record); });
+    Bytes rest = unpacked_;
+    while (const auto record = first_record(rest)) {
+        const std::size_t taken = take_samples(rest);
+        if (taken == 0) {
+            take_inner(*record);
+        }
+        rest = rest.subspan(taken == 0 ? record->bytes.size() : taken);
+    }
     if (has_broken_header(rest)) {
         return fail("a compressed record has no size");
     }
@@ -240,6 +261,10 @@ Result<bool> PerfDataReader::take_next() {
         input_.consume(skipped);
         to_skip_ -= skipped;
         return to_skip_ == 0;
+    }
+    if (const std::size_t taken = take_samples(bytes); taken > 0) {
+        input_.consume(taken);
+        return true;
     }
     const auto record = first_record(bytes);
     if (!record) {

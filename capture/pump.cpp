@@ -54,19 +54,20 @@ bool Pump::has_backlog() {
     return posted_.size() > kBacklogBytes;
 }
 
-void Pump::take(Record record) {
+void Pump::take(Bytes records) {
     for (RecordSink* sink : sinks_) {
-        sink->take(record);
+        sink->take(records);
     }
 }
 
 void Pump::take_note(const Note& note, Timestamp time) {
     ByteBuffer records;
     encoder_.append_to(records, {&note, 1}, time);
-    for_each_record(records, [this](Record record) { take(record); });
+    take(records);
 }
 
 void Pump::loss_began(RingName ring, Timestamp time) {
+    ++losses_;
     take_note(GapBegan{time, ring.cpu, ring.channel, GapReason::lost}, time);
 }
 
@@ -85,7 +86,7 @@ void Pump::deliver_until(Timestamp horizon) {
     for (auto note = first_record(notes); note && note_layout_.time_of(*note) <= horizon;
          note = first_record(notes)) {
         merger_.deliver_until(note_layout_.time_of(*note));
-        take(*note);
+        take(note->bytes);
         notes = notes.subspan(note->bytes.size());
     }
     merger_.deliver_until(horizon);
@@ -110,7 +111,7 @@ std::unique_lock<std::mutex> Pump::drain() {
     return lock;
 }
 
-void Pump::watch_rings(const std::stop_token& stop) {
+void Pump::watch_rings(const std::stop_token& stop, const std::function<void()>& on_drained) {
     std::vector<pollfd> watched{{stop_bell_.fd(), POLLIN, 0}};
     for (Channel& channel : channels_) {
         for (const Channel::PerCpu& cpu : channel.cpus()) {
@@ -124,14 +125,27 @@ void Pump::watch_rings(const std::stop_token& stop) {
         }
         // An event whose thread has exited hangs up for good, but its ring can still be read.
         std::erase_if(watched, [](const pollfd& fd) { return (fd.revents & POLLHUP) != 0; });
-        drain().unlock();
+        const auto lock = drain();
+        if (!closed_) {
+            on_drained();
+        }
     }
 }
 
-void Pump::start_thread() {
-    thread_ = std::jthread{[this](const std::stop_token& stop) {
+Shedder::Load Pump::load() const {
+    Shedder::Load load{losses_};
+    for (Channel& channel : channels_) {
+        for (const Channel::PerCpu& cpu : channel.cpus()) {
+            load.bytes[channel.kind()] += cpu.ring.position();
+        }
+    }
+    return load;
+}
+
+void Pump::start_thread(std::function<void()> on_drained) {
+    thread_ = std::jthread{[this, on_drained = std::move(on_drained)](const std::stop_token& stop) {
         pthread_setname_np(pthread_self(), "ringside-pump");
-        watch_rings(stop);
+        watch_rings(stop, on_drained);
     }};
 }
 

@@ -11,6 +11,7 @@
 #include "base/doorbell.h"
 #include "capture/notes.h"
 #include "capture/record_sink.h"
+#include "capture/shedder.h"
 #include "perf/channel.h"
 #include "perf/ring_merger.h"
 
@@ -34,7 +35,11 @@ public:
     // Whether notes are piling up because a sink is congested.
     [[nodiscard]] bool has_backlog();
 
-    void start_thread();
+    // The thread calls `on_drained` after each of its drains, with the lock held.
+    void start_thread(std::function<void()> on_drained);
+
+    // The caller holds the lock.
+    [[nodiscard]] Shedder::Load load() const;
 
     // Returns with the lock held, so that the caller can read what the sinks have made.
     [[nodiscard]] std::unique_lock<std::mutex> drain();
@@ -51,13 +56,13 @@ public:
     void finish(const Notes& afterword);
 
 private:
-    void take(Record record) override;
+    void take(Bytes records) override;
     void loss_began(RingName ring, Timestamp time) override;
     void loss_ended(RingName ring, Timestamp time, std::uint64_t count) override;
 
     void take_note(const Note& note, Timestamp time);
     void deliver_until(Timestamp horizon);
-    void watch_rings(const std::stop_token& stop);
+    void watch_rings(const std::stop_token& stop, const std::function<void()>& on_drained);
     void stop_thread();
 
     std::vector<Channel>& channels_;
@@ -71,6 +76,7 @@ private:
     std::vector<RecordSink*> sinks_;
     RingMerger merger_{*this};
     ByteBuffer waiting_notes_;
+    std::int64_t losses_ = 0;
     Timestamp previous_drain_ = kDawn;
     Timestamp last_self_usage_ = kDawn;
     std::optional<Timestamp> closed_;

@@ -14,43 +14,51 @@ constexpr std::size_t kChunkBytes = 512 << 10;
 
 }  // namespace
 
+void RecentRecords::take(Bytes records) {
+    while (!records.empty()) {
+        const std::size_t place = taken_ % kByteLimit;
+        const Bytes part = records.first(std::min(records.size(), kByteLimit - place));
+        if (taken_ < kByteLimit) {
+            append_bytes(ring_, part);
+        } else {
+            std::memcpy(&ring_[place], part.data(), part.size());
+        }
+        taken_ += part.size();
+        records = records.subspan(part.size());
+    }
+}
+
 void RecentRecords::settle(Timestamp horizon) {
     end_ = horizon;
-    Chunk& last = chunks_.back();
-    last.start = std::min(last.start, horizon);
-    if (horizon - last.start < kChunkSpan && last.records.size() < kChunkBytes) {
-        return;
+    Boundary& last = boundaries_.back();
+    last.time = std::min(last.time, horizon);
+    if (horizon - last.time >= kChunkSpan || taken_ - last.position >= kChunkBytes) {
+        boundaries_.push_back({horizon, taken_});
     }
-    closed_bytes_ += last.records.size();
-    ByteBuffer spare;
-    while (chunks_.size() > 1 &&
-           (closed_bytes_ > kByteLimit || horizon - chunks_[1].start > kSpan)) {
-        closed_bytes_ -= chunks_.front().records.size();
-        spare = std::move(chunks_.front().records);
-        chunks_.pop_front();
-        has_beginning_ = false;
+    while (boundaries_.size() > 1 && (taken_ - boundaries_[0].position > kByteLimit ||
+                                      horizon - boundaries_[1].time > kSpan)) {
+        boundaries_.pop_front();
     }
-    // Using the memory again saves page faults, unless it is what a burst left behind.
-    spare.clear();
-    if (spare.capacity() > 2 * chunks_.back().records.size()) {
-        spare.shrink_to_fit();
-    }
-    chunks_.push_back({horizon, std::move(spare)});
 }
 
 void RecentRecords::append_to(ByteBuffer& stream, Timestamp since, const Notes& preamble,
                               const Timeline& timeline, const NoteEncoder& encoder) const {
-    const auto later = std::ranges::upper_bound(chunks_, since, {}, &Chunk::start);
-    const auto first = later == chunks_.begin() ? later : std::prev(later);
-    if (!has_beginning_ || first != chunks_.begin()) {
-        const Timestamp start = first->start;
+    const auto later = std::ranges::upper_bound(boundaries_, since, {}, &Boundary::time);
+    const auto first = later == boundaries_.begin() ? later : std::prev(later);
+    if (first->position != 0) {
+        const Timestamp start = first->time;
         Notes checkpoint = preamble;
         std::ranges::move(checkpoint_of(timeline, start), std::back_inserter(checkpoint));
         checkpoint.emplace_back(WindowOpened{});
         encoder.append_to(stream, checkpoint, start);
     }
-    for (const Chunk& chunk : std::ranges::subrange{first, chunks_.end()}) {
-        append_bytes(stream, chunk.records);
+    for (auto boundary = first; boundary != boundaries_.end(); ++boundary) {
+        const std::uint64_t size =
+            (std::next(boundary) == boundaries_.end() ? taken_ : std::next(boundary)->position) -
+            boundary->position;
+        const Bytes ahead = Bytes{ring_}.subspan(boundary->position % kByteLimit);
+        append_bytes(stream, ahead.first(std::min(size, ahead.size())));
+        append_bytes(stream, Bytes{ring_}.first(size - std::min(size, ahead.size())));
         append_round_end(stream);
     }
     encoder.append_to(stream, Notes{WindowClosed{}}, end_);

@@ -14,9 +14,11 @@ class RecentRecords final : public RecordSink {
 public:
     // Whichever is reached first.
     static constexpr Duration kSpan = 30s;
-    static constexpr std::size_t kByteLimit = 16 << 20;
+    static constexpr std::size_t kByteLimit = 12 << 20;
 
-    void take(Record record) override { append_bytes(chunks_.back().records, record.bytes); }
+    RecentRecords() { ring_.reserve(kByteLimit); }
+
+    void take(Bytes records) override;
     void settle(Timestamp horizon) override;
 
     // Appends the records. If the stream's beginning is gone, a checkpoint takes its place: the
@@ -25,14 +27,15 @@ public:
                    const Timeline& timeline, const NoteEncoder& encoder) const;
 
 private:
-    struct Chunk {
-        Timestamp start;
-        ByteBuffer records{};
+    // Where a drain ended, so that a dump can start there. Positions count all bytes ever taken.
+    struct Boundary {
+        Timestamp time;
+        std::uint64_t position;
     };
 
-    std::deque<Chunk> chunks_{Chunk{kNever}};
-    bool has_beginning_ = true;
-    std::size_t closed_bytes_ = 0;  // In all chunks but the last.
+    ByteBuffer ring_;
+    std::uint64_t taken_ = 0;
+    std::deque<Boundary> boundaries_{{kNever, 0}};
     Timestamp end_ = kDawn;
 };
 

@@ -13,7 +13,8 @@ public:
     RecordSink& operator=(const RecordSink&) = delete;
     virtual ~RecordSink() = default;
 
-    virtual void take(Record record) = 0;
+    // One or more whole records.
+    virtual void take(Bytes records) = 0;
 
     // Ends a drain. Everything up to `horizon` has been taken.
     virtual void settle(Timestamp horizon) = 0;

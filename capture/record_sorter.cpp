@@ -3,15 +3,33 @@
 #include <algorithm>
 
 namespace ringside {
+namespace {
 
-void RecordSorter::add(Record record, Timestamp time) {
-    entries_.push_back({time, static_cast<std::uint32_t>(held_.size()),
-                        static_cast<std::uint32_t>(record.bytes.size())});
-    append_bytes(held_, record.bytes);
-    newest_ = std::max(newest_, time);
-    if (held_.size() > kByteLimit) {
-        sort();
-        pass_on(entries_[entries_.size() / 2].time);
+constexpr std::size_t kMostSpares = 1024;
+
+constexpr auto kComesLater = [](const auto& left, const auto& right) {
+    return std::pair{left.next, left.serial} > std::pair{right.next, right.serial};
+};
+
+}  // namespace
+
+void RecordSorter::add(const Run& run) {
+    const auto first = first_record(run.records);
+    if (!first) {
+        return;
+    }
+    ByteBuffer copy;
+    if (!spare_.empty()) {
+        copy = std::move(spare_.back());
+        spare_.pop_back();
+    }
+    copy.assign(run.records.begin(), run.records.end());
+    held_bytes_ += copy.size() + sizeof(Held);
+    heap_.push_back({std::min(time_of_(*first), run.last), ++serial_, run.last, std::move(copy)});
+    std::ranges::push_heap(heap_, kComesLater);
+    newest_ = std::max(newest_, run.last);
+    if (held_bytes_ > kByteLimit) {
+        pass_on(kNever, kByteLimit / 2);
     }
 }
 
@@ -19,31 +37,36 @@ void RecordSorter::end_round() {
     pass_on(std::exchange(newest_of_previous_round_, newest_));
 }
 
-void RecordSorter::sort() {
-    if (!std::ranges::is_sorted(entries_, {}, &Entry::time)) {
-        std::ranges::stable_sort(entries_, {}, &Entry::time);
+void RecordSorter::pass_on(Timestamp limit, std::size_t down_to) {
+    while (held_bytes_ > down_to && heap_.front().next <= limit) {
+        std::ranges::pop_heap(heap_, kComesLater);
+        Held& run = heap_.back();
+        const Held& rival = heap_.front();
+        const Timestamp turn_ends =
+            heap_.size() == 1
+                ? limit
+                : std::min(limit, rival.next - (rival.serial < run.serial ? 1ns : 0ns));
+        const Bytes rest = Bytes{run.records}.subspan(run.passed);
+        std::size_t size = run.last <= turn_ends
+                               ? rest.size()
+                               : first_record(rest).value_or(Record{rest}).bytes.size();
+        while (const auto record = first_record(rest.subspan(size))) {
+            if (run.next = time_of_(*record); run.next > turn_ends) {
+                break;
+            }
+            size += record->bytes.size();
+        }
+        take_(rest.first(size));
+        if (run.passed += size; run.passed < run.records.size()) {
+            std::ranges::push_heap(heap_, kComesLater);
+            continue;
+        }
+        held_bytes_ -= run.records.size() + sizeof(Held);
+        if (spare_.size() < kMostSpares) {
+            spare_.push_back(std::move(run.records));
+        }
+        heap_.pop_back();
     }
-}
-
-void RecordSorter::pass_on(Timestamp limit) {
-    sort();
-    const auto first_kept = std::ranges::upper_bound(entries_, limit, {}, &Entry::time);
-    if (first_kept == entries_.begin()) {
-        return;
-    }
-    const auto bytes_of_entry = [this](const Entry& entry) {
-        return Bytes{held_}.subspan(entry.offset, entry.size);
-    };
-    std::for_each(entries_.begin(), first_kept,
-                  [&](const Entry& entry) { take_(Record{bytes_of_entry(entry)}); });
-    entries_.erase(entries_.begin(), first_kept);
-    spare_.clear();
-    for (Entry& entry : entries_) {
-        const Bytes bytes = bytes_of_entry(entry);
-        entry.offset = static_cast<std::uint32_t>(spare_.size());
-        append_bytes(spare_, bytes);
-    }
-    held_.swap(spare_);
 }
 
 }  // namespace ringside

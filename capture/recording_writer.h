@@ -26,7 +26,7 @@ public:
 
     RecordingWriter(RecordingTarget target, ByteBuffer header, Doorbell failure_bell);
 
-    void take(Record record) override { append_bytes(filling_, record.bytes); }
+    void take(Bytes records) override { append_bytes(filling_, records); }
     void settle(Timestamp horizon) override;
     [[nodiscard]] bool is_congested() const override {
         return !failed_ && unwritten_ > kQueueLimit;

@@ -80,7 +80,7 @@ Duration SystemCounter::drain() {
         while (const auto record = group.ring.front()) {
             group.splitter.take(*record, counts_);
             bytes += record->bytes.size();
-            group.ring.pop(*record);
+            group.ring.pop(record->bytes);
         }
         group.ring.release();
         fullest = std::max(fullest, bytes);

@@ -52,9 +52,10 @@ void SymbolTable::add(std::uint64_t start, std::uint64_t size, std::string_view 
 
 // Of several at one place, the one that was added last is found.
 void SymbolTable::sort() {
-    std::ranges::stable_sort(entries_, {}, &Entry::start);
-    entries_.shrink_to_fit();
-    names_.shrink_to_fit();
+    const auto order_of = [](const Entry& entry) { return std::pair{entry.start, entry.name}; };
+    if (!std::ranges::is_sorted(entries_, {}, order_of)) {
+        std::ranges::sort(entries_, {}, order_of);
+    }
 }
 
 SymbolTable SymbolTable::from_elf(int fd) {
@@ -93,10 +94,14 @@ SymbolTable SymbolTable::from_kallsyms(int fd) {
     // No sizes are given. A function lasts until the next, and none is longer than this.
     constexpr std::uint64_t kLongestFunction = 1 << 17;
     SymbolTable table;
+    // Only what is used takes memory, and growing by steps would take it twice.
+    table.entries_.reserve(1 << 18);
+    table.names_.reserve(8 << 20);
     for_each_line(fd, [&](std::string_view line) {
         const auto [address, rest] = split_once(trim(line), ' ');
         const auto [type, name] = split_once(rest, ' ');
-        if (is_listed(type, "t T w W") && !name.starts_with("__pfx_")) {
+        if (type.size() == 1 && std::string_view{"tTwW"}.contains(type) &&
+            !name.starts_with("__pfx_")) {
             table.add(parse_number<std::uint64_t>(address, 16).value_or(0), kLongestFunction,
                       name.substr(0, name.find_first_of(" \t")));
         }

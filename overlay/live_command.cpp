@@ -1,5 +1,6 @@
 #include <cerrno>
 
+#include "base/afterlife.h"
 #include "base/files.h"
 #include "base/messages.h"
 #include "base/output_file.h"
@@ -176,6 +177,7 @@ Result<int> LiveRun::run() {
             status = kExitFailure;
         }
     }
+    leave_events_to_a_child();
     return TRY(session.check_conditions()) ? kExitConditionMet : status;
 }
 

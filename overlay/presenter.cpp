@@ -129,13 +129,17 @@ void Presenter::on_window_events() {
 }
 
 // Drawing can read events off the connection, which then no longer make it readable.
-void Presenter::draw() {
+void Presenter::draw(bool has_only_moved) {
     constexpr int kMostRounds = 3;
     for (int round = 0; round < kMostRounds && window_ && state_.visible; ++round) {
         state_.inspection =
             inspector_.is_on() ? std::optional{inspector_.inspection()} : std::nullopt;
         if (const auto view = current_view()) {
-            window_->show(*view, state_);
+            if (has_only_moved && round == 0) {
+                window_->move_on(*view, state_);
+            } else {
+                window_->show(*view, state_);
+            }
         }
         if (!check_window()) {
             return;
@@ -154,8 +158,8 @@ void Presenter::on_frame() {
     frame_is_scheduled_ = false;
     const bool damaged = check_window();
     const bool moves = range_ == ViewRange::present && !state_.frozen && !inspector_.is_on();
-    if ((update_notice() || damaged || moves) && window_ && state_.visible) {
-        draw();
+    if (const bool has_changed = update_notice() || damaged; has_changed || moves) {
+        draw(!has_changed);
     }
     schedule_frame();
 }

@@ -53,7 +53,7 @@ private:
     bool take_inputs();
     void schedule_frame();
     void on_frame();
-    void draw();
+    void draw(bool has_only_moved = false);
 
     EventLoop& loop_;
     Capture& capture_;

@@ -92,8 +92,11 @@ void Session::save_report(const Summary& summary) {
 }
 
 void Session::listen() {
-    config_watch_.emplace(loop_, options_,
-                          [this](const Result<Options>& options) { reconfigure(options); });
+    // A flight recorder never wakes until it is asked to.
+    if (!options_.flight) {
+        config_watch_.emplace(loop_, options_,
+                              [this](const Result<Options>& options) { reconfigure(options); });
+    }
     auto control = ControlServer::start(
         loop_, [this](const Action& action, const Reply& reply) { perform(action, reply); });
     if (control) {

@@ -5,3 +5,4 @@ ringside_library(perf
     tracepoint_format.cpp tracepoints.cpp
     PUBLIC ringside_base ringside_timeline
     PRIVATE PkgConfig::traceevent)
+target_compile_options(ringside_perf PRIVATE $<$<CONFIG:Release>:-O3>)

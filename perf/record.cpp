@@ -50,6 +50,15 @@ RecordLayout::RecordLayout(const perf_event_attr& attributes)
     }
 }
 
+std::optional<RecordLayout::Fixed> RecordLayout::fixed() const {
+    constexpr std::uint64_t kNeeded =
+        PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_RAW;
+    if ((sample_type_ & (kNeeded | PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN)) != kNeeded) {
+        return std::nullopt;
+    }
+    return Fixed{sample_.task, sample_.time, sample_.cpu, sample_.size};
+}
+
 void RecordLayout::skip_counts(ByteReader& reader) const {
     const std::uint64_t members = (read_format_ & PERF_FORMAT_GROUP) != 0 ? read_count(reader) : 1;
     const std::uint64_t times = count_bits(

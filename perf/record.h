@@ -45,6 +45,33 @@ Bytes for_each_record(Bytes bytes, const auto& visit) {
     return bytes;
 }
 
+// Whole records in time order, few enough to stay in the CPU's nearest cache.
+struct Run {
+    static constexpr std::size_t kLongest = 16 << 10;
+
+    Bytes records{};
+    Timestamp last = kDawn;
+};
+
+// The run at the start of `bytes` that is no later than `horizon`. A time of kNever ends it too.
+[[nodiscard]] Run take_run(Bytes bytes, const auto& time_of, Timestamp horizon) {
+    constexpr std::size_t kLookAhead = 1024;
+    horizon = std::min(horizon, kNever - 1ns);
+    std::size_t size = 0;
+    Timestamp last = kDawn;
+    while (const auto record =
+               size < Run::kLongest ? first_record(bytes.subspan(size)) : std::nullopt) {
+        __builtin_prefetch(bytes.data() + std::min(size + kLookAhead, bytes.size()));
+        const Timestamp time = time_of(*record);
+        if (time > horizon || time < last) {
+            break;
+        }
+        last = time;
+        size += record->bytes.size();
+    }
+    return {bytes.first(size), last};
+}
+
 // The count in a PERF_RECORD_LOST.
 [[nodiscard]] inline std::uint64_t lost_count(Record record) {
     ByteReader reader{record.body()};
@@ -84,6 +111,15 @@ public:
         }
         return origin;
     }
+
+    // Where a sample's fields are in its body, if it has all of these and they never move.
+    struct Fixed {
+        std::size_t task;
+        std::size_t time;
+        std::size_t cpu;
+        std::size_t raw;
+    };
+    [[nodiscard]] std::optional<Fixed> fixed() const;
 
     [[nodiscard]] Timestamp time_of(Record record) const {
         return timestamp_from(field_of(record, offsets_for(record).time).value_or(0));

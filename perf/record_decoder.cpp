@@ -72,8 +72,10 @@ void RecordDecoder::add_event(const perf_event_attr& attributes,
     events_.push_back({RecordLayout{attributes}, role,
                        role == Role::present ? attributes.config2 : attributes.config,
                        late_fields == PERF_SAMPLE_CGROUP});
+    first_event_ = &events_.front();
     for (const std::uint64_t id : ids) {
         by_id_.insert_or_assign(id, &events_.back());
+        by_low_bits_[id % kQuickIds] = {id, &events_.back()};
     }
     if (const auto format = formats_.find(attributes.config); format != formats_.end()) {
         bind(events_.back(), format->second);
@@ -103,9 +105,22 @@ bool RecordDecoder::lacks_formats() const {
     });
 }
 
-const RecordDecoder::Event* RecordDecoder::event_of(Record record) const {
-    if (events_.empty()) {
+// Null if it takes more than a look.
+inline const RecordDecoder::Event* RecordDecoder::common_event_of(Record record) const {
+    if (record.type() != PERF_RECORD_SAMPLE || first_event_ == nullptr) {
         return nullptr;
+    }
+    const auto id = first_event_->layout.id_of(record);
+    if (!id) {
+        return events_.size() == 1 ? first_event_ : nullptr;
+    }
+    const auto& [known, event] = by_low_bits_[*id % kQuickIds];
+    return known == *id ? event : nullptr;
+}
+
+const RecordDecoder::Event* RecordDecoder::event_of(Record record) const {
+    if (const Event* common = common_event_of(record); common != nullptr || events_.empty()) {
+        return common;
     }
     // All events of a stream have their id at the same place. Records that perf made up have 0.
     const Event& first = events_.front();
@@ -120,6 +135,45 @@ Timestamp RecordDecoder::time_of(Record record) const {
     const Event* event = event_of(record);
     const Timestamp time = event ? event->layout.time_of(record) : kDawn;
     return time == kNever ? kDawn : time;
+}
+
+Run RecordDecoder::run_of_samples(Bytes bytes) const {
+    const auto time_of_sample = [this](Record record) {
+        const Event* event = common_event_of(record);
+        const Timestamp time = event != nullptr ? event->layout.time_of(record) : kDawn;
+        return time == kDawn ? kNever : time;
+    };
+    return take_run(bytes, time_of_sample, kNever);
+}
+
+// Nearly every record is a whole sample of a tracepoint. False for any other, which is left alone.
+inline bool RecordDecoder::decode_common(Record record) {
+    const Event* event = common_event_of(record);
+    const Bytes body = record.body();
+    if (event == nullptr || !event->fixed || !event->tracepoint || event->ends_with_cgroup ||
+        body.size() < event->fixed->raw + sizeof(std::uint32_t)) {
+        return false;
+    }
+    const RecordLayout::Fixed& at = *event->fixed;
+    const Bytes rest = body.subspan(at.raw + sizeof(std::uint32_t));
+    const auto size = load<std::uint32_t>(body, at.raw);
+    Origin origin{timestamp_from(load<std::uint64_t>(body, at.time)), load<CpuId>(body, at.cpu),
+                  load<Task>(body, at.task)};
+    if (size > rest.size() || origin.time == kNever) {
+        return false;
+    }
+    timeline_.count(Counter::records, timeline_.window().is_within_limits(origin.time) ? 1 : 0);
+    clock_.advance(origin);
+    tracepoints_.decode(*event->tracepoint, origin, rest.first(size));
+    return true;
+}
+
+void RecordDecoder::decode_all(Bytes records) {
+    for_each_record(records, [this](Record record) {
+        if (!decode_common(record)) {
+            decode(record);
+        }
+    });
 }
 
 void RecordDecoder::decode(Record record) {

@@ -44,6 +44,10 @@ public:
     [[nodiscard]] Timestamp time_of(Record record) const;
 
     void decode(Record record);
+    void decode_all(Bytes records);
+
+    // The samples with a time at the start of `bytes`, as far as they are in order.
+    [[nodiscard]] Run run_of_samples(Bytes bytes) const;
 
 private:
     enum class Role : std::uint8_t {
@@ -62,9 +66,12 @@ private:
         std::uint64_t config;  // Of a present: the process whose own are to be ignored.
         bool ends_with_cgroup;
         std::optional<BoundTracepoint> tracepoint{};
+        std::optional<RecordLayout::Fixed> fixed = layout.fixed();
     };
 
     [[nodiscard]] const Event* event_of(Record record) const;
+    [[nodiscard]] const Event* common_event_of(Record record) const;
+    bool decode_common(Record record);
     void bind(Event& event, const TracepointFormat& format);
     void decode_other(Record record, const Origin& origin, bool counts);
     void decode_sample(const Event& event, Record record, Origin origin);
@@ -79,6 +86,10 @@ private:
     NoteHandler on_note_;
     std::deque<Event> events_;
     std::unordered_map<std::uint64_t, const Event*> by_id_;
+    // The kernel gives out ids in a row, so their low bits tell nearly all of them apart.
+    static constexpr std::size_t kQuickIds = 8192;
+    std::vector<std::pair<std::uint64_t, const Event*>> by_low_bits_{kQuickIds};
+    const Event* first_event_ = nullptr;
     std::map<std::uint64_t, TracepointFormat> formats_;
 };
 

@@ -52,7 +52,15 @@ public:
         return record ? record : front_wrapped();
     }
 
-    void pop(Record front) { tail_ += front.bytes.size(); }
+    // The unread bytes up to the ring's end, or to where it overflowed.
+    [[nodiscard]] Bytes unbroken() const {
+        const Bytes ahead = data_.subspan(tail_ & (data_.size() - 1));
+        const std::uint64_t end = full_at_ > tail_ ? full_at_.value_or(head_) : head_;
+        return ahead.first(std::min(ahead.size(), end - tail_));
+    }
+
+    void pop(Bytes read) { tail_ += read.size(); }
+    [[nodiscard]] std::uint64_t position() const { return tail_; }
 
     // Lets the kernel write over what has been popped.
     void release();

@@ -52,16 +52,37 @@ void RingMerger::deliver(const Pending& pending) {
         stream_.loss_ended(cursor.name, pending.time, count);
     }
     if (!is_lost || cursor.losing) {
-        stream_.take(pending.record);
+        stream_.take(pending.record.bytes);
     }
     cursor.losing = false;
     while (cursor.is_excused(pending.time)) {
         cursor.resumptions.pop_front();
     }
     cursor.last_time = pending.time;
-    cursor.ring->pop(pending.record);
+    cursor.ring->pop(pending.record.bytes);
     if (cursor.ring->just_passed_overflow()) {
         begin_loss(cursor);
+    }
+}
+
+// The records that need no attention of their own go in one call.
+void RingMerger::deliver_run(Cursor& cursor, Timestamp horizon) {
+    if (cursor.losing || !cursor.resumptions.empty()) {
+        return;
+    }
+    const Run run = take_run(
+        cursor.ring->unbroken(),
+        [&](Record record) {
+            return record.type() == PERF_RECORD_LOST ? kNever : cursor.layout.time_of(record);
+        },
+        horizon);
+    if (!run.records.empty()) {
+        stream_.take(run.records);
+        cursor.last_time = run.last;
+        cursor.ring->pop(run.records);
+        if (cursor.ring->just_passed_overflow()) {
+            begin_loss(cursor);
+        }
     }
 }
 
@@ -74,6 +95,7 @@ void RingMerger::deliver_until(Timestamp horizon) {
         const Timestamp turn_ends = heap_.empty() ? horizon : std::min(horizon, heap_.front().time);
         do {
             deliver(*pending);
+            deliver_run(*pending->cursor, turn_ends);
             pending = look_ahead(*pending->cursor);
         } while (pending && pending->time <= turn_ends);
         if (pending) {

@@ -26,7 +26,8 @@ public:
     MergedStream& operator=(const MergedStream&) = delete;
     virtual ~MergedStream() = default;
 
-    virtual void take(Record record) = 0;
+    // One or more whole records.
+    virtual void take(Bytes records) = 0;
     virtual void loss_began(RingName ring, Timestamp time) = 0;
     // `count` is zero if a ring was full but nothing came that had to be dropped.
     virtual void loss_ended(RingName ring, Timestamp time, std::uint64_t count) = 0;
@@ -74,6 +75,7 @@ private:
     std::optional<Pending> look_ahead(Cursor& cursor);
     void begin_loss(Cursor& cursor);
     void deliver(const Pending& pending);
+    void deliver_run(Cursor& cursor, Timestamp horizon);
 
     MergedStream& stream_;
     std::deque<Cursor> cursors_;

@@ -52,16 +52,16 @@ TraceHandler bind_switch(Binding& binding) {
         [=, &timeline = binding.timeline, &ids = binding.ids,
          previous_name = binding.optional("prev_comm"), next_name = binding.optional("next_comm"),
          bits = StateBits{binding.format.flags}](const TraceRecord& record) {
-            const Departure departure = bits.departure(state.number(record.raw));
-            timeline.apply(
-                Switch{.time = record.time,
-                       .cpu = record.cpu,
-                       .previous = record.current,
-                       .departure = departure,
-                       .next = ids.mentioned(read_id(next_id, record.raw)),
-                       .previous_name = previous_name.text(record.raw),
-                       .next_name = next_name.text(record.raw),
-                       .is_uninterruptible = bits.is_uninterruptible(state.number(record.raw))});
+            const std::uint64_t bits_of_state = state.number(record.raw);
+            const Departure departure = bits.departure(bits_of_state);
+            timeline.apply(Switch{.time = record.time,
+                                  .cpu = record.cpu,
+                                  .previous = record.current,
+                                  .departure = departure,
+                                  .next = ids.mentioned(read_id(next_id, record.raw)),
+                                  .previous_name = previous_name.padded_text(record.raw),
+                                  .next_name = next_name.padded_text(record.raw),
+                                  .is_uninterruptible = bits.is_uninterruptible(bits_of_state)});
             if (departure == Departure::dead) {
                 ids.forget(read_id(previous_id, record.raw));
             }
@@ -77,7 +77,7 @@ TraceHandler bind_wakeup(Binding& binding) {
             flags = binding.optional("common_flags")](const TraceRecord& record) {
         const CpuId cpu = target.size == 0 ? kNoCpu : CpuId{read_id(target, record.raw)};
         timeline.apply(Wakeup{record.time, ids.mentioned(read_id(id, record.raw)), cpu,
-                              name.text(record.raw), record.cpu, record.current,
+                              name.padded_text(record.raw), record.cpu, record.current,
                               is_in_interrupt(flags, record.raw),
                               (flags.number(record.raw) & kInHardInterrupt) != 0});
     };

@@ -2,24 +2,24 @@
 
 namespace ringside {
 
-void StreamClock::infer_from(const Origin& origin) {
+void StreamClock::infer_from(CpuId cpu, Timestamp time) {
     if (!timeline_.window().is_open()) {
-        timeline_.apply(WindowOpened{origin.time});
+        timeline_.apply(WindowOpened{time});
     }
-    if (!is_valid(origin.cpu)) {
+    if (!is_valid(cpu)) {
         return;
     }
-    const auto position = static_cast<std::size_t>(number(origin.cpu));
+    const auto position = static_cast<std::size_t>(number(cpu));
     if (position >= last_seen_.size()) {
         last_seen_.resize(position + 1, kNever);
     }
-    if (std::exchange(last_seen_[position], origin.time) != kNever) {
+    if (std::exchange(last_seen_[position], time) != kNever) {
         return;
     }
-    timeline_.apply(CpuListed{origin.cpu});
+    timeline_.apply(CpuListed{cpu});
     if (overwrites_) {
-        timeline_.apply(GapBegan{kDawn, origin.cpu, std::nullopt, GapReason::not_recorded});
-        timeline_.apply(GapEnded{origin.time, origin.cpu});
+        timeline_.apply(GapBegan{kDawn, cpu, std::nullopt, GapReason::not_recorded});
+        timeline_.apply(GapEnded{time, cpu});
     }
 }
 

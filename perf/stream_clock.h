@@ -22,14 +22,20 @@ public:
     void expect_overwriting() { overwrites_ = true; }
 
     // Moves on to a record that measures something. A straggler's time is moved to the present.
-    void advance(Origin& origin) {
+    [[gnu::always_inline]] void advance(Origin& origin) {
         if (origin.time < timeline_.window().now()) {
             timeline_.count(Counter::late);
             origin.time = timeline_.window().now();
         }
         timeline_.advance(origin.time);
-        if (!has_notes_) {
-            infer_from(origin);
+        if (has_notes_) {
+            return;
+        }
+        const auto position = static_cast<std::size_t>(number(origin.cpu));
+        if (position < last_seen_.size() && last_seen_[position] != kNever) {
+            last_seen_[position] = origin.time;
+        } else {
+            infer_from(origin.cpu, origin.time);
         }
     }
 
@@ -40,7 +46,7 @@ public:
     void report_cut();
 
 private:
-    void infer_from(const Origin& origin);
+    void infer_from(CpuId cpu, Timestamp time);
 
     Timeline& timeline_;
     std::vector<Timestamp> last_seen_;  // By CPU; kNever if there has been no record.

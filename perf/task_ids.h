@@ -17,7 +17,7 @@ public:
     void enter_namespace() { in_namespace_ = true; }
 
     // The thread that was current, from the sample's ids (if any) and the raw `common_pid`.
-    Task current(Task sampled, std::int32_t kernel_tid) {
+    [[gnu::always_inline]] Task current(Task sampled, std::int32_t kernel_tid) {
         if (!in_namespace_ && (number(sampled.tid) == kernel_tid || sampled.tid == kNoTid)) {
             return {sampled.pid, Tid{kernel_tid}};
         }
@@ -41,7 +41,7 @@ public:
     }
 
 private:
-    Task learn(Task sampled, std::int32_t kernel_tid) {
+    [[gnu::noinline]] Task learn(Task sampled, std::int32_t kernel_tid) {
         if (kernel_tid <= 0 || kernel_tid >= kPidLimit) {
             return {kNoPid, kernel_tid == 0 ? kIdleTid : kNoTid};
         }

@@ -30,19 +30,26 @@ struct Field {
     std::size_t size = 0;
     Storage storage = Storage::in_place;
 
-    [[nodiscard]] std::uint64_t number(Bytes raw) const {
+    [[nodiscard, gnu::always_inline]] std::uint64_t number(Bytes raw) const {
+        if (size == 4) [[likely]] {
+            return load<std::uint32_t>(raw, offset);
+        }
         switch (size) {
             case 1:
                 return load<std::uint8_t>(raw, offset);
             case 2:
                 return load<std::uint16_t>(raw, offset);
-            case 4:
-                return load<std::uint32_t>(raw, offset);
+
             case 8:
                 return load<std::uint64_t>(raw, offset);
             default:
                 return 0;
         }
+    }
+
+    // The same as text(), but it may go on past a NUL, which spares the search for that.
+    [[nodiscard]] std::string_view padded_text(Bytes raw) const {
+        return storage == Storage::in_place ? text_of(raw.subspan(offset, size)) : text(raw);
     }
 
     [[nodiscard]] std::string_view text(Bytes raw) const {

@@ -46,16 +46,8 @@ BoundTracepoint Tracepoints::bind(const TracepointFormat& format) {
     return {};
 }
 
-void Tracepoints::decode(const BoundTracepoint& tracepoint, const Origin& origin, Bytes raw) {
-    if (!tracepoint.handler) {
-        return;
-    }
-    if (raw.size() < tracepoint.size) {
-        timeline_.count(Counter::malformed);
-        return;
-    }
-    const auto kernel_tid = static_cast<std::int32_t>(tracepoint.common_pid.number(raw));
-    tracepoint.handler({origin.time, origin.cpu, ids_.current(origin.task, kernel_tid), raw});
+void Tracepoints::count_malformed() {
+    timeline_.count(Counter::malformed);
 }
 
 }  // namespace ringside

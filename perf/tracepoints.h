@@ -75,7 +75,18 @@ public:
         : timeline_(timeline), decoders_(decoders) {}
 
     [[nodiscard]] BoundTracepoint bind(const TracepointFormat& format);
-    void decode(const BoundTracepoint& tracepoint, const Origin& origin, Bytes raw);
+    [[gnu::always_inline]] void decode(const BoundTracepoint& tracepoint, const Origin& origin,
+                                       Bytes raw) {
+        if (!tracepoint.handler) {
+            return;
+        }
+        if (raw.size() < tracepoint.size) {
+            count_malformed();
+            return;
+        }
+        const auto kernel_tid = static_cast<std::int32_t>(tracepoint.common_pid.number(raw));
+        tracepoint.handler({origin.time, origin.cpu, ids_.current(origin.task, kernel_tid), raw});
+    }
 
     [[nodiscard]] bool is_bound(std::string_view name) const {
         const auto found = bound_.find(name);
@@ -84,6 +95,8 @@ public:
     [[nodiscard]] TaskIds& ids() { return ids_; }
 
 private:
+    void count_malformed();
+
     Timeline& timeline_;
     std::span<const Decoder> decoders_;
     TaskIds ids_;

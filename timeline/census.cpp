@@ -77,10 +77,22 @@ ThreadIndex Census::identify_lately(Task task) {
     return gone != last_exited_.end() ? gone->second : identify(task);
 }
 
+void Census::compare_name(ThreadIndex index, std::string_view field, Timestamp time) {
+    const std::string_view name = field.substr(0, field.find('\0'));
+    if (!name.empty() && threads_[index].name != name) {
+        rename(index, name, time);
+    }
+    if (Thread::NameField& known = threads_[index].name_field;
+        !name.empty() && field.size() == known.size()) {
+        field.copy(known.data(), known.size());
+    }
+}
+
 void Census::rename(ThreadIndex index, std::string_view name, Timestamp time) {
     Thread& thread = threads_[index];
     const Timestamp since = thread.name.empty() ? kDawn : time;
     thread.name = name;
+    thread.name_field = {};
     Process* process = process_of(thread);
     if (process != nullptr && thread.tid == main_thread_of(thread.pid)) {
         const bool first_name = process->name.empty();

@@ -1,6 +1,7 @@
 // Who is who: follows threads and processes from birth to exit, and decides their domains.
 #pragma once
 
+#include <cstring>
 #include <deque>
 #include <optional>
 #include <string>
@@ -29,7 +30,7 @@ public:
           placement_(grouping, domains, cgroups) {}
 
     // The thread that an event mentions, or kNoThread for the idle task and for nonsense.
-    ThreadIndex identify(Task task) {
+    [[gnu::always_inline]] ThreadIndex identify(Task task) {
         const ThreadIndex index = threads_.find(task.tid);
         const bool known = index != kNoThread && threads_[index].pid != kNoPid;
         return known ? index : learn(task);
@@ -42,10 +43,12 @@ public:
         return is_process(pid) ? identify_lately({pid, main_thread_of(pid)}) : kNoThread;
     }
 
-    // Takes note of the name that an event gives for a thread.
+    // Takes note of the name that an event gives for a thread. It ends at its first NUL.
     void name(ThreadIndex index, std::string_view name, Timestamp time) {
-        if (!name.empty() && threads_[index].name != name) {
-            rename(index, name, time);
+        const Thread::NameField& known = threads_[index].name_field;
+        if (name.size() != known.size() ||
+            std::memcmp(name.data(), known.data(), known.size()) != 0) {
+            compare_name(index, name, time);
         }
     }
 
@@ -79,6 +82,7 @@ public:
 
 private:
     ThreadIndex learn(Task task);
+    void compare_name(ThreadIndex index, std::string_view field, Timestamp time);
     void rename(ThreadIndex index, std::string_view name, Timestamp time);
     [[nodiscard]] Lineage lineage_from(Pid parent) const;
     Process* process_of(const Thread& thread);

@@ -33,7 +33,7 @@ public:
         return position < tracks_.size() && tracks_[position];
     }
 
-    void charge(CpuId cpu, Charge charge, const Spread& spread) {
+    [[gnu::always_inline]] void charge(CpuId cpu, Charge charge, const Spread& spread) {
         const Spread inside = spread.within(window_.bounds());
         if (inside.amount != 0ns) {
             CpuTrack& track = find_or_add(cpu);

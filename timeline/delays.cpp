@@ -5,23 +5,13 @@
 namespace ringside {
 namespace {
 
-constexpr Duration kShortestThrottle = 500us;
 constexpr std::size_t kMostSuspects = 8192;
 constexpr std::size_t kMostThrottles = 1024;
 
-TallyKey delay_by(DomainIndex holder) {
-    return {TallyKind::delay, number(holder)};
-}
-
 }  // namespace
 
-void Delays::charge(ThreadIndex index, Interval wait) {
+void Delays::examine(ThreadIndex index, Interval wait) {
     const Thread& thread = parts_.threads[index];
-    occupancy(thread.is_xen)
-        .for_each_stay(thread.cpu, wait.within(parts_.window.bounds()), true,
-                       [&](ThreadIndex /*thread*/, DomainIndex holder, Interval part) {
-                           parts_.ledger.tally(index, delay_by(holder), {0, part.length()});
-                       });
     if (!parts_.triggers.empty()) {
         parts_.triggers.note_wait(parts_.domains[thread.domain], {thread.wait_began, wait.end});
     }

@@ -36,7 +36,18 @@ public:
     }
 
     // The thread has waited for its CPU.
-    void charge(ThreadIndex index, Interval wait);
+    [[gnu::always_inline]] void charge(ThreadIndex index, Interval wait) {
+        const Thread& thread = parts_.threads[index];
+        occupancy(thread.is_xen)
+            .for_each_stay(thread.cpu, wait.within(parts_.window.bounds()), true,
+                           [&](ThreadIndex /*thread*/, DomainIndex holder, Interval part)
+                               __attribute__((always_inline)) {
+                                   parts_.ledger.tally(index, delay_by(holder), {0, part.length()});
+                               });
+        if (wait.length() >= kShortestThrottle || !parts_.triggers.empty()) {
+            examine(index, wait);
+        }
+    }
     void apply(const QuotaReading& event);
 
     // The first part of `wait` in which the cgroup is known to have been throttled, if there is
@@ -45,6 +56,10 @@ public:
                                                          Interval wait) const;
 
 private:
+    static constexpr Duration kShortestThrottle = 500us;
+
+    static TallyKey delay_by(DomainIndex holder) { return {TallyKind::delay, number(holder)}; }
+
     struct Suspect {
         Interval interval;
         ThreadIndex thread;
@@ -61,6 +76,7 @@ private:
         Duration idle{};
     };
 
+    void examine(ThreadIndex index, Interval wait);
     void suspect(ThreadIndex index, Interval wait);
     [[nodiscard]] std::vector<Stretch> stretches_of(CgroupIndex cgroup) const;
     bool convict(const Suspect& suspect);

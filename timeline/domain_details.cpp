@@ -60,8 +60,7 @@ std::vector<CounterValue> counters_in(const Timeline& timeline, DomainIndex doma
     for (std::uint32_t position = 0; position < totals.size(); ++position) {
         const EventCounter& counter = timeline.counters().all()[position];
         const auto [open, enabled, counted] = totals[position];
-        const auto found = tallies.find({TallyKind::counter, position});
-        const Tally tally = found == tallies.end() ? Tally{} : found->second;
+        const Tally tally = tallies.at({TallyKind::counter, position});
         if (tally.time <= 0ns && !counter.scope.covers(timeline.domains()[domain])) {
             continue;
         }

@@ -9,6 +9,7 @@ namespace ringside {
 namespace {
 
 constexpr Duration kSnapshotPeriod = 2s;
+constexpr Duration kDetailsPeriod = 900ms;
 constexpr std::size_t kFunctionsShown = 5;
 
 // CPUs and engines kept busy: half of it for what the lane shows, and half for its figure.
@@ -142,8 +143,16 @@ DomainViewBuilder::Snapshot DomainViewBuilder::lately(const Timeline& timeline, 
     return now;
 }
 
-void DomainViewBuilder::add_details(DomainLane& lane, const Timeline& timeline, DomainIndex index,
-                                    bool follows_present) {
+void DomainViewBuilder::add_details(DomainDetails& details, const Timeline& timeline,
+                                    DomainIndex index, bool follows_present) {
+    // They cost in proportion to the places in the profile, and nobody reads them ten times a
+    // second.
+    const Timestamp now = timeline.window().elapsed().end;
+    if (const auto known = recent_.find(index); follows_present && known != recent_.end() &&
+                                                now - known->second.described_at < kDetailsPeriod) {
+        details = known->second.details;
+        return;
+    }
     const auto [since, usage, tallies, counters] = lately(timeline, index, follows_present);
     const double seconds = seconds_of(std::max(timeline.window().elapsed().end - since, 1ns));
     const auto share = [seconds](Duration time) {
@@ -152,26 +161,28 @@ void DomainViewBuilder::add_details(DomainLane& lane, const Timeline& timeline, 
 
     for (const Delay& delay : delays_in(timeline, tallies)) {
         if (delay.holder != kUnknownHolder) {
-            lane.delayed_by.emplace_back(delay.holder == index ? "itself" : delay.name,
-                                         share(delay.wait));
+            details.delayed_by.emplace_back(delay.holder == index ? "itself" : delay.name,
+                                            share(delay.wait));
         }
     }
     if (const auto exits = named_tallies(timeline, tallies, TallyKind::exit); !exits.empty()) {
         const auto count_of = [](const NamedTally& exit) { return exit.tally.count; };
         const std::int64_t count = std::transform_reduce(exits.begin(), exits.end(), std::int64_t{},
                                                          std::plus{}, count_of);
-        lane.guest = {share(usage[Charge::guest]),
-                      share(usage[Charge::hypervisor] - usage[Charge::halt_poll]),
-                      share(usage[Charge::halt_poll]),
-                      static_cast<float>(static_cast<double>(count) / seconds),
-                      std::ranges::max(exits, {}, count_of).name};
+        details.guest = {share(usage[Charge::guest]),
+                         share(usage[Charge::hypervisor] - usage[Charge::halt_poll]),
+                         share(usage[Charge::halt_poll]),
+                         static_cast<float>(static_cast<double>(count) / seconds),
+                         std::ranges::max(exits, {}, count_of).name};
     }
-    lane.functions = functions_in(timeline, tallies);
-    for (const HotFunction& function : lane.functions) {
-        lane.samples += function.samples;
+    details.functions = functions_in(timeline, tallies);
+    for (const HotFunction& function : details.functions) {
+        details.samples += function.samples;
     }
-    lane.functions.resize(std::min(lane.functions.size(), kFunctionsShown));
-    lane.derived = derive(counters_in(timeline, index, tallies, counters));
+    details.functions.resize(std::min(details.functions.size(), kFunctionsShown));
+    details.derived = derive(counters_in(timeline, index, tallies, counters));
+    recent_[index].details = details;
+    recent_[index].described_at = now;
 }
 
 void DomainViewBuilder::review_rows(const Timeline& timeline, const ColumnReader& reader,
@@ -214,7 +225,7 @@ void DomainViewBuilder::add_to(View& view, const Timeline& timeline, const Colum
     for (const DomainIndex index : ranking_.rows()) {
         view.domains.push_back(domain_lane(timeline, reader, index, ranking_.slot_of(index)));
         if (has_details && domains[index].attention == Attention::active) {
-            add_details(view.domains.back(), timeline, index, view.follows_present);
+            add_details(view.domains.back().details, timeline, index, view.follows_present);
         }
     }
     for (std::uint32_t position = 0; position < timeline.counters().all().size(); ++position) {

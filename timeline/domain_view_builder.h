@@ -28,11 +28,13 @@ private:
     struct Recent {
         Snapshot older;
         Snapshot newer;
+        DomainDetails details{};
+        Timestamp described_at = kDawn;
     };
 
     void review_rows(const Timeline& timeline, const ColumnReader& reader, const Excerpt& excerpt);
     Snapshot lately(const Timeline& timeline, DomainIndex index, bool follows_present);
-    void add_details(DomainLane& lane, const Timeline& timeline, DomainIndex index,
+    void add_details(DomainDetails& details, const Timeline& timeline, DomainIndex index,
                      bool follows_present);
 
     DomainRanking ranking_;

@@ -42,11 +42,12 @@ Attention DomainTable::attention_for(const Domain& domain) const {
 
 void DomainTable::set_attention(AttentionList list) {
     attention_ = std::move(list);
-    for (Domain& domain : domains_) {
+    for (const auto& owned : domains_) {
+        Domain& domain = *owned;
         domain.attention = attention_for(domain);
     }
     if (!attention_.empty()) {
-        domains_.front().attention = Attention::passive;
+        domains_.front()->attention = Attention::passive;
     }
 }
 
@@ -81,12 +82,12 @@ DomainIndex DomainTable::find_or_add(DomainKind kind, std::string_view name, std
     }
     const auto index = static_cast<DomainIndex>(domains_.size());
     by_id_.emplace(id, index);
-    domains_.push_back({.id = std::move(id),
-                        .name = std::string{name},
-                        .kind = kind,
-                        .gpu_jobs = History{shape_}});
-    domains_.back().attention = attention_for(domains_.back());
-    for (History& history : domains_.back().history.values) {
+    domains_.push_back(std::make_unique<Domain>(Domain{.id = std::move(id),
+                                                       .name = std::string{name},
+                                                       .kind = kind,
+                                                       .gpu_jobs = History{shape_}}));
+    domains_.back()->attention = attention_for(*domains_.back());
+    for (History& history : domains_.back()->history.values) {
         history = History{shape_};
     }
     if (kind == DomainKind::workload) {

@@ -1,8 +1,8 @@
 // The table of domains: the owners of work. Entries are never removed, and their number is capped.
 #pragma once
 
-#include <deque>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -20,7 +20,7 @@ inline constexpr EnumArray<DomainKind, std::string_view> kDomainKindNames{
     {"vm", "container", "cgroup", "workload", "kernel", "process", "other"}};
 
 // Which of a domain's histories takes a charge, if any. All of its run time shares one.
-[[nodiscard]] constexpr std::optional<Charge> kept_as(Charge charge) {
+[[nodiscard, gnu::always_inline]] constexpr std::optional<Charge> kept_as(Charge charge) {
     if (is_run_time(charge)) {
         return Charge::task;
     }
@@ -66,8 +66,8 @@ public:
     [[nodiscard]] std::string_view name_of_holder(DomainIndex holder) const;
     [[nodiscard]] std::optional<DomainIndex> workload() const { return workload_; }
 
-    Domain& operator[](DomainIndex index) { return domains_[number(index)]; }
-    const Domain& operator[](DomainIndex index) const { return domains_[number(index)]; }
+    Domain& operator[](DomainIndex index) { return *domains_[number(index)]; }
+    const Domain& operator[](DomainIndex index) const { return *domains_[number(index)]; }
     [[nodiscard]] std::size_t size() const { return domains_.size(); }
 
     History& engine_history(DomainIndex domain, EngineIndex engine);
@@ -78,7 +78,7 @@ private:
 
     HistoryShape shape_;
     AttentionList attention_;
-    std::deque<Domain> domains_;
+    std::vector<std::unique_ptr<Domain>> domains_;
     std::unordered_map<std::string, DomainIndex> by_id_;
     std::optional<DomainIndex> workload_;
 };

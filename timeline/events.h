@@ -66,7 +66,7 @@ struct SelfUsage {
 };
 
 // Recordings store these numbers.
-enum class GapReason : std::uint8_t { lost, paused, not_recorded, count };
+enum class GapReason : std::uint8_t { lost, paused, not_recorded, shed, count };
 
 // From here on, a ring's records are missing. With no channel, all of the CPU's are.
 struct GapBegan {
@@ -164,6 +164,7 @@ struct Membership {
 
 enum class Departure : std::uint8_t { runnable, asleep, dead };
 
+// The names in this and in a wake-up end at their first NUL, if they have one.
 struct Switch {
     Timestamp time;
     CpuId cpu;

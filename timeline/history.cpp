@@ -71,14 +71,23 @@ void History::Level::add_to_bucket(std::int64_t bucket, Duration amount) {
     }
 }
 
-Duration History::Level::sum_of(std::int64_t bucket) const {
-    if (bucket < 0) {
-        return 0ns;
+void History::Level::read(std::int64_t first, std::int64_t buckets_of_a_column,
+                          std::span<Duration> sums) const {
+    const std::int64_t end = first + buckets_of_a_column * std::ssize(sums);
+    for (const auto& page : pages) {
+        const std::int64_t start = page ? page->number * kPageBuckets : end;
+        std::int64_t bucket = std::max(start, first);
+        std::int64_t column = (bucket - first) / buckets_of_a_column;
+        for (std::int64_t next = first + (column + 1) * buckets_of_a_column;
+             bucket < std::min(start + kPageBuckets, end); ++bucket) {
+            if (bucket == next) {
+                ++column;
+                next += buckets_of_a_column;
+            }
+            sums[static_cast<std::size_t>(column)] +=
+                page->sums[static_cast<std::size_t>(bucket - start)];
+        }
     }
-    const std::int64_t number = bucket / kPageBuckets;
-    const auto& page = pages[static_cast<std::size_t>(number) % pages.size()];
-    const bool kept = page && page->number == number;
-    return kept ? page->sums[static_cast<std::size_t>(bucket % kPageBuckets)] : 0ns;
 }
 
 void History::add_to_levels(const Spread& spread) {
@@ -87,7 +96,7 @@ void History::add_to_levels(const Spread& spread) {
     }
 }
 
-void History::add_elsewhere(const Spread& spread) {
+void History::add_elsewhere(Spread spread) {
     for (Duration width = shape_.finest; levels_.size() < shape_.levels;
          width *= HistoryShape::kRatio) {
         levels_.push_back(Level{width});
@@ -111,13 +120,8 @@ void History::read(const Grid& grid, std::span<Duration> sums) const {
     if (coarsest == nullptr) {
         return;
     }
-    const std::int64_t buckets_per_column = grid.step / coarsest->width;
-    std::int64_t bucket = bucket_of(grid.start, coarsest->width);
-    for (Duration& sum : sums.first(grid.columns)) {
-        for (const std::int64_t end = bucket + buckets_per_column; bucket < end; ++bucket) {
-            sum += coarsest->sum_of(bucket);
-        }
-    }
+    coarsest->read(bucket_of(grid.start, coarsest->width), grid.step / coarsest->width,
+                   sums.first(grid.columns));
     if (open_.start >= grid.start && open_.start < grid.interval().end) {
         sums[static_cast<std::size_t>((open_.start - grid.start) / grid.step)] += open_sum_;
     }

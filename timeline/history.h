@@ -50,7 +50,7 @@ public:
     explicit History(HistoryShape shape) : shape_(shape) {}
 
     // The past may be added to, and a negative amount takes back what was added.
-    void add(const Spread& spread) {
+    [[gnu::always_inline]] void add(const Spread& spread) {
         if (spread.interval.start >= open_.start && spread.interval.end < open_.end) {
             open_sum_ += spread.amount;
         } else if (shape_.levels > 0) {
@@ -76,10 +76,11 @@ private:
 
         void add(const Spread& spread);
         void add_to_bucket(std::int64_t bucket, Duration amount);
-        [[nodiscard]] Duration sum_of(std::int64_t bucket) const;
+        void read(std::int64_t first, std::int64_t buckets_of_a_column,
+                  std::span<Duration> sums) const;
     };
 
-    void add_elsewhere(const Spread& spread);
+    void add_elsewhere(Spread spread);
     void add_to_levels(const Spread& spread);
 
     HistoryShape shape_;

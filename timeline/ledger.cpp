@@ -2,10 +2,9 @@
 
 namespace ringside {
 
-void Ledger::charge(ThreadIndex index, Charge charge, const Spread& spread) {
+void Ledger::charge_in_parts(Thread& thread, Charge charge, Spread spread) {
     const Spread inside = spread.within(window_.bounds());
     if (inside.amount != 0ns) {
-        Thread& thread = threads_[index];
         thread.usage[charge] += inside.amount;
         post(thread, {.spread = inside, .charge = charge});
     }
@@ -17,18 +16,6 @@ void Ledger::charge_engine(ThreadIndex index, EngineIndex engine, const Spread& 
         Thread& thread = threads_[index];
         thread.engines[engine].busy += inside.amount;
         post(thread, {.spread = inside, .engine = engine});
-    }
-}
-
-void Ledger::tally(ThreadIndex index, TallyKey key, Tally amount) {
-    constexpr std::size_t kMostForAThread = 128;
-    Thread& thread = threads_[index];
-    domains_[thread.domain].tallies[key] += amount;
-    if (thread.tallies.size() == kMostForAThread) {
-        thread.tallies.clear();
-    }
-    if (!thread.exited) {
-        thread.tallies[key] += amount;
     }
 }
 
@@ -53,28 +40,12 @@ void Ledger::post(Thread& thread, Span span) {
     keep(thread, span);
 }
 
-void Ledger::keep(Thread& thread, Span span) {
-    const std::uint64_t distance = ++span_count_ - thread.last_span;
-    const bool linked = thread.last_span != 0 && distance < kSpansKept;
-    span.earlier = linked ? static_cast<std::uint32_t>(distance) : 0;
-    thread.last_span = span_count_;
-    if (spans_.size() < kSpansKept) {
-        spans_.push_back(span);
-    } else {
-        spans_[(span_count_ - 1) % kSpansKept] = span;
-    }
-}
-
 void Ledger::add_to_domain(const Span& span) {
     if (span.engine != kNoEngine) {
         domains_.engine_history(span.domain, span.engine).add(span.spread);
         return;
     }
-    Domain& domain = domains_[span.domain];
-    domain.usage[span.charge] += span.spread.amount;
-    if (const auto kept = kept_as(span.charge)) {
-        domain.history[*kept].add(span.spread);
-    }
+    add_to_domain(span.domain, span.charge, span.spread);
 }
 
 // Returns what moved. The part that came from the thread's present domain also goes into
@@ -126,6 +97,7 @@ void Ledger::move(ThreadIndex index, DomainIndex domain, Timestamp since) {
         domains_[domain].tallies += thread.tallies;
     } else {
         thread.tallies.clear();
+        thread.keeps_tallies = true;
         thread.previous_domain = thread.domain;
     }
     thread.domain = domain;

@@ -1,6 +1,8 @@
 // Who has held each CPU of late.
 #pragma once
 
+#include <array>
+#include <memory>
 #include <vector>
 
 #include "timeline/threads.h"
@@ -14,27 +16,27 @@ public:
     explicit Occupancy(const ThreadTable& threads) : threads_(threads) {}
 
     // With kNoThread, `holder` says whether the CPU is idle or its occupant is unknown.
-    void begin(CpuId cpu, Timestamp time, ThreadIndex thread, DomainIndex holder) {
+    [[gnu::always_inline]] void begin(CpuId cpu, Timestamp time, ThreadIndex thread,
+                                      DomainIndex holder) {
         const auto position = static_cast<std::size_t>(number(cpu));
-        if (position >= logs_.size()) {
-            logs_.resize(position + 1);
+        if (position >= logs_.size() || !logs_[position]) [[unlikely]] {
+            open_log(position);
         }
-        Log& log = logs_[position];
-        if (log.count == 0) {
-            log.ring.resize(kKept);
-        } else {
-            close_newest(log);
-            time = std::max(time, log.at(log.count - 1).since);
+        Log& log = *logs_[position];
+        const std::uint64_t count = log.count++;
+        if (count > 0) {
+            close(log, count - 1);
+            time = std::max(time, log.at(count - 1).since);
         }
-        log.at(log.count) = {time, time, log.count, thread, holder};
-        ++log.count;
+        log.at(count) = {time, time, count, thread, holder};
     }
 
     // Calls `visit` with the thread, domain and time of each stay inside `interval`, newest first.
     // With `by_domain`, one domain's stays in a row come as one.
-    void for_each_stay(CpuId cpu, Interval interval, bool by_domain, const auto& visit) const {
+    [[gnu::always_inline]] void for_each_stay(CpuId cpu, Interval interval, bool by_domain,
+                                              const auto& visit) const {
         const auto position = static_cast<std::size_t>(number(cpu));
-        const Log* log = position < logs_.size() ? &logs_[position] : nullptr;
+        const Log* log = position < logs_.size() ? logs_[position].get() : nullptr;
         for (std::uint64_t next = log ? log->count : 0;
              next > 0 && log->count - next < kKept && !interval.empty();) {
             const Stay& stay = log->at(next - 1);
@@ -61,29 +63,34 @@ private:
     };
 
     struct Log {
-        std::vector<Stay> ring;
         std::uint64_t count = 0;
+        std::array<Stay, kKept> ring{};
 
         Stay& at(std::uint64_t number) { return ring[number % kKept]; }
         [[nodiscard]] const Stay& at(std::uint64_t number) const { return ring[number % kKept]; }
     };
+
+    [[gnu::noinline]] void open_log(std::size_t position) {
+        logs_.resize(std::max(logs_.size(), position + 1));
+        logs_[position] = std::make_unique<Log>();
+    }
 
     [[nodiscard]] DomainIndex holder_now(const Stay& stay) const {
         return stay.thread == kNoThread ? stay.holder : threads_[stay.thread].domain;
     }
 
     // Its thread may have got its name, or run another program, since it came.
-    void close_newest(Log& log) const {
-        Stay& newest = log.at(log.count - 1);
-        newest.holder = holder_now(newest);
-        if (log.count > 1 && log.at(log.count - 2).holder == newest.holder) {
-            newest.run_since = log.at(log.count - 2).run_since;
-            newest.run_first = log.at(log.count - 2).run_first;
+    [[gnu::always_inline]] void close(Log& log, std::uint64_t number) const {
+        Stay& stay = log.at(number);
+        stay.holder = holder_now(stay);
+        if (const Stay& before = log.at(number - 1); number > 0 && before.holder == stay.holder) {
+            stay.run_since = before.run_since;
+            stay.run_first = before.run_first;
         }
     }
 
     const ThreadTable& threads_;
-    std::vector<Log> logs_;
+    std::vector<std::unique_ptr<Log>> logs_;
 };
 
 }  // namespace ringside

@@ -26,14 +26,13 @@ public:
         : threads_(threads), ledger_(ledger), delays_(delays), journal_(journal) {}
 
     // Ends the thread's present state at `time`, and charges it.
-    void change(ThreadIndex index, RunState state, Timestamp time) {
+    [[gnu::always_inline]] void change(ThreadIndex index, RunState state, Timestamp time) {
         const Thread& thread = threads_[index];
-        if (is_open(thread.state)) {
-            ledger_.charge(index, charge_for(thread.state),
-                           Spread::solid({thread.state_since, time}));
-        }
         if (thread.state == RunState::waiting) {
+            ledger_.charge(index, Charge::wait, Spread::solid({thread.state_since, time}));
             delays_.charge(index, {thread.state_since, time});
+        } else if (thread.state == RunState::running_own) {
+            ledger_.charge(index, Charge::task, Spread::solid({thread.state_since, time}));
         }
         if (journal_.is_on()) {
             journal_.note_state(index, time);
@@ -48,15 +47,11 @@ public:
     }
 
     // The same, for when nobody knows when the present state ended: nothing is charged.
-    void reset(ThreadIndex index, RunState state, Timestamp time) {
+    [[gnu::always_inline]] void reset(ThreadIndex index, RunState state, Timestamp time) {
         Thread& thread = threads_[index];
-        if (is_open(thread.state) && !is_open(state)) {
-            threads_[open_.back()].open_position = thread.open_position;
-            open_[thread.open_position] = open_.back();
-            open_.pop_back();
-        } else if (!is_open(thread.state) && is_open(state)) {
-            thread.open_position = static_cast<std::uint32_t>(open_.size());
-            open_.push_back(index);
+        if (is_open(state) &&
+            (number(index) >= is_listed_.size() || is_listed_[number(index)] == 0)) {
+            list(index);
         }
         thread.state = state;
         thread.state_since = thread.wait_began = time;
@@ -67,17 +62,19 @@ public:
 
     // Ends every open state on a CPU whose switches are no longer seen.
     void abandon(CpuId cpu, Timestamp time) {
-        for (const ThreadIndex index : std::vector{open_}) {
-            if (threads_[index].cpu == cpu && !threads_[index].is_xen) {
+        for (const ThreadIndex index : listed_) {
+            if (is_open(threads_[index].state) && threads_[index].cpu == cpu &&
+                !threads_[index].is_xen) {
                 change(index, RunState::unknown, time);
             }
         }
     }
 
     void append_open_spans(std::vector<OpenSpan>& spans) const {
-        for (const ThreadIndex index : open_) {
-            const Thread& thread = threads_[index];
-            spans.push_back({{thread.state_since, kNever}, charge_for(thread.state), index});
+        for (const ThreadIndex index : listed_) {
+            if (const Thread& thread = threads_[index]; is_open(thread.state)) {
+                spans.push_back({{thread.state_since, kNever}, charge_for(thread.state), index});
+            }
         }
     }
 
@@ -89,11 +86,28 @@ private:
         return state == RunState::waiting ? Charge::wait : Charge::task;
     }
 
+    [[gnu::noinline]] void list(ThreadIndex index) {
+        if (listed_.size() >= weed_at_) {
+            std::erase_if(listed_, [this](ThreadIndex other) {
+                return (is_listed_[number(other)] = is_open(threads_[other].state) ? 1 : 0) == 0;
+            });
+            weed_at_ = 2 * listed_.size() + kMostClosed;
+        }
+        is_listed_.resize(std::max<std::size_t>(is_listed_.size(), number(index) + 1));
+        is_listed_[number(index)] = 1;
+        listed_.push_back(index);
+    }
+
+    static constexpr std::size_t kMostClosed = 1024;
+
     ThreadTable& threads_;
     Ledger& ledger_;
     Delays& delays_;
     Journal& journal_;
-    std::vector<ThreadIndex> open_;
+    // Every thread with an open state, and some that have had one: those are likely to again.
+    std::vector<ThreadIndex> listed_;
+    std::vector<std::uint8_t> is_listed_;
+    std::size_t weed_at_ = kMostClosed;
     SpanListener* listener_ = nullptr;
 };
 

@@ -2,7 +2,7 @@
 
 namespace ringside {
 
-Charge Scheduler::charge_of(const Cpu& cpu) const {
+inline Charge Scheduler::charge_of(const Cpu& cpu) const {
     if (cpu.irq != nullptr || cpu.softirq != nullptr) {
         return cpu.irq != nullptr ? Charge::irq : Charge::softirq;
     }
@@ -12,16 +12,22 @@ Charge Scheduler::charge_of(const Cpu& cpu) const {
     return parts_.threads[cpu.thread].runs_as;
 }
 
-Scheduler::Cpu& Scheduler::cpu_of(CpuId id) {
-    const auto position = static_cast<std::size_t>(number(id));
-    while (cpus_.size() <= position) {
+void Scheduler::add_cpus(std::size_t count) {
+    while (cpus_.size() < count) {
         cpus_.push_back({.id = static_cast<CpuId>(cpus_.size())});
+    }
+}
+
+inline Scheduler::Cpu& Scheduler::cpu_of(CpuId id) {
+    const auto position = static_cast<std::size_t>(number(id));
+    if (position >= cpus_.size()) [[unlikely]] {
+        add_cpus(position + 1);
     }
     return cpus_[position];
 }
 
 // Charges the CPU's time up to an event that fired while `current` was running.
-void Scheduler::observe(Cpu& cpu, Task current, Timestamp time) {
+[[gnu::always_inline]] inline void Scheduler::observe(Cpu& cpu, Task current, Timestamp time) {
     if (current.tid == cpu.tid) {
         cpu.doubted = cpu.doubted && cpu.confirmed;
     } else if (current.tid != kNoTid) {
@@ -32,18 +38,29 @@ void Scheduler::observe(Cpu& cpu, Task current, Timestamp time) {
     }
     cpu.confirmed = true;
     const Spread spread = Spread::solid({cpu.since, time});
+    cpu.since = std::max(cpu.since, time);
+    if (cpu.thread != kNoThread && parts_.threads[cpu.thread].pid == kNoPid) {
+        parts_.census.identify(current);
+    }
+    // The usual case by itself, so that the compiler knows which sums it adds to.
+    if (cpu.thread != kNoThread && charge_of(cpu) == Charge::task) [[likely]] {
+        parts_.cpus.charge(cpu.id, Charge::task, spread);
+        parts_.ledger.charge(cpu.thread, Charge::task, spread);
+    } else {
+        charge_stay(cpu, spread.interval);
+    }
+}
+
+void Scheduler::charge_stay(const Cpu& cpu, Interval stay) {
+    const Spread spread = Spread::solid(stay);
     const Charge charge = charge_of(cpu);
     parts_.cpus.charge(cpu.id, charge, spread);
     if (Tally* interrupt = cpu.irq != nullptr ? cpu.irq : cpu.softirq) {
         interrupt->time += spread.within(parts_.window.bounds()).amount;
     }
     if (cpu.thread != kNoThread) {
-        if (parts_.threads[cpu.thread].pid == kNoPid) {
-            parts_.census.identify(current);
-        }
         parts_.ledger.charge(cpu.thread, charge, spread);
     }
-    cpu.since = std::max(cpu.since, time);
 }
 
 void Scheduler::resynchronise(Cpu& cpu, Task current, Timestamp time) {
@@ -69,7 +86,7 @@ void Scheduler::vacate(Cpu& cpu, Timestamp time) {
     cpu = {.id = cpu.id, .since = std::max(cpu.since, time), .blind = cpu.blind};
 }
 
-void Scheduler::arrive(Cpu& cpu, Task task, Timestamp time) {
+[[gnu::always_inline]] inline void Scheduler::arrive(Cpu& cpu, Task task, Timestamp time) {
     cpu.thread = parts_.census.identify(task);
     cpu.tid = cpu.thread != kNoThread || task.tid == kIdleTid ? task.tid : kNoTid;
     if (cpu.thread != kNoThread) {
@@ -79,7 +96,7 @@ void Scheduler::arrive(Cpu& cpu, Task task, Timestamp time) {
                            cpu.tid == kIdleTid ? kIdleHolder : kUnknownHolder);
 }
 
-void Scheduler::end_wait(const Cpu& cpu, Timestamp time) {
+[[gnu::always_inline]] inline void Scheduler::end_wait(const Cpu& cpu, Timestamp time) {
     Thread& thread = parts_.threads[cpu.thread];
     if (thread.state == RunState::on_cpu && thread.cpu != cpu.id) {
         // Its switch-out on the other CPU went missing.
@@ -104,7 +121,7 @@ void Scheduler::end_wait(const Cpu& cpu, Timestamp time) {
     thread.woken_on_cpu = false;
 }
 
-void Scheduler::depart(const Cpu& cpu, const Switch& event) {
+[[gnu::always_inline]] inline void Scheduler::depart(const Cpu& cpu, const Switch& event) {
     parts_.census.name(cpu.thread, event.previous_name, event.time);
     parts_.threads[cpu.thread].switches += parts_.window.contains(event.time) ? 1 : 0;
     const bool runnable = event.departure == Departure::runnable;
@@ -131,7 +148,7 @@ void Scheduler::apply(const Switch& event) {
     cpu.since = std::max(cpu.since, event.time);
     cpu.confirmed = false;
     arrive(cpu, {kNoPid, event.next}, event.time);
-    if (cpu.thread != kNoThread && parts_.threads[cpu.thread].name.empty()) {
+    if (cpu.thread != kNoThread && parts_.threads[cpu.thread].is_nameless()) {
         parts_.census.name(cpu.thread, event.next_name, event.time);
     }
 }
@@ -161,7 +178,7 @@ void Scheduler::apply(const Wakeup& event) {
         return;
     }
     Thread& thread = parts_.threads[index];
-    if (thread.name.empty()) {
+    if (thread.is_nameless()) {
         parts_.census.name(index, event.name, event.time);
     }
     thread.woken_on_cpu = thread.state == RunState::on_cpu;
@@ -226,6 +243,11 @@ void Scheduler::apply(const Interrupt& event) {
     Tally& tally = parts_.cpus.find_or_add(cpu.id).interrupts[{TallyKind::interrupt, name}];
     tally.count += parts_.window.contains(event.time) ? 1 : 0;
     (is_hard ? cpu.irq : cpu.softirq) = &tally;
+    if (is_hard && cpu.softirq != nullptr) {
+        cpu.softirq =
+            &parts_.cpus.find_or_add(cpu.id)
+                 .interrupts[{TallyKind::interrupt, cpu.softirq_name}];  // It may have moved.
+    }
     cpu.interrupt_began = event.time;
 }
 

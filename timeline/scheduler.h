@@ -81,8 +81,10 @@ private:
     };
 
     [[nodiscard]] Charge charge_of(const Cpu& cpu) const;
+    void add_cpus(std::size_t count);
     Cpu& cpu_of(CpuId id);
     void observe(Cpu& cpu, Task current, Timestamp time);
+    void charge_stay(const Cpu& cpu, Interval stay);
     void resynchronise(Cpu& cpu, Task current, Timestamp time);
     void vacate(Cpu& cpu, Timestamp time);
     void depart(const Cpu& cpu, const Switch& event);

@@ -3,11 +3,10 @@
 
 #include <cstdint>
 #include <deque>
-#include <map>
-#include <ranges>
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <vector>
 
 #include "base/time.h"
 
@@ -19,6 +18,7 @@ enum class TallyKind : std::uint8_t {
     interrupt,  // The same.
     counter,    // By its place in the table of counters.
     stack,      // By its place in the profile.
+    none,
 };
 
 struct TallyKey {
@@ -40,23 +40,50 @@ struct Tally {
     Tally operator-() const { return {-count, -time}; }
 };
 
-struct Tallies : std::map<TallyKey, Tally> {
-    [[nodiscard]] auto of(TallyKind kind) const {
-        return std::ranges::subrange{lower_bound({kind, 0}), upper_bound({kind, UINT32_MAX})};
+// A hash table in one block of memory. Adding a key moves the others.
+class Tallies {
+public:
+    using Entry = std::pair<TallyKey, Tally>;
+
+    [[gnu::always_inline]] Tally& operator[](TallyKey key) {
+        // Most keys lie in the first place that they could have.
+        Entry* slot = size_ == 0 ? nullptr : &slots_[home_of(key)];
+        return slot != nullptr && slot->first == key ? slot->second : find_or_add(key);
     }
 
-    Tallies& operator+=(const Tallies& other) {
-        for (const auto& [key, tally] : other) {
-            (*this)[key] += tally;
-        }
-        return *this;
+    // Zero if there is none.
+    [[nodiscard]] Tally at(TallyKey key) const {
+        return slots_.empty() ? Tally{} : slots_[place_of(key)].second;
     }
-    Tallies& operator-=(const Tallies& other) {
-        for (const auto& [key, tally] : other) {
-            (*this)[key] += -tally;
-        }
-        return *this;
+
+    // In the order of their ids.
+    [[nodiscard]] std::vector<Entry> of(TallyKind kind) const;
+    [[nodiscard]] std::size_t size() const { return size_; }
+    void clear();
+
+    Tallies& operator+=(const Tallies& other);
+    Tallies& operator-=(const Tallies& other);
+
+private:
+    static constexpr TallyKey kFree{TallyKind::none, 0};
+
+    [[nodiscard]] std::size_t home_of(TallyKey key) const {
+        return ((key.id * 0x9E3779B1U >> 12U) + static_cast<std::uint8_t>(key.kind)) & mask_;
     }
+
+    // Where it is, or would go.
+    [[nodiscard]] std::size_t place_of(TallyKey key) const {
+        std::size_t place = home_of(key);
+        while (slots_[place].first != key && slots_[place].first != kFree) {
+            place = (place + 1) & mask_;
+        }
+        return place;
+    }
+    Tally& find_or_add(TallyKey key);
+
+    std::vector<Entry> slots_;  // A power of two of them, and never full.
+    std::uint32_t mask_ = 0;
+    std::uint32_t size_ = 0;
 };
 
 // Numbers for the names of interrupts and of exits.

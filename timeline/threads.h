@@ -42,20 +42,9 @@ enum class RunState : std::uint8_t {
     running_own,  // Known to run only from its own switch records.
 };
 
-struct Thread {
-    // Kept by the census.
-    Tid tid = kNoTid;  // kNoTid marks a free entry.
-    Pid pid = kNoPid;
-    std::string name;
-    std::uint64_t serial = 0;  // Tells it from earlier threads in the same entry.
-    bool exited = false;
-    bool in_workload = false;
-    bool is_kernel = false;
-    Timestamp last_exec = kDawn;
-    std::string name_before_exec;
-    bool is_xen = false;  // A vCPU of Xen's, which is no thread of this kernel's.
-    std::int32_t vcpu = -1;
-    CgroupIndex cgroup = kRootCgroup;  // In the hierarchy that sets CPU quotas.
+// What every switch touches comes first, so that it lies in few cache lines.
+struct alignas(64) Thread {
+    using NameField = std::array<char, 16>;
 
     // Kept by RunStates and its callers.
     RunState state = RunState::unknown;
@@ -64,12 +53,14 @@ struct Thread {
     Charge runs_as = Charge::task;
     bool sleeps_uninterruptibly = false;
     bool waits_for_gpu = false;
+    bool is_xen = false;  // A vCPU of Xen's, which is no thread of this kernel's.
+    bool keeps_tallies = true;
     CpuId cpu = kNoCpu;
+    Pid pid = kNoPid;
     Timestamp state_since = kDawn;
     Timestamp wait_began = kDawn;  // Earlier than that, if it has moved from queue to queue.
-    std::uint32_t open_position = 0;
-    Duration unsampled{};    // Run time that no sample, seen or withheld, stands for yet.
-    Duration polled_wait{};  // All that /proc has reported.
+    NameField name_field{};        // The name as the last switch had it, or zeros.
+    std::int64_t switches = 0;
 
     // Kept by the ledger.
     DomainIndex domain = kOtherDomain;
@@ -79,9 +70,26 @@ struct Thread {
     Usage usage;
     Usage usage_at_joining;
     Tallies tallies;  // Its part of its domain's, for as long as that may turn out to be another.
-    std::int64_t switches = 0;
     std::int64_t samples = 0;
     std::map<EngineIndex, EngineUse> engines;
+
+    // Kept by the census, as `pid`, `is_xen` and `name_field` are.
+    Tid tid = kNoTid;  // kNoTid marks a free entry.
+    std::string name;
+    std::uint64_t serial = 0;  // Tells it from earlier threads in the same entry.
+    bool exited = false;
+    bool in_workload = false;
+    bool is_kernel = false;
+    Timestamp last_exec = kDawn;
+    std::string name_before_exec;
+    std::int32_t vcpu = -1;
+    CgroupIndex cgroup = kRootCgroup;  // In the hierarchy that sets CPU quotas.
+
+    // Kept without rights.
+    Duration unsampled{};    // Run time that no sample, seen or withheld, stands for yet.
+    Duration polled_wait{};  // All that /proc has reported.
+
+    [[nodiscard]] bool is_nameless() const { return name_field.front() == '\0' && name.empty(); }
 };
 
 class ThreadTable {

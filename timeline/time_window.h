@@ -39,6 +39,10 @@ public:
         return time >= bounds_.start && time <= bounds_.end;
     }
 
+    [[nodiscard]] bool encloses(Interval interval) const {
+        return interval.start >= bounds_.start && interval.end < bounds_.end;
+    }
+
     [[nodiscard]] bool is_within_limits(Timestamp time) const {
         return time >= limits_.start && time <= limits_.end;
     }

@@ -135,7 +135,7 @@ void Timeline::apply(const ThreadExit& event) {
     }
 }
 
-void Timeline::apply(const Switch& event) {
+void Timeline::apply_unusual(const Switch& event) {
     if (coverage_.switches && is_valid(event.cpu)) {
         if (const ThreadIndex index =
                 coverage_.guests ? threads_.find(event.previous.tid) : kNoThread;
@@ -147,12 +147,6 @@ void Timeline::apply(const Switch& event) {
         if (const ThreadIndex index = census_.identify(event.previous); index != kNoThread) {
             ++threads_[index].switches;  // It is at least known to have been there.
         }
-    }
-}
-
-void Timeline::apply(const Wakeup& event) {
-    if (coverage_.switches) {
-        scheduler_.apply(event);
     }
 }
 

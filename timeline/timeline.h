@@ -79,8 +79,15 @@ public:
     void apply(const Rename& event);
     void apply(const ThreadExit& event);
 
-    void apply(const Switch& event);
-    void apply(const Wakeup& event);
+    void apply(const Switch& event) {
+        coverage_.switches && !coverage_.guests && is_valid(event.cpu) ? scheduler_.apply(event)
+                                                                       : apply_unusual(event);
+    }
+    void apply(const Wakeup& event) {
+        if (coverage_.switches) {
+            scheduler_.apply(event);
+        }
+    }
     void apply(const Migration& event);
     void apply(const Interrupt& event);
     void apply(Sample event);
@@ -143,6 +150,7 @@ public:
 private:
     [[nodiscard]] Scheduler::Parts scheduling_parts(bool of_xen = false);
     void beat_until(Timestamp time);
+    void apply_unusual(const Switch& event);
     void count_sample(ThreadIndex index, const Sample& event);
     void review_gaps(CpuId cpu, std::optional<ChannelKind> channel, Timestamp time);
 
@@ -161,7 +169,7 @@ private:
     CpuTable cpus_{window_, shape_};
     Health health_{window_, shape_};
     Marks marks_{window_};
-    Ledger ledger_{window_, threads_, domains_};
+    Ledger ledger_{window_, threads_, domains_, shape_};
     NameTable names_;
     Cgroups cgroups_;
     Census census_{threads_, domains_, ledger_, cgroups_, grouping_};

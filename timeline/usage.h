@@ -79,7 +79,7 @@ struct Spread {
     }
 
     // The part inside `bounds`.
-    [[nodiscard]] constexpr Spread within(Interval bounds) const {
+    [[nodiscard, gnu::always_inline]] constexpr Spread within(Interval bounds) const {
         if (interval.start >= bounds.start && interval.end < bounds.end) {
             return *this;
         }

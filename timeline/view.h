@@ -72,6 +72,15 @@ struct ThreadLane {
     Figure wait_figure;
 };
 
+// Of the last few seconds, and only of an active domain.
+struct DomainDetails {
+    std::vector<std::pair<std::string, float>> delayed_by{};  // In CPUs, largest first.
+    std::optional<GuestView> guest{};
+    std::vector<HotFunction> functions{};
+    std::int64_t samples = 0;
+    std::vector<DerivedValue> derived{};
+};
+
 struct DomainLane {
     std::string name;
     bool is_workload;
@@ -81,13 +90,7 @@ struct DomainLane {
     Figure run_figure;
     Figure wait_figure;
     Series throttled{};  // Not part of `wait` here, so that the two can be stacked.
-
-    // The rest is of the last few seconds, and only of an active domain.
-    std::vector<std::pair<std::string, float>> delayed_by{};  // In CPUs, largest first.
-    std::optional<GuestView> guest{};
-    std::vector<HotFunction> functions{};
-    std::int64_t samples = 0;
-    std::vector<DerivedValue> derived{};
+    DomainDetails details{};
 
     std::string key{};  // Names its row for inspection. Threads and engines have one too.
     std::vector<ThreadLane> threads{};  // The busiest, if it is expanded.

@@ -71,7 +71,8 @@ CpuLane cpu_lane(const ColumnReader& reader, std::span<const CpuTrack* const> tr
             accumulate(charges[charge], reader.cpu(*track, charge));
         }
     }
-    for (Sums& sums : charges.values) {
+    for (Sums& sums :
+         std::span{charges.values}.first(tracks.size() > 1 ? charges.values.size() : 0)) {
         std::ranges::for_each(sums, [&](Duration& sum) { sum /= std::ssize(tracks); });
     }
     CpuLane lane{"cpu " + format_cpu_list(ids), {}, {}};

@@ -72,6 +72,9 @@ void Canvas::draw(const Text& text, float x, float middle) {
 
 // What does not fit before `limit` is cut.
 void Canvas::draw_run(const Texts& texts, float x, float middle, float limit) {
+    if (tools_.only_lanes) {
+        return;
+    }
     for (const Text& whole : texts) {
         x += &whole == &texts.front() ? 0 : whole.space_before;
         const float room = limit - x - (whole.swatch ? kSwatch + kSwatchGap : 0);
@@ -121,6 +124,9 @@ void Canvas::row(std::string label, const Texts& texts) {
 }
 
 void Canvas::draw_figures(const Text& first, const Text& second, float middle) {
+    if (tools_.only_lanes) {
+        return;
+    }
     draw(first, lanes_right_ + kFirstFigureWidth - width_of(first), middle);
     draw(second, right_ - width_of(second), middle);
 }
@@ -213,8 +219,8 @@ void Canvas::draw_moments(Box box) {
     }
     if (pointed_at_ && *pointed_at_ >= view_.grid.start &&
         *pointed_at_ < view_.grid.interval().end) {
-        fill({x_of(*pointed_at_), box.top, x_of(*pointed_at_) + 1, box.bottom + theme::kLaneGap},
-             theme::kNotice);
+        const float x = std::min(x_of(*pointed_at_), box.right - 1);
+        fill({x, box.top, x + 1, box.bottom}, theme::kNotice);
     }
 }
 
@@ -262,7 +268,9 @@ void Canvas::unknown_lane(std::string label, const std::string& reason) {
 
 void Canvas::rule() {
     y_ += theme::kSectionGap;
-    fill({0, y_, tools_.width, y_ + 1}, theme::kRule);
+    if (!tools_.only_lanes) {
+        fill({0, y_, tools_.width, y_ + 1}, theme::kRule);
+    }
     y_ += 1;
 }
 
@@ -271,7 +279,7 @@ void Canvas::labels_at(const std::vector<std::pair<Timestamp, Text>>& labels) {
     for (const auto& [time, text] : labels) {
         const float width = width_of(text);
         const float x = std::min(x_of(time) - width / 2, right_ - width);
-        if (x >= free_from) {
+        if (x >= free_from && !tools_.only_lanes) {
             draw(text, x, y_ + theme::kLineHeight / 2);
             free_from = x + width + 8;
         }

@@ -40,6 +40,7 @@ struct CanvasTools {
     float scale;
     float width;      // At a scale of 1.
     bool is_compact;  // Thin lanes, and no rows of details.
+    bool only_lanes;  // All around them is on screen already.
     // Gives text as it is to be drawn from left to right, and sees to it that its glyphs get
     // loaded.
     std::function<std::string(const std::string&)> shape;

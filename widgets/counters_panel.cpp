@@ -64,8 +64,8 @@ void draw_counters(Canvas& canvas, const View& view) {
         const auto describe = [](const DerivedValue& derived) {
             return fmt::format("{} {:.3f}", derived.name, derived.value);
         };
-        if (!domain.derived.empty()) {
-            canvas.row(domain.name, {legend_entry(list_names(domain.derived, describe),
+        if (!domain.details.derived.empty()) {
+            canvas.row(domain.name, {legend_entry(list_names(domain.details.derived, describe),
                                                   theme::domain_colour(domain.slot))});
         }
     }

@@ -56,7 +56,7 @@ void draw_threads(Canvas& canvas, const DomainLane& domain, const View& view) {
 }
 
 void draw_details(Canvas& canvas, const DomainLane& domain) {
-    if (const auto& guest = domain.guest) {
+    if (const auto& guest = domain.details.guest) {
         canvas.row("", {{fmt::format("guest {}  hypervisor {}  halt poll {}  exits {}/s, mostly {}",
                                      format_figure(guest->guest), format_figure(guest->hypervisor),
                                      format_figure(guest->halt_poll),
@@ -64,7 +64,7 @@ void draw_details(Canvas& canvas, const DomainLane& domain) {
                          theme::kMuted, Face::small}});
     }
     Texts culprits{{"delayed by", theme::kMuted, Face::small}};
-    for (const auto& [name, wait] : domain.delayed_by) {
+    for (const auto& [name, wait] : domain.details.delayed_by) {
         if (wait >= kNotableWait) {
             culprits.push_back(
                 {fmt::format("{} {}", shorten(printable(name), 20), format_figure(wait)),

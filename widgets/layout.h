@@ -16,6 +16,8 @@ struct Layout {
         std::string key;
         float top;
         float bottom;
+
+        bool operator==(const Row&) const = default;
     };
     struct Line {
         Point from;

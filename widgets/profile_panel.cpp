@@ -16,14 +16,14 @@ void draw_profile(Canvas& canvas, const View& view) {
          {{"each function's share of its domain's samples", theme::kFaint, Face::small}}});
     std::size_t shown = 0;
     for (const DomainLane& domain : view.domains) {
-        if (domain.samples == 0 || shown == kProfiledRows) {
+        if (domain.details.samples == 0 || shown == kProfiledRows) {
             continue;
         }
         ++shown;
-        for (const HotFunction& function : domain.functions) {
+        for (const HotFunction& function : domain.details.functions) {
             const float share =
-                static_cast<float>(function.samples) / static_cast<float>(domain.samples);
-            canvas.row(&function == &domain.functions.front() ? domain.name : "",
+                static_cast<float>(function.samples) / static_cast<float>(domain.details.samples);
+            canvas.row(&function == &domain.details.functions.front() ? domain.name : "",
                        {{fmt::format("{:>4}", format_figure(share)), theme::kText, Face::small},
                         legend_entry(fmt::format("{:<12}", kModeNames[function.mode]),
                                      theme::kModes[function.mode]),

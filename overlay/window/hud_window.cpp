@@ -35,6 +35,10 @@ Result<std::unique_ptr<Surface>> open_surface(WindowKind kind, WindowSystem syst
 
 Result<std::unique_ptr<HudWindow>> HudWindow::open(WindowKind kind,
                                                    const WindowSettings& settings) {
+    // With no GPU, Mesa's threads would cost a third more than they save. The workload has its own
+    // environment by now.
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread is at work yet.
+    setenv("LP_NUM_THREADS", "0", 0);
     auto surface = TRY(open_surface(kind, settings.system));
     auto renderer = TRY(Renderer::create(surface->loader()));
     if (const std::string limits = surface->limits(); !limits.empty()) {
@@ -80,10 +84,22 @@ void HudWindow::show(const View& view, const HudState& state) {
     if (std::exchange(monitor_, monitor) != monitor) {
         renderer_->set_sheet(sheet_for(settings_, monitor_));
     }
+    last_whole_ = monotonic_now();
     size_ = renderer_->compose(view, state, surface_->blends() ? settings_.opacity : 1);
     if (surface_->prepare(size_, settings_.spot())) {
         renderer_->paint();
         surface_->present();
+    }
+}
+
+void HudWindow::move_on(const View& view, const HudState& state) {
+    constexpr Duration kTextPeriod = 450ms;
+    if (monotonic_now() - last_whole_ < kTextPeriod && !surface_->happenings().is_damaged &&
+        surface_->keeps_picture() && renderer_->compose_lanes(view, state)) {
+        renderer_->paint();
+        surface_->present();
+    } else {
+        show(view, state);
     }
 }
 

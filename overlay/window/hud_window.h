@@ -16,6 +16,8 @@ public:
 
     void configure(const WindowSettings& settings);
     void show(const View& view, const HudState& state);
+    // The same when only time has passed. Text may then lag by up to half a second.
+    void move_on(const View& view, const HudState& state);
     [[nodiscard]] Result<Image> photograph(const View& view, const HudState& state);
 
     [[nodiscard]] Surface& surface() { return *surface_; }
@@ -33,6 +35,7 @@ private:
     WindowSettings settings_;
     Monitor monitor_;
     Size size_;
+    Timestamp last_whole_ = kDawn;
 };
 
 }  // namespace ringside

@@ -86,14 +86,20 @@ void Renderer::set_sheet(const Sheet& sheet) {
     }
 }
 
-void Renderer::lay_out(const View& view, const HudState& state) {
+bool Renderer::is_software() {
+    const auto* name = reinterpret_cast<const char*>(glGetString(GL_RENDERER));
+    return name != nullptr && std::string_view{name}.starts_with("llvmpipe");
+}
+
+void Renderer::lay_out(const View& view, const HudState& state, bool only_lanes) {
+    only_lanes_ = only_lanes;
     const auto width = static_cast<float>(sheet_.width);
     ImGui::GetIO().DisplaySize = {width, kSheetHeight};
     ImGui_ImplOpenGL3_NewFrame();
     ImGui::NewFrame();
     atlas_.start(state.theme, opacity_ < kNearlyOpaque ? opacity_ / 2 : 1);
     layout_ = draw_hud({ImGui::GetBackgroundDrawList(), faces_, &atlas_, atlas_texture_.name(),
-                        scale_, width / scale_, is_compact_,
+                        scale_, width / scale_, is_compact_, only_lanes,
                         [this](const std::string& text) { return fonts_.shape(text); }},
                        view, state);
     ImGui::Render();
@@ -127,6 +133,17 @@ Size Renderer::compose(const View& view, const HudState& state, float opacity) {
     return size_;
 }
 
+bool Renderer::compose_lanes(const View& view, const HudState& state) {
+    if (opacity_ < kNearlyOpaque || !view.marks.empty() || state.inspection) {
+        return false;
+    }
+    const Layout before = layout_;
+    lay_out(view, state, true);
+    ImGui::GetDrawData()->DisplaySize = {static_cast<float>(size_.width),
+                                         static_cast<float>(size_.height)};
+    return layout_.rows == before.rows && layout_.height == before.height;
+}
+
 void Renderer::paint() {
     if (const auto rows = static_cast<int>(atlas_.pixels().size() / LaneAtlas::kWidth); rows > 0) {
         glBindTexture(GL_TEXTURE_2D, atlas_texture_.name());
@@ -134,7 +151,9 @@ void Renderer::paint() {
                         atlas_.pixels().data());
     }
     glViewport(0, 0, size_.width, size_.height);
-    clear_to(background_, opacity_);
+    if (!only_lanes_) {
+        clear_to(background_, opacity_);
+    }
     ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
 }
 

@@ -42,11 +42,16 @@ public:
     Renderer& operator=(const Renderer&) = delete;
     ~Renderer();
 
+    [[nodiscard]] static bool is_software();
+
     void set_sheet(const Sheet& sheet);
     [[nodiscard]] const Layout& layout() const { return layout_; }
 
     // Lays a picture out, so that the caller can make room for it before paint().
     Size compose(const View& view, const HudState& state, float opacity);
+
+    // The same for the lanes alone, on top of the last picture. False if that would not look right.
+    [[nodiscard]] bool compose_lanes(const View& view, const HudState& state);
     void paint();
 
     // Draws off screen, so it works while the window is hidden or covered.
@@ -57,7 +62,7 @@ private:
 
     void load_fonts(float scale);
     void unload_fonts();
-    void lay_out(const View& view, const HudState& state);
+    void lay_out(const View& view, const HudState& state, bool only_lanes = false);
 
     Sheet sheet_;
     float scale_ = 0;  // Less than the sheet's once a layout has needed that.
@@ -72,6 +77,7 @@ private:
     Layout layout_;
     Rgb background_;
     float opacity_ = 1;
+    bool only_lanes_ = false;
 };
 
 }  // namespace ringside

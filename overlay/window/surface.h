@@ -38,6 +38,8 @@ public:
     [[nodiscard]] virtual std::string limits() const = 0;
     [[nodiscard]] virtual GlLoader loader() const = 0;
     [[nodiscard]] virtual bool blends() const = 0;
+    // Whether what has been presented is still there to be drawn over.
+    [[nodiscard]] virtual bool keeps_picture() const { return false; }
 
     [[nodiscard]] virtual std::vector<std::string> monitor_names() const = 0;
     // By its place in that list, or with none the system's choice.
@@ -69,6 +71,7 @@ public:
             false;  // The server has gone. Nothing but destruction is allowed after that.
     };
     [[nodiscard]] Happenings& happenings() { return happenings_; }
+    [[nodiscard]] const Happenings& happenings() const { return happenings_; }
 
 private:
     Happenings happenings_;

@@ -84,6 +84,10 @@ public:
     }
     [[nodiscard]] GlLoader loader() const override { return glfwGetProcAddress; }
     [[nodiscard]] bool blends() const override { return blends_; }
+    // llvmpipe presents by copying, and is also where drawing less matters.
+    [[nodiscard]] bool keeps_picture() const override {
+        return is_mapped_ && Renderer::is_software();
+    }
     [[nodiscard]] std::vector<std::string> monitor_names() const override;
     void choose_monitor(std::optional<std::size_t> position) override {
         monitor_ = position;
@@ -103,6 +107,12 @@ private:
         return static_cast<X11Surface*>(glfwGetWindowUserPointer(window))->happenings();
     }
     static void note(GLFWwindow* window, Input input);
+
+    void ask_glfw(const std::function<void()>& calls) const {
+        if (!happenings().is_lost) {
+            until_loss(calls);
+        }
+    }
 
     Result<> become_overlay();
     void listen();
@@ -219,10 +229,12 @@ Geometry X11Surface::monitor_area() const {
         monitor_ && *monitor_ < monitors.size() ? monitors[*monitor_] : glfwGetPrimaryMonitor();
     Geometry area{{XDisplayWidth(display_, XDefaultScreen(display_)),
                    XDisplayHeight(display_, XDefaultScreen(display_))}};
-    if (const GLFWvidmode* mode = chosen ? glfwGetVideoMode(chosen) : nullptr) {
-        area.size = {mode->width, mode->height};
-        glfwGetMonitorPos(chosen, &area.left, &area.top);
-    }
+    ask_glfw([&] {
+        if (const GLFWvidmode* mode = chosen ? glfwGetVideoMode(chosen) : nullptr) {
+            area.size = {mode->width, mode->height};
+            glfwGetMonitorPos(chosen, &area.left, &area.top);
+        }
+    });
     return area;
 }
 
@@ -316,7 +328,7 @@ void X11Surface::attend() {
         XRaiseWindow(display_, id_);
         last_raised_ = now;
     }
-    glfwPollEvents();
+    ask_glfw(glfwPollEvents);
 }
 
 }  // namespace

@@ -2,9 +2,26 @@
 
 #include <X11/Xlib.h>
 
+#include <exception>
+#include <utility>
+
 #include "base/owned.h"
 
 namespace ringside {
+namespace {
+
+struct ConnectionBroke : std::exception {};
+
+thread_local bool abandons_calls = false;
+
+void on_loss(Display* /*display*/, void* lost) {
+    *static_cast<bool*>(lost) = true;
+    if (abandons_calls) {
+        throw ConnectionBroke{};
+    }
+}
+
+}  // namespace
 
 bool can_reach_display() {
     return Owned<Display, XCloseDisplay>{XOpenDisplay(nullptr)} != nullptr;
@@ -14,9 +31,16 @@ void survive_loss_of(XConnection* connection, bool& lost) {
     // A protocol error here means that a window has gone, which is no reason to stop measuring.
     XSetErrorHandler([](Display* /*display*/, XErrorEvent* /*error*/) { return 0; });
     XSetIOErrorHandler([](Display* /*display*/) { return 0; });
-    XSetIOErrorExitHandler(
-        connection, [](Display* /*display*/, void* flag) { *static_cast<bool*>(flag) = true; },
-        &lost);
+    XSetIOErrorExitHandler(connection, on_loss, &lost);
+}
+
+void until_loss(const std::function<void()>& calls) {
+    const bool before = std::exchange(abandons_calls, true);
+    try {
+        calls();
+    } catch (const ConnectionBroke&) {  // NOLINT(bugprone-empty-catch): `lost` tells of it.
+    }
+    abandons_calls = before;
 }
 
 }  // namespace ringside

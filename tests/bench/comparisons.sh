@@ -38,7 +38,7 @@ judge_switch() {
 }
 
 compare_file() {
-    [[ -f sched.data ]] || perf record -q -a -m 2048 -o sched.data "${SCHEDULER_EVENTS[@]}" -e sched:sched_wakeup_new \
+    [[ -f sched.data ]] || perf record -q -a -m 1024 -o sched.data "${SCHEDULER_EVENTS[@]}" -e sched:sched_wakeup_new \
         -- taskset -c 0 perf bench sched pipe -l 500000 >/dev/null
     note ringside "$(timed '%3U + %3S' ringside report sched.data)"
     note 'perf sched timehist' "$(timed '%3U + %3S' perf sched timehist -s -i sched.data)"

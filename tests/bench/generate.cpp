@@ -1,6 +1,6 @@
 // bench-generate CPUS THREADS EVENTS EVENTS_A_SECOND: writes a recording of wake-ups and switches.
 //
-// Each thread keeps to one CPU, and belongs to one of at most 1,000 programs. As on a real machine,
+// Each thread keeps to one CPU, and a program has a hundred threads. As on a real machine,
 // a few do most of the switching: the chance of a CPU's nth thread is in proportion to 1/n.
 #include <cmath>
 #include <random>
@@ -70,6 +70,7 @@ public:
     Generator(int cpus, int threads, Duration step)
         : running_(static_cast<std::size_t>(cpus)),
           threads_of_a_cpu_(threads / cpus),
+          programs_(std::max(threads / 100, 9)),
           step_(step) {}
 
     // A wake-up, and the switch to what was woken.
@@ -98,9 +99,11 @@ public:
     [[nodiscard]] std::int64_t events() const { return events_; }
 
 private:
-    static int process_of(int thread) { return thread == 0 ? 0 : kFirstId + thread % 1000; }
+    [[nodiscard]] int process_of(int thread) const {
+        return thread == 0 ? 0 : kFirstId + thread % programs_;
+    }
 
-    static ThreadName name_of(int thread) {
+    [[nodiscard]] ThreadName name_of(int thread) const {
         ThreadName name{};
         fmt::format_to_n(name.data(), name.size() - 1, "program-{}", process_of(thread));
         return name;
@@ -121,6 +124,7 @@ private:
     std::mt19937 random_{1};  // NOLINT(cert-msc32-c,cert-msc51-cpp): each run is to be the same.
     std::vector<int> running_;
     int threads_of_a_cpu_;
+    int programs_;
     Duration step_;
     std::int64_t events_ = 0;
 };

@@ -90,6 +90,8 @@ TEST_F(Overlay, EachPanelKeyChangesThePictureAndTheWorkloadKeepsTheFocus) {
     press("k", "/keys", false);
     EXPECT_TRUE(hud() == before);
 
+    press("1", "/panels/frames", false);  // A stutter is as red as a wait.
+    press("7", "/panels/health", false);
     press("3", "/panels/domains", false);
     EXPECT_EQ(hud().count(kWaiting), 0);
     press("2", "/panels/modes", false);

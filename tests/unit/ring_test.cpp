@@ -89,7 +89,10 @@ public:
 };
 
 struct Transcript final : MergedStream {
-    void take(Record record) override {
+    void take(Bytes records) override {
+        for_each_record(records, [this](Record record) { note(record); });
+    }
+    void note(Record record) {
         if (record.type() == PERF_RECORD_SAMPLE) {
             times.push_back(load<std::uint64_t>(record.body()));
         }
@@ -150,7 +153,7 @@ RC_GTEST_PROP(Ring, GivesBackEveryRecordAndCopiesOnlyThoseThatWrap, ()) {
             RC_ASSERT(std::ranges::equal(record.bytes, expected));
             RC_ASSERT(kernel.holds(record) == !wraps);
             position += expected.size();
-            kernel.ring.pop(record);
+            kernel.ring.pop(record.bytes);
         }
         RC_ASSERT_FALSE(kernel.ring.front().has_value());
         kernel.ring.release();
@@ -238,13 +241,20 @@ TEST(RingMerger, WhatAPauseDropsIsNotLoss) {
 
 RC_GTEST_PROP(RecordSorter, OrdersWhatPerfWritesCpuByCpu, ()) {
     std::vector<std::uint64_t> seen;
-    RecordSorter sorter{[&](Record record) { seen.push_back(load<std::uint64_t>(record.body())); }};
+    const auto stamp_of = [](Record record) { return load<std::uint64_t>(record.body()); };
+    const auto time_of = [&](Record record) { return timestamp_from(stamp_of(record)); };
+    RecordSorter sorter{time_of, [&](Bytes records) {
+                            for_each_record(
+                                records, [&](Record record) { seen.push_back(stamp_of(record)); });
+                        }};
     std::vector<std::vector<std::uint64_t>> rings(1 + any_below(4));
     std::uint64_t time = 0;
     const auto empty_into_sorter = [&](std::vector<std::uint64_t>& ring) {
+        ByteBuffer records;
         for (const std::uint64_t stamp : std::exchange(ring, {})) {
-            sorter.add(Record{make_sample(stamp)}, timestamp_from(stamp));
+            append_bytes(records, make_sample(stamp));
         }
+        sorter.add(take_run(records, time_of, kNever));
     };
     for (std::size_t round = any_below(10); round > 0; --round) {
         for (auto& ring : rings) {
