@@ -1,12 +1,39 @@
-// Lets a child be the last to hold this process's perf events.
-//
-// The kernel waits out a grace period for each tracepoint that is closed, which adds up to a second
-// or more. The child does that waiting after this process has gone, and then ends.
+// Work that a small child process does once this one has ended, even if it was killed.
 #pragma once
+
+#include <fcntl.h>
+#include <sys/types.h>
+
+#include <functional>
+#include <vector>
+
+#include "base/error.h"
+#include "base/unique_fd.h"
 
 namespace ringside {
 
-// Call it just before the events are closed. They must have been disabled.
+class Afterlife {
+public:
+    // Of this process's descriptors the child keeps only those named, so that nobody who reads
+    // ringside's output waits for it.
+    static Result<Afterlife> arrange(std::vector<int> kept, const std::function<void()>& work);
+
+    // The work has been done in life, and the child ends now. Without this, it sets to work when
+    // this object goes.
+    void cancel();
+
+    // The child waits for the end of the process instead.
+    void leave() const { fcntl(lifeline_.get(), F_DUPFD_CLOEXEC, 0); }
+
+private:
+    Afterlife(pid_t child, UniqueFd lifeline) : child_(child), lifeline_(std::move(lifeline)) {}
+
+    pid_t child_;
+    UniqueFd lifeline_;
+};
+
+// The kernel waits out a grace period for each tracepoint that is closed, which adds up to a second
+// or more. With this a child holds the events last, and waits. They must have been disabled.
 void leave_events_to_a_child();
 
 }  // namespace ringside

@@ -1,5 +1,6 @@
 #include "capture/broker_rights.h"
 
+#include <poll.h>
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -56,6 +57,11 @@ Result<std::unique_ptr<BrokerRights>> BrokerRights::start(std::vector<std::strin
     const timeval patience{5, 0};
     setsockopt(rights->socket_.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
     return rights;
+}
+
+bool BrokerRights::is_root() const {
+    pollfd hangup{socket_.get(), 0, 0};
+    return is_there_ && poll(&hangup, 1, 0) <= 0;
 }
 
 Result<UniqueFd> BrokerRights::ask(const BrokerRequest& request, int fd) {

@@ -16,7 +16,7 @@ public:
     static Result<std::unique_ptr<BrokerRights>> start(std::vector<std::string> prefix);
 
     // False once the broker has gone. What it has opened stays open.
-    [[nodiscard]] bool is_root() const override { return is_there_; }
+    [[nodiscard]] bool is_root() const override;
     Result<UniqueFd> open_event(const perf_event_attr& attributes, Tid thread, CpuId cpu) override;
     Result<UniqueFd> open_member(const perf_event_attr& attributes, CpuId cpu, int leader) override;
     Result<UniqueFd> open_probe(const perf_event_attr& attributes, CpuId cpu, int file) override;

@@ -12,6 +12,8 @@ namespace {
 constexpr int kLevel = 1;
 // A record's size has 16 bits. This much fits even if it does not shrink at all.
 constexpr std::size_t kChunk = 60000;
+// Real recordings shrink to a twentieth at best.
+constexpr std::uint64_t kLargestRatio = 500;
 
 }  // namespace
 
@@ -47,12 +49,17 @@ Result<> Compressor::append_compressed(ByteBuffer& stream, Bytes records) {
 
 Result<> Decompressor::unpack(Bytes packed, const std::function<Result<>(Bytes)>& take) {
     ZSTD_inBuffer input{packed.data(), packed.size(), 0};
+    allowance_ += kLargestRatio * packed.size();
     for (bool more = true; more;) {
         ZSTD_outBuffer output{piece_.data(), piece_.size(), 0};
         const std::size_t status = ZSTD_decompressStream(context_.get(), &output, &input);
         if (ZSTD_isError(status) != 0) {
             return fail("its compressed data is damaged ({})", ZSTD_getErrorName(status));
         }
+        if (output.pos > allowance_) {
+            return fail("it unpacks to more than {} times its size", kLargestRatio);
+        }
+        allowance_ -= output.pos;
         TRY(take(Bytes{piece_}.first(output.pos)));
         more = input.pos < input.size || output.pos == output.size;
     }

@@ -31,6 +31,7 @@ public:
 private:
     Owned<ZSTD_DCtx, ZSTD_freeDCtx> context_{ZSTD_createDCtx()};
     ByteBuffer piece_ = ByteBuffer(ZSTD_DStreamOutSize());
+    std::uint64_t allowance_ = 16 << 20;  // How much more may come out.
 };
 
 }  // namespace ringside

@@ -143,6 +143,11 @@ ByteBuffer FlightRecorder::encode_notes(const std::vector<RingCopy>& rings, Inte
 
 Result<Dump> FlightRecorder::dump(Timestamp since) {
     const Timestamp end = stopped_.value_or(monotonic_now());
+    // Nothing wakes to open a CPU's events again, so its gap goes on from its last record.
+    const std::vector<GapBegan> gaps = sources_.cpu_watch().look(end).gaps;
+    if (!gaps.empty()) {
+        remember(end, {gaps.begin(), gaps.end()});
+    }
     const std::vector<RingCopy> rings = TRY(copy_rings());
 
     // The checkpoint names whoever is alive now. The records themselves name those who are not.

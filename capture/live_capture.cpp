@@ -15,6 +15,9 @@ public:
     explicit DecodingSink(Decoders& decoders) : decoders_(decoders) {}
 
     void take(Bytes records) override { decoders_.records().decode_all(records); }
+    void announce(const EventDescription& event) override {
+        decoders_.records().add_event(event.attributes, event.ids);
+    }
 
     // The timeline's clock moves only with records, as it will when they are replayed. The pump's
     // notes keep it going on a quiet machine.
@@ -80,6 +83,45 @@ Result<> LiveCapture::start() {
     start_polling();
     symbolising_ = repeat_on_thread("ringside-names", last_scan_ + kNamingPeriod,
                                     [this] { return find_symbols(); });
+    following_ = repeat_on_thread("ringside-cpus", last_scan_ + CpuWatch::kPeriod,
+                                  [this] { return follow_machine(); });
+    return {};
+}
+
+Timestamp LiveCapture::follow_machine() {
+    CpuWatch& watch = sources_.cpu_watch();
+    const auto [gaps, waiting] = watch.look(monotonic_now());
+    pump_->post({gaps.begin(), gaps.end()});
+    pump_->post(sources_.review_rights());
+    const std::size_t living_before = watch.living().size();
+    for (const CpuId cpu : waiting) {
+        if (const auto revived = revive(cpu)) {
+            watch.revive(cpu);
+        } else {
+            pump_->post(
+                {SourceStatus{"hotplug", Availability::unavailable, revived.error().message}});
+        }
+    }
+    if (watch.living().size() > living_before) {
+        pump_->post(to_notes(sources_.counters()->move_to(watch.living())));
+    }
+    return monotonic_now() + CpuWatch::kPeriod;
+}
+
+Result<> LiveCapture::revive(CpuId cpu) {
+    std::vector<Channel> fresh = TRY(sources_.open_again(cpu));
+    pump_->drain().unlock();  // The second drain then empties the dead rings.
+    const auto lock = pump_->drain();
+    for (std::size_t position = 0; position < fresh.size(); ++position) {
+        Channel& channel = sources_.channels()[position];
+        TRY(fresh[position].set_paused(sources_.states()[channel.kind()] == ChannelState::paused));
+        TRY(fresh[position].enable());
+        for (const EventDescription& event : fresh[position].events()) {
+            pump_->announce(LiveSources::as_recorded(event));
+        }
+        pump_->add_ring(channel, channel.renew(fresh[position]));
+    }
+    pump_->post(sources_.admit(cpu));
     return {};
 }
 
@@ -153,6 +195,8 @@ Result<> LiveCapture::stop() {
     if (FrameFifo* fifo = sources_.frame_fifo()) {
         fifo->stop();
     }
+    following_ = {};
+    follow_machine();
     polling_.clear();
     for (const Poller& poller : sources_.pollers()) {
         pump_->post(poller.poll(monotonic_now(), true));
@@ -227,9 +271,9 @@ Result<Dump> LiveCapture::dump(Timestamp since) {
     if (!analyses_) {
         return fail("everything is being recorded already; for dumps, use `record --flight`");
     }
-    Dump recording{encode_recording_header(sources_.events())};
     pump_->drain().unlock();  // The second drain then reaches the present.
     const auto lock = pump_->drain();
+    Dump recording{encode_recording_header(sources_.events())};
     recent_.append_to(recording.records, since, sources_.preamble(), decoders_.timeline(),
                       sources_.note_encoder());
     return recording;

@@ -51,6 +51,8 @@ private:
     LiveCapture(LiveSources sources, const LiveUses& uses);
     void shed_if_saturated();
     Result<> change_channel(ChannelKind channel, bool paused, GapReason reason);
+    Timestamp follow_machine();
+    Result<> revive(CpuId cpu);
     void start_polling();
     void relay(Present present);
     Timestamp find_symbols();
@@ -71,6 +73,7 @@ private:
     std::unique_ptr<Pump> pump_;
     std::vector<std::jthread> polling_;
     std::jthread symbolising_;
+    std::jthread following_;
 };
 
 }  // namespace ringside

@@ -9,6 +9,7 @@
 #include "base/files.h"
 #include "capture/channel_plans.h"
 #include "capture/rights_advice.h"
+#include "capture/shedder.h"
 #include "domains/contention_watch.h"
 #include "domains/owner_watch.h"
 #include "domains/xen_watch.h"
@@ -23,6 +24,8 @@ namespace ringside {
 namespace {
 
 constexpr std::string_view kLeftOut = "left out by --channels";
+constexpr std::string_view kFewDescriptors =
+    "there are too few file descriptors; raise `ulimit -n`, or choose fewer --cpus";
 
 constexpr std::array kTracedChannels{ChannelKind::sched, ChannelKind::irq, ChannelKind::kvm,
                                      ChannelKind::gpu, ChannelKind::samples};
@@ -34,14 +37,26 @@ bool is_in_pid_namespace() {
 }
 
 // Each event takes one descriptor on each CPU, which passes the usual soft limit on big machines.
-void raise_soft_limits() {
+// Root may raise the hard one too.
+void raise_limits() {
+    constexpr rlim_t kAmple = 1 << 16;
     for (const auto resource : {RLIMIT_NOFILE, RLIMIT_MEMLOCK}) {
-        rlimit limit{};
-        if (getrlimit(resource, &limit) == 0) {
-            limit.rlim_cur = limit.rlim_max;
-            setrlimit(resource, &limit);
+        if (rlimit limit{}; getrlimit(resource, &limit) == 0) {
+            const rlimit ample{kAmple, kAmple};
+            if (resource != RLIMIT_NOFILE || limit.rlim_max >= kAmple ||
+                setrlimit(resource, &ample) != 0) {
+                limit.rlim_cur = limit.rlim_max;
+                setrlimit(resource, &limit);
+            }
         }
     }
+}
+
+// While these are held, what is opened leaves room for files, sockets and the display.
+std::vector<UniqueFd> reserve_descriptors() {
+    std::vector<UniqueFd> reserved(24);
+    std::ranges::generate(reserved, [] { return open_file("/", O_PATH).value_or(UniqueFd{}); });
+    return reserved;
 }
 
 // Why a channel has nothing to tell here, whatever the rights.
@@ -65,8 +80,8 @@ std::string shrink_warning(const Channel& channel) {
 
 Result<LiveSources> LiveSources::open(const CaptureOptions& options, bool overwrite,
                                       Rights& rights) {
-    raise_soft_limits();
-    LiveSources sources;
+    raise_limits();
+    LiveSources sources{rights};
     TRY(sources.choose_cpus(options));
     if (is_in_pid_namespace()) {
         sources.preamble_.emplace_back(InPidNamespace{});
@@ -76,14 +91,12 @@ Result<LiveSources> LiveSources::open(const CaptureOptions& options, bool overwr
     }
     sources.machine_.gpus = find_gpus();
     if (const auto opened = sources.open_system(options, overwrite, rights); !opened) {
-        if (opened.error().code == EMFILE) {
-            return fail("{}; raise `ulimit -n`, or choose fewer --cpus", opened.error().message);
-        }
-        if (!is_refusal(opened.error())) {
+        if (!is_refusal(opened.error()) && opened.error().code != EMFILE) {
             return std::unexpected(opened.error());
         }
         sources.fall_back(options, overwrite, opened.error(), rights);
     }
+    sources.cpu_watch_ = {sources.cpus(), sources.is_system_wide_ && !options.cpus};
     sources.watch_frames(options, overwrite, rights);
     for (const Channel& channel : sources.channels_) {
         sources.states_[channel.kind()] = ChannelState::running;
@@ -111,6 +124,7 @@ void LiveSources::watch_frames(const CaptureOptions& options, bool overwrite, Ri
                         (options.frames == FrameMethod::automatic && !has_shim);
     const auto running =
         options.workload ? tasks_descended_from(options.workload->pid) : std::vector<Task>{};
+    const std::vector<UniqueFd> reserved = reserve_descriptors();
     auto opened = Channel::open_all({plan_frames_channel(probes ? describe_present_probes(running)
                                                                 : std::vector<EventDescription>{})},
                                     {.cpus = machine_.cpus, .overwrite = overwrite}, rights);
@@ -151,7 +165,8 @@ void LiveSources::watch_gpus(GpuSources wanted, Rights& rights) {
         gpu.identity.is_polled = wanted != GpuSources{} && !is_traced(gpu, machine_.gpus, opened);
         preamble_.emplace_back(gpu.identity);
     }
-    const GpuPollOptions options{wanted, is_in_pid_namespace(), proc_matches_namespace()};
+    GpuPollOptions options{wanted, is_in_pid_namespace(), proc_matches_namespace()};
+    options.traced_events = opened;
     pollers_.push_back(
         make_poller("ringside-gpu", std::make_shared<GpuPoller>(machine_.gpus, options, rights)));
 }
@@ -183,13 +198,30 @@ void LiveSources::note_source(std::string_view name, Availability state, std::st
 Result<> LiveSources::open_system(const CaptureOptions& options, bool overwrite, Rights& rights) {
     auto plans = TRY(plan_system_channels(options, machine_, rights));
     std::erase_if(plans, [](const ChannelPlan& plan) { return plan.events.empty(); });
-    channels_ =
-        TRY(Channel::open_all(plans, {.cpus = machine_.cpus, .overwrite = overwrite}, rights));
+    const auto open = [&] {
+        const std::vector<UniqueFd> reserved = reserve_descriptors();
+        return Channel::open_all(plans, {.cpus = machine_.cpus, .overwrite = overwrite}, rights);
+    };
+    auto opened = open();
+    EnumArray<ChannelKind, bool> is_given_up{};
+    for (const ChannelKind kind : Shedder::kOrder) {
+        if (!opened && opened.error().code == EMFILE && kind != ChannelKind::sched) {
+            is_given_up[kind] = std::erase_if(plans, [kind](const ChannelPlan& plan) {
+                                    return plan.kind == kind;
+                                }) != 0;
+            opened = open();
+        }
+    }
+    channels_ = TRY(std::move(opened));
+    is_system_wide_ = true;
 
     for (const ChannelKind kind : kTracedChannels) {
         const auto channel = std::ranges::find(channels_, kind, &Channel::kind);
         if (channel != channels_.end()) {
             note_source(kChannelNames[kind], Availability::on, shrink_warning(*channel));
+        } else if (is_given_up[kind]) {
+            note_source(kChannelNames[kind], Availability::unavailable,
+                        std::string{kFewDescriptors});
         } else if (!is_wanted(kind, options)) {
             note_source(kChannelNames[kind], Availability::off, std::string{kLeftOut});
         } else {
@@ -203,7 +235,9 @@ Result<> LiveSources::open_system(const CaptureOptions& options, bool overwrite,
 
 void LiveSources::fall_back(const CaptureOptions& options, bool overwrite, const Error& refusal,
                             Rights& rights) {
-    const std::string advice = advise_on_system_events(refusal, rights.is_root());
+    const std::string advice = refusal.code == EMFILE
+                                   ? std::string{kFewDescriptors}
+                                   : advise_on_system_events(refusal, rights.is_root());
     for (const ChannelKind kind : kTracedChannels) {
         if (is_wanted(kind, options)) {
             note_source(kChannelNames[kind], Availability::unavailable,
@@ -229,6 +263,7 @@ void LiveSources::open_own(const CaptureOptions& options, bool overwrite, Rights
     const Pid root = options.workload.value_or(WorkloadRoot{}).pid;
     std::vector<Tid> threads;
     std::ranges::transform(tasks_descended_from(root), std::back_inserter(threads), &Task::tid);
+    const std::vector<UniqueFd> reserved = reserve_descriptors();
     auto opened =
         Channel::open_all(plan_own_channels(options), {machine_.cpus, threads, overwrite}, rights);
     if (!opened) {
@@ -274,19 +309,52 @@ NoteEncoder LiveSources::note_encoder() const {
     return {Pid{getpid()}, machine_.cpus.front()};
 }
 
+Result<std::vector<Channel>> LiveSources::open_again(CpuId cpu) const {
+    std::vector<ChannelPlan> plans;
+    if (is_system_wide_) {
+        std::ranges::transform(channels_, std::back_inserter(plans), &Channel::plan);
+    }
+    return Channel::open_all(plans, {.cpus = {cpu}}, *rights_);
+}
+
+Notes LiveSources::admit(CpuId cpu) {
+    Notes notes{GapEnded{kDawn, cpu}};
+    if (std::ranges::count(machine_.cpus, cpu) == 0) {
+        machine_.cpus.push_back(cpu);
+        notes.push_back(preamble_.emplace_back(CpuListed{cpu}));
+        for (const Channel& channel : channels_) {
+            if (states_[channel.kind()] == ChannelState::paused) {
+                notes.emplace_back(GapBegan{kDawn, cpu, channel.kind(), GapReason::paused});
+            }
+        }
+    }
+    return notes;
+}
+
+Notes LiveSources::review_rights() {
+    if (rights_->is_root() || !std::exchange(had_root_, false)) {
+        return {};
+    }
+    return {SourceStatus{"broker", Availability::unavailable,
+                         "it has gone, so nothing more is learnt of other users' functions, "
+                         "containers and GPU clients; start ringside again"}};
+}
+
+EventDescription LiveSources::as_recorded(EventDescription event) {
+    // perf refuses a stream whose events differ in this. It plays no part in any record.
+    event.attributes.read_format = 0;
+    event.attributes.write_backward = 0;
+    if (!event.probed_file.empty()) {
+        // The HUD presents too.
+        event.attributes = as_recorded_probe(event.attributes, Pid{getpid()});
+    }
+    return event;
+}
+
 std::vector<EventDescription> LiveSources::events() const {
     std::vector<EventDescription> events{describe_note_event()};
     for (const Channel& channel : channels_) {
-        events.insert(events.end(), channel.events().begin(), channel.events().end());
-    }
-    // perf refuses a stream whose events differ in this. It plays no part in any record.
-    for (EventDescription& event : events) {
-        event.attributes.read_format = 0;
-        event.attributes.write_backward = 0;
-        if (!event.probed_file.empty()) {
-            event.attributes =
-                as_recorded_probe(event.attributes, Pid{getpid()});  // The HUD presents too.
-        }
+        std::ranges::transform(channel.events(), std::back_inserter(events), as_recorded);
     }
     return events;
 }

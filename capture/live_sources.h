@@ -7,6 +7,7 @@
 #include "capture/capture.h"
 #include "capture/capture_options.h"
 #include "capture/channel_plans.h"
+#include "capture/cpu_watch.h"
 #include "capture/poller.h"
 #include "capture/proc_scanner.h"
 #include "domains/counter_watch.h"
@@ -28,6 +29,18 @@ public:
                                            GapReason reason = GapReason::paused);
     [[nodiscard]] ChannelStates states() const { return states_; }
 
+    // Every channel once more, on a CPU that has come online. None if the events follow threads,
+    // because those live on. This can block, and changes nothing.
+    [[nodiscard]] Result<std::vector<Channel>> open_again(CpuId cpu) const;
+    // Counts the CPU in, and returns what the stream must be told of it.
+    [[nodiscard]] Notes admit(CpuId cpu);
+    [[nodiscard]] CpuWatch& cpu_watch() { return cpu_watch_; }
+    // Something to tell, once, after the broker has gone.
+    [[nodiscard]] Notes review_rights();
+
+    // As a recording has it.
+    [[nodiscard]] static EventDescription as_recorded(EventDescription event);
+
     [[nodiscard]] std::vector<Channel>& channels() { return channels_; }
     [[nodiscard]] const std::vector<CpuId>& cpus() const { return machine_.cpus; }
     [[nodiscard]] ProcDuty proc_duty() const { return proc_duty_; }
@@ -45,7 +58,7 @@ public:
     [[nodiscard]] const Notes& preamble() const { return preamble_; }
 
 private:
-    LiveSources() = default;
+    explicit LiveSources(Rights& rights) : rights_(&rights), had_root_(rights.is_root()) {}
 
     Result<> choose_cpus(const CaptureOptions& options);
     Result<> open_system(const CaptureOptions& options, bool overwrite, Rights& rights);
@@ -57,6 +70,10 @@ private:
     void watch_frames(const CaptureOptions& options, bool overwrite, Rights& rights);
     void note_source(std::string_view name, Availability state, std::string reason = {});
 
+    Rights* rights_;
+    bool had_root_;
+    bool is_system_wide_ = false;
+    CpuWatch cpu_watch_{{}, false};
     std::vector<Channel> channels_;
     ChannelStates states_;
     Machine machine_;

@@ -38,7 +38,7 @@ inline auto fields(SelfUsage& note) {
 }
 
 inline auto fields(GapBegan& note) {
-    return std::tie(note.cpu, note.channel, note.reason);
+    return std::tie(note.cpu, note.channel, note.reason, note.since);
 }
 
 inline auto fields(GapEnded& note) {

@@ -4,9 +4,9 @@
 #include <bit>
 #include <tuple>
 
-#include "base/trial.h"
 #include "capture/compression.h"
 #include "capture/decoders.h"
+#include "capture/foreign_formats.h"
 #include "capture/notes.h"
 #include "capture/perf_data.h"
 #include "capture/record_sorter.h"
@@ -21,11 +21,14 @@ using perf_data::Section;
 // Far above what real recordings hold. They keep a damaged size from becoming an allocation.
 constexpr std::uint64_t kMetadataLimit = 64 << 20;
 constexpr std::size_t kEventLimit = 16384;
+constexpr std::size_t kIdLimit = 1 << 22;
+constexpr std::size_t kFormatSetLimit = 4;
 
 // Fields that a newer perf added are ignored, and those that an older one lacked are zero.
 perf_event_attr read_attributes(Bytes bytes) {
     perf_event_attr attributes{};
-    std::memcpy(&attributes, bytes.data(), std::min(bytes.size(), sizeof attributes));
+    std::ranges::copy(bytes.first(std::min(bytes.size(), sizeof attributes)),
+                      reinterpret_cast<std::byte*>(&attributes));
     return attributes;
 }
 
@@ -54,7 +57,7 @@ private:
     Result<bool> take_next();
     Result<> take_outer(Record record);
     Result<> take_unpacked(Bytes piece);
-    void take_inner(Record record);
+    Result<> take_inner(Record record);
     std::size_t take_samples(Bytes bytes);
 
     RecordSorter sorter_{[this](Record record) { return decoders_.records().time_of(record); },
@@ -64,6 +67,8 @@ private:
     std::optional<std::uint64_t> data_end_;
     std::uint64_t to_skip_ = 0;
     std::size_t event_count_ = 0;
+    std::size_t id_count_ = 0;
+    std::size_t format_sets_ = 0;
     bool damaged_ = false;
     bool is_unfinished_ = false;
 };
@@ -148,6 +153,9 @@ Result<> PerfDataReader::add_event(Bytes attributes, Bytes ids) {
     if (++event_count_ > kEventLimit) {
         return fail("it has more than {} events, which no real recording does", kEventLimit);
     }
+    if (id_count_ += ids.size() / sizeof(std::uint64_t); id_count_ > kIdLimit) {
+        return fail("its events have more than {} ids, which no real recording does", kIdLimit);
+    }
     if (is_note_event(event) && event.config2 > kFormatVersion) {
         return fail(
             "it has recording format {}, and this ringside reads up to {}; upgrade ringside",
@@ -162,26 +170,26 @@ Result<> PerfDataReader::add_event(Bytes attributes, Bytes ids) {
 }
 
 Result<> PerfDataReader::add_formats(Bytes tracing_data) {
-    const std::vector<FormatText> texts = TRY(parse_tracing_data(tracing_data));
-    const auto parse_all = [&] {
-        std::ranges::for_each(texts,
-                              [](const FormatText& text) { std::ignore = parse_format(text); });
-        return true;
-    };
-    if (!succeeds_in_trial(parse_all)) {
-        return fail("its tracepoint formats are damaged");
+    if (++format_sets_ > kFormatSetLimit) {
+        return fail("it has more than {} sets of tracepoint formats", kFormatSetLimit);
     }
-    for (const FormatText& text : texts) {
-        // One that cannot be parsed leaves its event without a format, which finish() reports.
-        if (const auto format = parse_format(text)) {
-            decoders_.records().add_format(*format);
-        }
+    const std::vector<FormatText> texts = TRY(parse_tracing_data(tracing_data));
+    // An event that is left without a format is reported by finish().
+    for (const TracepointFormat& format : TRY(parse_foreign_formats(texts))) {
+        decoders_.records().add_format(format);
     }
     return {};
 }
 
-void PerfDataReader::take_inner(Record record) {
+Result<> PerfDataReader::take_inner(Record record) {
     RecordDecoder& decoder = decoders_.records();
+    if (record.type() == perf_data::kAttributes) {
+        ByteReader reader{record.body()};
+        const std::uint32_t size = read_attributes(record.body()).size;
+        const Bytes attributes = reader.take(size == 0 ? PERF_ATTR_SIZE_VER0 : size);
+        return reader.overran() ? fail("an event's attributes are cut short")
+                                : add_event(attributes, reader.rest());
+    }
     if (record.type() == perf_data::kFinishedRound) {
         sorter_.end_round();
     } else if (record.type() < perf_data::kFirstOwnType) {
@@ -193,6 +201,7 @@ void PerfDataReader::take_inner(Record record) {
             sorter_.add({record.bytes, time});
         }
     }
+    return {};
 }
 
 // Takes the samples at the start of `bytes` a run at a time, and returns their size.
@@ -213,7 +222,7 @@ Result<> PerfDataReader::take_unpacked(Bytes piece) {
     while (const auto record = first_record(rest)) {
         const std::size_t taken = take_samples(rest);
         if (taken == 0) {
-            take_inner(*record);
+            TRY(take_inner(*record));
         }
         rest = rest.subspan(taken == 0 ? record->bytes.size() : taken);
     }
@@ -226,12 +235,6 @@ Result<> PerfDataReader::take_unpacked(Bytes piece) {
 
 Result<> PerfDataReader::take_outer(Record record) {
     ByteReader reader{record.body()};
-    if (record.type() == perf_data::kAttributes) {
-        const std::uint32_t size = read_attributes(record.body()).size;
-        const Bytes attributes = reader.take(size == 0 ? PERF_ATTR_SIZE_VER0 : size);
-        return reader.overran() ? fail("an event's attributes are cut short")
-                                : add_event(attributes, reader.rest());
-    }
     if (record.type() == perf_data::kCompressed || record.type() == perf_data::kCompressedAligned) {
         const Bytes packed = record.type() == perf_data::kCompressed
                                  ? record.body()
@@ -241,10 +244,9 @@ Result<> PerfDataReader::take_outer(Record record) {
     }
     if (record.type() == perf_data::kAuxTrace) {
         to_skip_ = reader.read<std::uint64_t>();
-    } else {
-        take_inner(record);
+        return {};
     }
-    return {};
+    return take_inner(record);
 }
 
 Bytes PerfDataReader::data_available() const {

@@ -27,8 +27,19 @@ Pump::Pump(std::vector<Channel>& channels, std::vector<RecordSink*> sinks, NoteE
       stop_bell_(std::move(stop_bell)) {
     for (Channel& channel : channels_) {
         for (Channel::PerCpu& cpu : channel.cpus()) {
-            merger_.add(cpu.ring, {channel.kind(), cpu.cpu}, channel.layout());
+            add_ring(channel, cpu);
         }
+    }
+}
+
+void Pump::add_ring(const Channel& channel, Channel::PerCpu& cpu) {
+    merger_.add(cpu.ring, {channel.kind(), cpu.cpu}, channel.layout());
+    has_new_rings_ = true;
+}
+
+void Pump::announce(const EventDescription& event) {
+    for (RecordSink* sink : sinks_) {
+        sink->announce(event);
     }
 }
 
@@ -111,13 +122,22 @@ std::unique_lock<std::mutex> Pump::drain() {
     return lock;
 }
 
-void Pump::watch_rings(const std::stop_token& stop, const std::function<void()>& on_drained) {
+std::vector<pollfd> Pump::list_rings() {
+    has_new_rings_ = false;
     std::vector<pollfd> watched{{stop_bell_.fd(), POLLIN, 0}};
     for (Channel& channel : channels_) {
         for (const Channel::PerCpu& cpu : channel.cpus()) {
             watched.push_back({cpu.events.front().get(), POLLIN, 0});
         }
     }
+    return watched;
+}
+
+void Pump::watch_rings(const std::stop_token& stop, const std::function<void()>& on_drained) {
+    std::vector<pollfd> watched = [this] {
+        const auto lock = hold();
+        return list_rings();
+    }();
     while (true) {
         wait_for_any(watched, kIdlePeriod);
         if (stop.stop_requested()) {
@@ -126,6 +146,9 @@ void Pump::watch_rings(const std::stop_token& stop, const std::function<void()>&
         // An event whose thread has exited hangs up for good, but its ring can still be read.
         std::erase_if(watched, [](const pollfd& fd) { return (fd.revents & POLLHUP) != 0; });
         const auto lock = drain();
+        if (has_new_rings_) {
+            watched = list_rings();
+        }
         if (!closed_) {
             on_drained();
         }

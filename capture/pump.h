@@ -47,6 +47,10 @@ public:
     // The lock alone.
     [[nodiscard]] std::unique_lock<std::mutex> hold() { return std::unique_lock{mutex_}; }
 
+    // Starts to read a ring that has been opened since the start. The caller holds the lock.
+    void add_ring(const Channel& channel, Channel::PerCpu& cpu);
+    void announce(const EventDescription& event);
+
     // See RingMerger. The caller holds the lock.
     void excuse_pause(ChannelKind channel) { merger_.excuse_pause(channel, monotonic_now()); }
 
@@ -62,6 +66,7 @@ private:
 
     void take_note(const Note& note, Timestamp time);
     void deliver_until(Timestamp horizon);
+    [[nodiscard]] std::vector<pollfd> list_rings();
     void watch_rings(const std::stop_token& stop, const std::function<void()>& on_drained);
     void stop_thread();
 
@@ -77,6 +82,7 @@ private:
     RingMerger merger_{*this};
     ByteBuffer waiting_notes_;
     std::int64_t losses_ = 0;
+    bool has_new_rings_ = false;
     Timestamp previous_drain_ = kDawn;
     Timestamp last_self_usage_ = kDawn;
     std::optional<Timestamp> closed_;

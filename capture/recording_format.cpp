@@ -37,18 +37,22 @@ void append_name(ByteBuffer& stream, const EventDescription& event) {
 
 }  // namespace
 
+void append_event(ByteBuffer& stream, const EventDescription& event) {
+    // Only an event that follows hundreds of threads on many CPUs needs a second record.
+    for (std::span ids{event.ids}; !ids.empty();) {
+        const std::size_t count = std::min(ids.size(), kIdsPerRecord);
+        append_attributes(stream, event.attributes, ids.first(count));
+        ids = ids.subspan(count);
+    }
+}
+
 ByteBuffer encode_recording_header(std::span<const EventDescription> events) {
     ByteBuffer stream;
     append_bytes(stream, bytes_of(perf_data::kMagic));
     append(stream, perf_data::kPipeHeaderSize);
     std::vector<FormatText> formats;
     for (const EventDescription& event : events) {
-        // Only an event that follows hundreds of threads on many CPUs needs a second record.
-        for (std::span ids{event.ids}; !ids.empty();) {
-            const std::size_t count = std::min(ids.size(), kIdsPerRecord);
-            append_attributes(stream, event.attributes, ids.first(count));
-            ids = ids.subspan(count);
-        }
+        append_event(stream, event);
         if (event.format) {
             formats.push_back(*event.format);
         } else {

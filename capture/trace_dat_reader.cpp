@@ -5,37 +5,16 @@
 #include <algorithm>
 #include <array>
 #include <unordered_map>
-#include <unordered_set>
 
-// trace-cmd.h includes tracefs.h and uses nothing of it. Version 1.6 of that is not valid C++.
-#define _TRACE_FS_H  // NOLINT(bugprone-reserved-identifier)
-extern "C" {
-#include <trace-cmd.h>
-}
-
-#include "base/files.h"
-#include "base/owned.h"
-#include "base/trial.h"
 #include "capture/decoders.h"
+#include "capture/foreign_formats.h"
+#include "capture/trace_dat_library.h"
 #include "capture/tracing_data.h"
 
 namespace ringside {
 namespace {
 
-constexpr int kRecordsPerStep = 4096;
-
-using Handle = Owned<tracecmd_input, tracecmd_close>;
-
-Handle open_handle(int fd) {
-    // Plugins only print, and would run code from the user's home folder.
-    tracecmd_set_loglevel(TEP_LOG_NONE);
-    const auto open = [fd] {
-        lseek(fd, 0, SEEK_SET);
-        return tracecmd_open_fd(fcntl(fd, F_DUPFD_CLOEXEC, 0), TRACECMD_FL_LOAD_NO_PLUGINS);
-    };
-    // Version 1.3 crashes while it cleans up after a file that it cannot open.
-    return Handle{succeeds_in_trial([&] { return open() != nullptr; }) ? open() : nullptr};
-}
+constexpr std::uint32_t kLargestMessage = 16 << 20;
 
 // The library refuses a file that is shorter than its header says. A copy of its whole pages with
 // a long hole after them reads as the same records and then empty pages. This helps only with
@@ -93,60 +72,50 @@ public:
     [[nodiscard]] std::optional<double> progress() const override;
 
 private:
-    // One CPU's part of one buffer.
-    struct Cursor {
-        tracecmd_input* buffer;
-        int cpu;
-        Owned<tep_record, tracecmd_free_record> record;
+    using Kind = TraceDatMessage::Kind;
+
+    struct Library {
+        IsolatedWork work;
+        InputStream messages;
     };
 
-    static bool is_later(const Cursor& left, const Cursor& right) {
-        return left.record->ts > right.record->ts;
-    }
+    // False if the library does not open it.
+    Result<bool> start_library(int file);
+    void take(const TraceDatMessage& message, Bytes body);
+    void decode(const TraceDatMessage& record, Bytes raw);
 
-    void push(tracecmd_input* buffer, int cpu);
-    const BoundTracepoint& tracepoint_of(tep_record& record);
-    void decode(tep_record& record, CpuId cpu);
-
-    std::vector<Handle> buffers_;  // The top one, then any instances.
-    tep_handle* parser_ = nullptr;
-    std::vector<Cursor> heap_;  // The oldest record is on top.
+    std::unique_ptr<Library> library_;
     std::unordered_map<int, BoundTracepoint> tracepoints_;
-    std::unordered_set<int> named_threads_;
     std::uint64_t bytes_decoded_ = 0;
     bool is_cut_ = false;
+    bool has_ended_ = false;
 };
+
+Result<bool> TraceDatReader::start_library(int file) {
+    IsolatedWork work = TRY(IsolatedWork::start(
+        [file](const IsolatedWork::Send& send) { tell_trace_dat(file, send); }));
+    InputStream messages = TRY(InputStream::adopt(work.take_output(), "it"));
+    TRY(messages.fill_to(sizeof(TraceDatMessage)));
+    if (messages.available().size() < sizeof(TraceDatMessage)) {
+        return false;
+    }
+    if (load<TraceDatMessage>(messages.available()).kind == Kind::big_endian) {
+        return fail(
+            "it is from a big-endian machine; give ringside the text of `trace-cmd report -t`");
+    }
+    library_ = std::make_unique<Library>(Library{std::move(work), std::move(messages)});
+    return true;
+}
 
 Result<> TraceDatReader::open() {
     TRY(input_.make_seekable());
     TRY(input_.fill_to(kTracingMagic.size() + 8));
-    Handle top = open_handle(input_.fd());
-    if (!top) {
-        is_cut_ = true;
-        top = open_handle(TRY(copy_with_hole(input_)).get());
-    }
-    if (!top) {
-        return fail("it is trace.dat, but its header is cut short or damaged; copy it again");
-    }
-    parser_ = tracecmd_get_tep(top.get());
-    if (tep_is_file_bigendian(parser_)) {
-        return fail(
-            "it is from a big-endian machine; give ringside the text of `trace-cmd report -t`");
-    }
-    buffers_.push_back(std::move(top));
-    for (int index = 0; index < tracecmd_buffer_instances(buffers_.front().get()); ++index) {
-        if (Handle instance{tracecmd_buffer_instance_handle(buffers_.front().get(), index)}) {
-            buffers_.push_back(std::move(instance));
+    is_cut_ = !TRY(start_library(input_.fd()));
+    if (is_cut_) {
+        const UniqueFd mended = TRY(copy_with_hole(input_));
+        if (!TRY(start_library(mended.get()))) {
+            return fail("it is trace.dat, but its header is cut short or damaged; copy it again");
         }
-    }
-    for (const Handle& buffer : buffers_) {
-        for (int cpu = 0; cpu < std::min(tep_get_cpus(parser_), kCpuLimit); ++cpu) {
-            decoders_.timeline().apply(CpuListed{CpuId{cpu}});
-            push(buffer.get(), cpu);
-        }
-    }
-    if (is_cut_ && heap_.empty()) {
-        return fail("it is trace.dat, but cut short before its first event; copy it again");
     }
     if (has_counting_clock(input_)) {
         warnings_.emplace_back(
@@ -157,62 +126,67 @@ Result<> TraceDatReader::open() {
     return {};
 }
 
-void TraceDatReader::push(tracecmd_input* buffer, int cpu) {
-    if (Cursor cursor{buffer, cpu, decltype(Cursor::record){tracecmd_read_data(buffer, cpu)}};
-        cursor.record) {
-        heap_.push_back(std::move(cursor));
-        std::ranges::push_heap(heap_, is_later);
-    }
-}
-
-// The file has the format of every event in the kernel, so one counts as recorded once it occurs.
-const BoundTracepoint& TraceDatReader::tracepoint_of(tep_record& record) {
-    const int type = tep_data_type(parser_, &record);
-    const auto [entry, is_new] = tracepoints_.try_emplace(type);
-    if (const tep_event* event = is_new ? tep_find_event(parser_, type) : nullptr) {
-        entry->second = decoders_.tracepoints().bind(copy_format(*event));
-    }
-    return entry->second;
-}
-
-void TraceDatReader::decode(tep_record& record, CpuId cpu) {
-    constexpr int kCommonSize = 8;
+void TraceDatReader::decode(const TraceDatMessage& record, Bytes raw) {
     Timeline& timeline = decoders_.timeline();
-    Origin origin{timestamp_from(record.ts), cpu};
-    if (record.size < kCommonSize || record.data == nullptr || origin.time == kNever) {
+    Origin origin{timestamp_from(record.time), record.cpu};
+    if (raw.empty() || origin.time == kNever) {
         timeline.count(Counter::malformed);
         return;
     }
-    if (record.missed_events != 0) {
-        const auto count = static_cast<std::uint64_t>(std::max(record.missed_events, 0LL));
-        decoders_.clock().report_loss(cpu, origin.time, count);
+    if (record.missed != 0) {
+        decoders_.clock().report_loss(
+            origin.cpu, origin.time,
+            static_cast<std::uint64_t>(std::max<std::int64_t>(record.missed, 0)));
     }
     decoders_.clock().advance(origin);
     timeline.count(Counter::records, timeline.window().is_within_limits(origin.time) ? 1 : 0);
-    if (const int tid = tep_data_pid(parser_, &record);
-        named_threads_.insert(tid).second && tep_is_pid_registered(parser_, tid)) {
-        timeline.apply(NameHint{{kNoPid, Tid{tid}}, tep_data_comm_from_pid(parser_, tid)});
+    decoders_.tracepoints().decode(tracepoints_[record.number], origin, raw);
+    bytes_decoded_ += raw.size();
+}
+
+void TraceDatReader::take(const TraceDatMessage& message, Bytes body) {
+    ByteReader reader{body};
+    if (message.kind == Kind::record) {
+        decode(message, body);
+    } else if (message.kind == Kind::name) {
+        decoders_.timeline().apply(NameHint{{kNoPid, Tid{message.number}}, text_of(body)});
+    } else if (message.kind == Kind::opened) {
+        for (int cpu = 0; cpu < std::min(message.number, kCpuLimit); ++cpu) {
+            decoders_.timeline().apply(CpuListed{CpuId{cpu}});
+        }
+    } else if (message.kind == Kind::end) {
+        has_ended_ = true;
+    } else if (const auto format = take_format(reader)) {
+        tracepoints_[message.number] = decoders_.tracepoints().bind(*format);
     }
-    const Bytes raw{static_cast<const std::byte*>(record.data),
-                    static_cast<std::size_t>(record.size)};
-    decoders_.tracepoints().decode(tracepoint_of(record), origin, raw);
-    bytes_decoded_ += static_cast<std::uint64_t>(record.record_size);
 }
 
 Result<bool> TraceDatReader::step() {
-    for (int count = 0; count < kRecordsPerStep && !heap_.empty(); ++count) {
-        std::ranges::pop_heap(heap_, is_later);
-        Cursor cursor = std::move(heap_.back());
-        heap_.pop_back();
-        decode(*cursor.record, CpuId{cursor.cpu});
-        cursor.record.reset();
-        push(cursor.buffer, cursor.cpu);
+    InputStream& messages = library_->messages;
+    const bool more = TRY(messages.fill());
+    while (true) {
+        ByteReader reader{messages.available()};
+        const auto message = reader.read<TraceDatMessage>();
+        const Bytes body = reader.take(message.size);
+        if (reader.overran()) {
+            return more && !has_ended_ && message.size <= kLargestMessage;
+        }
+        take(message, body);
+        messages.consume(sizeof message + body.size());
     }
-    return !heap_.empty();
 }
 
 Result<> TraceDatReader::finish(bool at_end) {
-    if (is_cut_) {
+    library_.reset();
+    const bool is_damaged = at_end && !has_ended_;
+    if (at_end && (is_cut_ || is_damaged) && bytes_decoded_ == 0) {
+        return fail(
+            "it is trace.dat, but damaged or cut short before its first event; copy it again");
+    }
+    if (is_damaged) {
+        warnings_.emplace_back("it is damaged; the figures cover what comes before the damage");
+        decoders_.clock().report_cut();
+    } else if (is_cut_) {
         warn_of_cut(at_end);
     }
     return {};

@@ -111,6 +111,22 @@ DomainNotes CounterWatch::poll(Timestamp now, bool is_last) {
     return notes;
 }
 
+DomainNotes CounterWatch::move_to(std::vector<CpuId> cpus) {
+    const std::scoped_lock lock{mutex_};
+    targets_.cpus = std::move(cpus);
+    DomainNotes notes;
+    for (auto& [name, running] : running_) {
+        if (!running.counter->is_bound_to_cpus()) {
+            continue;
+        }
+        if (auto fresh = open_counter(running.spec, targets_.cpus, {}, rights_)) {
+            tell(running, notes);
+            running.counter = std::move(*fresh);
+        }
+    }
+    return notes;
+}
+
 Timestamp CounterWatch::due() const {
     const std::scoped_lock lock{mutex_};
     return running_.empty() ? kNever : due_;

@@ -32,6 +32,9 @@ public:
     [[nodiscard]] DomainNotes poll(Timestamp now, bool is_last);
     [[nodiscard]] Timestamp due() const;
 
+    // Opens the counters again, because CPUs have come online.
+    [[nodiscard]] DomainNotes move_to(std::vector<CpuId> cpus);
+
     // Here such a counter is an error, and nothing changes.
     [[nodiscard]] Result<DomainNotes> choose(const CounterChosen& choice);
     [[nodiscard]] CounterChoices choices() const;

@@ -32,6 +32,7 @@ public:
     [[nodiscard]] bool has_cpus() const { return !cpus_.empty(); }
 
     Duration drain() override;
+    [[nodiscard]] bool is_bound_to_cpus() const override { return true; }
     void tell(CounterCoverage coverage, DomainNotes& notes) override;
     [[nodiscard]] std::string limit() const override {
         return left_out_.empty()

@@ -21,6 +21,7 @@ public:
     virtual Duration drain() { return 1s; }
     // Tells what it has counted since the last call. The coverage has only its names filled in.
     virtual void tell(CounterCoverage coverage, DomainNotes& notes) = 0;
+    [[nodiscard]] virtual bool is_bound_to_cpus() const { return false; }
     // What the user should know of its figures.
     [[nodiscard]] virtual std::string limit() const { return ""; }
 };

@@ -41,15 +41,32 @@ private:
     std::map<std::string, std::int64_t> totals_;
 };
 
+void remove_groups_of(pid_t owner, const std::string& folder) {
+    for (const std::string& name :
+         entries_of(folder + "/mon_groups", fmt::format("{}{}-", kGroupPrefix, owner))) {
+        rmdir(fmt::format("{}/mon_groups/{}", folder, name).c_str());
+    }
+}
+
 }  // namespace
 
-Resctrl::Resctrl(std::string folder) : folder_(std::move(folder)) {
+Resctrl::Resctrl(std::string folder)
+    : folder_(std::move(folder)),
+      if_killed_(
+          Afterlife::arrange({}, [this, owner = getpid()] { remove_groups_of(owner, folder_); })) {
     for (const std::string& name : entries_of(folder_ + "/mon_groups", kGroupPrefix)) {
         const auto owner = parse_number<int>(
             split_once(std::string_view{name}.substr(kGroupPrefix.size()), '-').first);
         if (owner && *owner > 0 && kill(*owner, 0) != 0 && errno == ESRCH) {
             rmdir(fmt::format("{}/mon_groups/{}", folder_, name).c_str());
         }
+    }
+}
+
+Resctrl::~Resctrl() {
+    update({});
+    if (if_killed_) {
+        if_killed_->cancel();
     }
 }
 

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "base/afterlife.h"
 #include "base/error.h"
 #include "domains/open_counter.h"
 
@@ -19,7 +20,7 @@ public:
     explicit Resctrl(std::string folder);
     Resctrl(const Resctrl&) = delete;
     Resctrl& operator=(const Resctrl&) = delete;
-    ~Resctrl() { update({}); }
+    ~Resctrl();
 
     [[nodiscard]] static Result<> check(const std::string& folder, std::string_view file);
     [[nodiscard]] const std::string& folder() const { return folder_; }
@@ -48,6 +49,7 @@ private:
     std::string folder_;
     std::map<std::string, Group> groups_;
     int made_ = 0;
+    Result<Afterlife> if_killed_;
 };
 
 [[nodiscard]] Result<std::unique_ptr<OpenCounter>> open_resctrl_counter(

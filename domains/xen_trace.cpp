@@ -159,6 +159,13 @@ Result<std::unique_ptr<XenTrace>> XenTrace::take(const SharedLibrary& library, v
         header_of(buffer.mapping).consumed = produced_in(buffer.mapping);
     }
     trace->mask_to_restore_ = trace->mask_;
+    trace->if_killed_ = TRY(Afterlife::arrange({}, [&trace] {
+        // A handle on Xen does not survive a fork.
+        auto* open = trace->library_.find<void*(void*, void*, unsigned)>("xc_interface_open");
+        if (trace->control_ = open(nullptr, nullptr, 0); trace->control_ != nullptr) {
+            trace->put_back();
+        }
+    }));
     trace->first_ = read_moment();
     if (!trace->command(kSetEventMask, kRunstateEvents) || !trace->command(kEnable)) {
         return fail("its tracing cannot be turned on");
@@ -166,10 +173,15 @@ Result<std::unique_ptr<XenTrace>> XenTrace::take(const SharedLibrary& library, v
     return trace;
 }
 
+void XenTrace::put_back() {
+    std::ignore = command(kDisable);
+    std::ignore = command(kSetEventMask, mask_to_restore_);
+}
+
 XenTrace::~XenTrace() {
-    if (mask_to_restore_) {
-        std::ignore = command(kDisable);
-        std::ignore = command(kSetEventMask, *mask_to_restore_);
+    if (if_killed_) {
+        put_back();
+        if_killed_->cancel();
         for (const Buffer& buffer : buffers_) {
             header_of(buffer.mapping).consumed = produced_in(buffer.mapping);
         }

@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "base/afterlife.h"
 #include "base/error.h"
 #include "base/mapping.h"
 #include "base/shared_library.h"
@@ -38,6 +39,7 @@ private:
     XenTrace(const SharedLibrary& library, void* control) : library_(library), control_(control) {}
     [[nodiscard]] static Moment read_moment();
     [[nodiscard]] bool command(std::uint32_t operation, std::uint32_t value = 0);
+    void put_back();
     Result<> map_buffers();
     [[nodiscard]] bool is_being_written() const;
 
@@ -46,7 +48,8 @@ private:
     std::uint32_t mask_ = 0;  // These three are what the last command gave back.
     std::uint64_t index_frame_ = 0;
     std::uint32_t index_size_ = 0;
-    std::optional<std::uint32_t> mask_to_restore_;
+    std::uint32_t mask_to_restore_ = 0;
+    std::optional<Afterlife> if_killed_;
     std::vector<Buffer> buffers_;
     Moment first_{};
 };

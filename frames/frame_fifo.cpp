@@ -2,8 +2,6 @@
 
 #include <sys/stat.h>
 
-#include <csignal>
-
 #include "base/files.h"
 #include "base/text.h"
 
@@ -12,31 +10,22 @@ namespace {
 
 constexpr std::size_t kLongestLine = 256;
 
-[[noreturn]] void stand_by(const std::string& path, int fifo, int lifeline) {
-    setsid();
-    const int reader = fcntl(fifo, F_DUPFD, 3);
-    dup2(lifeline, STDERR_FILENO);
-    dup2(reader, STDIN_FILENO);
-    close(STDOUT_FILENO);
-    close_range(3, ~0U, 0);
-    std::array<char, 4096> discarded{};
-    while (read(STDERR_FILENO, discarded.data(), 1) != 0 && errno == EINTR) {
-    }
+void discard_until_writers_leave(const std::string& path, int fifo) {
     // With no reader left, opening it would block.
     struct stat held{};
     struct stat named{};
-    if (fstat(STDIN_FILENO, &held) == 0 && stat(path.c_str(), &named) == 0 &&
-        held.st_ino == named.st_ino) {
+    if (fstat(fifo, &held) == 0 && stat(path.c_str(), &named) == 0 && held.st_ino == named.st_ino) {
         unlink(path.c_str());
     }
-    fcntl(STDIN_FILENO, F_SETFL, 0);
-    while (read(STDIN_FILENO, discarded.data(), discarded.size()) > 0) {
+    fcntl(fifo, F_SETFL, 0);
+    std::array<char, 4096> discarded{};
+    while (read(fifo, discarded.data(), discarded.size()) > 0) {
     }
-    _exit(0);
 }
 
-// "pid=12 tid=13 time_ns=456", in any order and among any other words.
-Present present_in(std::string_view line, Timestamp now, Timing timing) {
+}  // namespace
+
+Present present_in_line(std::string_view line, Timestamp now, Timing timing) {
     Present present{now, {Pid{getpid()}, Tid{gettid()}}, FrameSource::fifo, 0, true, timing};
     Task named;
     for (const std::string_view word : split(trim(line), ' ')) {
@@ -60,8 +49,6 @@ Present present_in(std::string_view line, Timestamp now, Timing timing) {
     return present;
 }
 
-}  // namespace
-
 Result<std::shared_ptr<FrameFifo>> FrameFifo::create(const std::string& path) {
     struct stat status{};
     if (mkfifo(path.c_str(), 0600) != 0 && errno != EEXIST) {
@@ -71,13 +58,11 @@ Result<std::shared_ptr<FrameFifo>> FrameFifo::create(const std::string& path) {
         return fail("{} is there already and is no FIFO; choose another path", path);
     }
     const UniqueFd spare = TRY(open_file(path, O_RDONLY | O_NONBLOCK));
-    Pipe lifeline = TRY(make_pipe());
-    if (fork() == 0) {
-        stand_by(path, spare.get(), lifeline.read_end.get());
-    }
+    Afterlife discarder = TRY(
+        Afterlife::arrange({spare.get()}, [&] { discard_until_writers_leave(path, spare.get()); }));
     // Being a writer too keeps it from reading as ended between two others.
     return std::make_shared<FrameFifo>(TRY(open_file(path, O_RDWR | O_NONBLOCK)),
-                                       std::move(lifeline.write_end), TRY(Doorbell::create()));
+                                       std::move(discarder), TRY(Doorbell::create()));
 }
 
 void FrameFifo::read_lines(const std::function<void(const Present&)>& tell) {
@@ -88,7 +73,7 @@ void FrameFifo::read_lines(const std::function<void(const Present&)>& tell) {
     for (const char letter :
          std::string_view{buffer.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))}) {
         if (letter == '\n') {
-            tell(present_in(line_, now, std::exchange(timing, Timing::unknown)));
+            tell(present_in_line(line_, now, std::exchange(timing, Timing::unknown)));
             line_.clear();
         } else if (line_.size() < kLongestLine) {
             line_ += letter;

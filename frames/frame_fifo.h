@@ -9,6 +9,7 @@
 #include <memory>
 #include <thread>
 
+#include "base/afterlife.h"
 #include "base/doorbell.h"
 #include "timeline/frame_events.h"
 
@@ -16,13 +17,16 @@ namespace ringside {
 
 inline constexpr const char* kFifoVariable = "RINGSIDE_FIFO";
 
+// A line can have "pid=12 tid=13 time_ns=456", in any order and among any other words.
+[[nodiscard]] Present present_in_line(std::string_view line, Timestamp now, Timing timing);
+
 class FrameFifo {
 public:
-    // Call it before any thread is started.
+    // The path is absolute.
     static Result<std::shared_ptr<FrameFifo>> create(const std::string& path);
-    FrameFifo(UniqueFd fifo, UniqueFd lifeline, Doorbell stop_bell)
+    FrameFifo(UniqueFd fifo, Afterlife discarder, Doorbell stop_bell)
         : fifo_(std::move(fifo)),
-          lifeline_(std::move(lifeline)),
+          discarder_(std::move(discarder)),
           stop_bell_(std::move(stop_bell)) {}
     FrameFifo(const FrameFifo&) = delete;
     FrameFifo& operator=(const FrameFifo&) = delete;
@@ -36,7 +40,7 @@ private:
     void read_lines(const std::function<void(const Present&)>& tell);
 
     UniqueFd fifo_;
-    UniqueFd lifeline_;
+    Afterlife discarder_;
     Doorbell stop_bell_;
     std::string line_;
     std::jthread thread_;

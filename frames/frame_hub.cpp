@@ -59,7 +59,7 @@ FrameNotes FrameHub::poll(Timestamp now, bool is_last) {
     FrameNotes notes;
     if (end - next_ > wire.slots.size()) {
         const std::uint64_t lost = end > next_ ? end - next_ - wire.slots.size() : 0;
-        notes = {GapBegan{polled_, kNoCpu, ChannelKind::frames},
+        notes = {GapBegan{now, kNoCpu, ChannelKind::frames, GapReason::lost, polled_},
                  GapEnded{now, kNoCpu, ChannelKind::frames, lost}};
         next_ = end > next_ ? end - wire.slots.size() : end;
     }

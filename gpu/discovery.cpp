@@ -131,4 +131,14 @@ std::vector<GpuDevice> find_gpus(const std::string& root) {
     return gpus;
 }
 
+std::vector<std::string> fingerprint_gpus(const std::string& root) {
+    std::vector<std::string> entries;
+    for (const char* folder : {"class/drm", "bus/pci/drivers/nvidia", "bus/pci/drivers/vfio-pci"}) {
+        std::ranges::move(entries_of(fmt::format("{}/sys/{}", root, folder)),
+                          std::back_inserter(entries));
+        entries.emplace_back(folder);
+    }
+    return entries;
+}
+
 }  // namespace ringside

@@ -22,4 +22,7 @@ struct GpuDevice {
 // `root` is empty, or a folder that stands for / in tests.
 [[nodiscard]] std::vector<GpuDevice> find_gpus(const std::string& root = "");
 
+// Changes when find_gpus() would give other GPUs or drivers, and costs far less.
+[[nodiscard]] std::vector<std::string> fingerprint_gpus(const std::string& root);
+
 }  // namespace ringside

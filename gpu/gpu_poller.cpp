@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "gpu/fdinfo_probe.h"
+#include "gpu/gpu_channel.h"
 #include "gpu/intel_pmu_probe.h"
 #include "gpu/nvml_probe.h"
 #include "gpu/sysfs_probe.h"
@@ -10,8 +11,15 @@
 namespace ringside {
 namespace {
 
+constexpr Duration kSurveyPeriod = 500ms;
+
 SourceStatus status_of(GpuSource source, Availability state, std::string reason = "") {
     return {std::string{kGpuSourceNames[source]}, state, std::move(reason)};
+}
+
+bool is_same(const GpuDevice& one, const GpuDevice& other) {
+    return one.identity.device == other.identity.device &&
+           one.identity.driver == other.identity.driver && one.nodes == other.nodes;
 }
 
 bool is_nvidia(const GpuDevice& gpu) {
@@ -74,6 +82,7 @@ std::vector<std::unique_ptr<GpuProbe>> GpuPoller::probes_for(const GpuDevice& gp
                                      "/proc is another pid namespace's; mount this one's"));
     } else if (wants(GpuSource::fdinfo)) {
         const bool sees_all = rights_.is_root() && !options_.in_pid_namespace;
+        counts_on_broker_ |= rights_.is_root() && gpu.identity.is_polled;
         notes.emplace_back(status_of(
             GpuSource::fdinfo, Availability::on,
             sees_all ? "" : "only the GPU clients of this user and pid namespace are counted"));
@@ -84,8 +93,59 @@ std::vector<std::unique_ptr<GpuProbe>> GpuPoller::probes_for(const GpuDevice& gp
     return probes;
 }
 
+void GpuPoller::take_up(GpuDevice gpu, Timestamp now, GpuNotes& notes) {
+    gpus_.push_back(gpu);
+    gpu.identity.is_polled =
+        !is_traced(gpu, gpus_, options_.traced_events.value_or(std::vector<EventDescription>{}));
+    if (is_nvidia(gpu) && !nvml_ && options_.sources[GpuSource::nvml]) {
+        load_nvml(notes);
+    }
+    notes.emplace_back(gpu.identity);
+    if (gpu.identity.is_polled && !gpu.is_passed_through) {
+        notes.emplace_back(SourceStatus{"gpu:" + gpu.identity.device, Availability::on,
+                                        "its driver came after the start, so it is only polled; "
+                                        "start ringside again for its jobs"});
+        if (!has_lost_broker_) {
+            notes.emplace_back(
+                GapBegan{now, kNoCpu, ChannelKind::gpu, GapReason::not_recorded, surveyed_});
+            notes.emplace_back(GapEnded{now, kNoCpu, ChannelKind::gpu});
+        }
+    }
+    watches_.emplace_back(gpu, probes_for(gpu, notes), !gpu.identity.is_polled, now);
+}
+
+void GpuPoller::survey(Timestamp now, GpuNotes& notes) {
+    if (counts_on_broker_ && !rights_.is_root() && !std::exchange(has_lost_broker_, true)) {
+        notes.emplace_back(
+            GapBegan{now, kNoCpu, ChannelKind::gpu, GapReason::not_recorded, surveyed_});
+    }
+    if (auto fingerprint = fingerprint_gpus(options_.root); fingerprint != fingerprint_) {
+        fingerprint_ = std::move(fingerprint);
+        const std::vector<GpuDevice> found = find_gpus(options_.root);
+        const auto is_among = [](const GpuDevice& gpu, const std::vector<GpuDevice>& list) {
+            return std::ranges::any_of(list,
+                                       [&](const GpuDevice& other) { return is_same(gpu, other); });
+        };
+        const auto has_gone = [&](const GpuDevice& gpu) {
+            return !gpu.folder.empty() && !is_among(gpu, found);
+        };
+        std::erase_if(gpus_, has_gone);
+        std::erase_if(watches_, [&](const GpuWatch& watch) { return has_gone(watch.device()); });
+        for (const GpuDevice& gpu : found) {
+            if (!is_among(gpu, gpus_)) {
+                take_up(gpu, now, notes);
+            }
+        }
+    }
+    surveyed_ = now;
+}
+
 GpuNotes GpuPoller::start(Timestamp now) {
     GpuNotes notes;
+    if (options_.traced_events && options_.sources != GpuSources{}) {
+        fingerprint_ = fingerprint_gpus(options_.root);
+        surveyed_ = now;
+    }
     if (options_.sources[GpuSource::nvml]) {
         load_nvml(notes);
     }
@@ -102,10 +162,13 @@ GpuNotes GpuPoller::start(Timestamp now) {
 }
 
 GpuNotes GpuPoller::poll(Timestamp now, bool is_last) {
+    GpuNotes notes;
+    if (now - surveyed_ >= (is_last ? 0ns : kSurveyPeriod)) {
+        survey(now, notes);
+    }
     if (holders_) {
         holders_->update(now);
     }
-    GpuNotes notes;
     for (GpuWatch& watch : watches_) {
         watch.poll(now, is_last, notes);
     }
@@ -113,7 +176,7 @@ GpuNotes GpuPoller::poll(Timestamp now, bool is_last) {
 }
 
 Timestamp GpuPoller::due() const {
-    Timestamp due = holders_ ? holders_->due() : kNever;
+    Timestamp due = std::min(holders_ ? holders_->due() : kNever, surveyed_ + kSurveyPeriod);
     for (const GpuWatch& watch : watches_) {
         due = std::min(due, watch.due());
     }

@@ -1,13 +1,14 @@
 // Polls every GPU of the machine. A poll can block, so it belongs on a thread of its own.
 #pragma once
 
-#include <deque>
+#include <list>
 
 #include "base/rights.h"
 #include "gpu/drm_holders.h"
 #include "gpu/gpu_sources.h"
 #include "gpu/gpu_watch.h"
 #include "gpu/nvml.h"
+#include "perf/event_description.h"
 
 namespace ringside {
 
@@ -17,6 +18,8 @@ struct GpuPollOptions {
     bool has_own_proc = true;  // False if the pids in /proc are another namespace's.
     std::string root{};        // A folder that stands for / in tests.
     std::string nvml_library = Nvml::kLibrary;
+    // With these, GPUs that come or change their driver later are taken up too.
+    std::optional<std::vector<EventDescription>> traced_events{};
 };
 
 class GpuPoller {
@@ -33,6 +36,8 @@ public:
     [[nodiscard]] Timestamp due() const;
 
 private:
+    void survey(Timestamp now, GpuNotes& notes);
+    void take_up(GpuDevice gpu, Timestamp now, GpuNotes& notes);
     void load_nvml(GpuNotes& notes);
     std::vector<std::unique_ptr<GpuProbe>> probes_for(const GpuDevice& gpu, GpuNotes& notes);
 
@@ -41,7 +46,11 @@ private:
     Rights& rights_;
     std::optional<Nvml> nvml_;
     std::optional<DrmHolders> holders_;
-    std::deque<GpuWatch> watches_;
+    std::list<GpuWatch> watches_;
+    std::vector<std::string> fingerprint_;
+    Timestamp surveyed_ = kNever;
+    bool counts_on_broker_ = false;
+    bool has_lost_broker_ = false;
 };
 
 }  // namespace ringside

@@ -20,6 +20,7 @@ public:
     // The last poll reads all that it may, whether or not that is due.
     void poll(Timestamp now, bool is_last, GpuNotes& notes);
     [[nodiscard]] Timestamp due() const;
+    [[nodiscard]] const GpuDevice& device() const { return device_; }
 
 private:
     [[nodiscard]] PowerState read_power_state() const;

@@ -14,7 +14,7 @@
 namespace ringside {
 
 using GpuNote = std::variant<GpuFound, SourceStatus, EngineReading, ClientReading, SensorReading,
-                             ThrottleReading, PowerReading, MemoryReading>;
+                             ThrottleReading, PowerReading, MemoryReading, GapBegan, GapEnded>;
 using GpuNotes = std::vector<GpuNote>;
 
 struct SensorValues {

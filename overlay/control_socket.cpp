@@ -143,6 +143,9 @@ std::string encode_answer(const Result<std::string>& outcome) {
 }
 
 Result<std::string> decode_answer(std::string_view packet) {
+    if (packet.empty()) {
+        return fail("the answer is empty");
+    }
     const std::string text{packet.substr(1)};
     return packet.front() == '0' ? Result<std::string>{text} : std::unexpected(Error{text});
 }

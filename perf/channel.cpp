@@ -2,6 +2,7 @@
 
 #include <sys/ioctl.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 
@@ -125,6 +126,27 @@ Result<std::vector<Channel>> Channel::open_all(const std::vector<ChannelPlan>& p
         }
     }
     return channels;
+}
+
+ChannelPlan Channel::plan() const {
+    ChannelPlan plan{kind_, ring_size_.bytes(), events_};
+    for (EventDescription& event : plan.events) {
+        event.ids.clear();
+    }
+    return plan;
+}
+
+Channel::PerCpu& Channel::renew(Channel& fresh) {
+    for (std::size_t event = 0; event < events_.size(); ++event) {
+        std::ranges::copy(fresh.events_[event].ids, std::back_inserter(events_[event].ids));
+    }
+    PerCpu& opened = fresh.cpus_.front();
+    const auto dead = std::ranges::find(cpus_, opened.cpu, &PerCpu::cpu);
+    if (dead == cpus_.end()) {
+        return cpus_.emplace_back(std::move(opened));
+    }
+    std::swap(*dead, opened);
+    return *dead;
 }
 
 Result<> Channel::tell_every_event(unsigned long request, std::string_view verb) const {

@@ -2,6 +2,7 @@
 // and only then can the others be redirected into its ring.
 #pragma once
 
+#include <deque>
 #include <vector>
 
 #include "base/rights.h"
@@ -37,6 +38,15 @@ public:
     static Result<std::vector<Channel>> open_all(const std::vector<ChannelPlan>& plans,
                                                  const ChannelTargets& targets, Rights& rights);
 
+    Channel(Channel&&) noexcept = default;
+    Channel& operator=(Channel&&) noexcept = default;
+
+    // What would open the same events again.
+    [[nodiscard]] ChannelPlan plan() const;
+
+    // Exchanges one CPU's events for those of `fresh`, which is that plan opened on that CPU alone.
+    PerCpu& renew(Channel& fresh);
+
     [[nodiscard]] Result<> enable() const;
     [[nodiscard]] Result<> disable() const;
     [[nodiscard]] Result<> set_paused(bool paused) const;
@@ -49,7 +59,7 @@ public:
     [[nodiscard]] bool was_shrunk() const { return was_shrunk_; }
     [[nodiscard]] RecordLayout layout() const { return RecordLayout{events_.front().attributes}; }
     [[nodiscard]] const std::vector<EventDescription>& events() const { return events_; }
-    [[nodiscard]] std::vector<PerCpu>& cpus() { return cpus_; }
+    [[nodiscard]] std::deque<PerCpu>& cpus() { return cpus_; }
 
 private:
     Channel(const ChannelPlan& plan, unsigned halvings, bool overwrite);
@@ -63,7 +73,7 @@ private:
     RingSize ring_size_;
     bool was_shrunk_;
     std::vector<EventDescription> events_;
-    std::vector<PerCpu> cpus_;
+    std::deque<PerCpu> cpus_;  // Their rings stay where they are.
 };
 
 }  // namespace ringside

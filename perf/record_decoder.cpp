@@ -44,8 +44,21 @@ Task read_task(ByteReader& reader) {
 
 }  // namespace
 
+void RecordDecoder::add_ids(const Event& event, std::span<const std::uint64_t> ids) {
+    for (const std::uint64_t id : ids) {
+        by_id_.insert_or_assign(id, &event);
+        by_low_bits_[id % kQuickIds] = {id, &event};
+    }
+}
+
 void RecordDecoder::add_event(const perf_event_attr& attributes,
                               std::span<const std::uint64_t> ids) {
+    // ringside describes an event again when it has opened it on another CPU.
+    const std::string key{text_of(std::as_bytes(std::span{&attributes, 1}))};
+    if (const auto known = by_attributes_.find(key); known != by_attributes_.end()) {
+        add_ids(*known->second, ids);
+        return;
+    }
     Role role = Role::counter;
     if (attributes.type == PERF_TYPE_TRACEPOINT) {
         role = Role::tracepoint;
@@ -73,9 +86,9 @@ void RecordDecoder::add_event(const perf_event_attr& attributes,
                        role == Role::present ? attributes.config2 : attributes.config,
                        late_fields == PERF_SAMPLE_CGROUP});
     first_event_ = &events_.front();
-    for (const std::uint64_t id : ids) {
-        by_id_.insert_or_assign(id, &events_.back());
-        by_low_bits_[id % kQuickIds] = {id, &events_.back()};
+    add_ids(events_.back(), ids);
+    if (clock_.has_notes()) {
+        by_attributes_.emplace(key, &events_.back());
     }
     if (const auto format = formats_.find(attributes.config); format != formats_.end()) {
         bind(events_.back(), format->second);

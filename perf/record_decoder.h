@@ -72,6 +72,7 @@ private:
     [[nodiscard]] const Event* event_of(Record record) const;
     [[nodiscard]] const Event* common_event_of(Record record) const;
     bool decode_common(Record record);
+    void add_ids(const Event& event, std::span<const std::uint64_t> ids);
     void bind(Event& event, const TracepointFormat& format);
     void decode_other(Record record, const Origin& origin, bool counts);
     void decode_sample(const Event& event, Record record, Origin origin);
@@ -85,6 +86,7 @@ private:
     Tracepoints& tracepoints_;
     NoteHandler on_note_;
     std::deque<Event> events_;
+    std::map<std::string, const Event*> by_attributes_;  // Only in ringside's own streams.
     std::unordered_map<std::uint64_t, const Event*> by_id_;
     // The kernel gives out ids in a row, so their low bits tell nearly all of them apart.
     static constexpr std::size_t kQuickIds = 8192;

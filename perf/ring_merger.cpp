@@ -10,7 +10,13 @@ constexpr auto kLater = [](const auto& left, const auto& right) { return left.ti
 }  // namespace
 
 void RingMerger::add(Ring& ring, RingName name, const RecordLayout& layout) {
-    cursors_.push_back({&ring, name, layout});
+    const auto earlier = std::ranges::find(cursors_, name, &Cursor::name);
+    if (earlier == cursors_.end()) {
+        cursors_.push_back({&ring, name, layout});
+        return;
+    }
+    finish(name, earlier->last_time, 0);
+    *earlier = {&ring, name, layout};
 }
 
 void RingMerger::begin_loss(Cursor& cursor) {

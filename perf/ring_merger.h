@@ -37,7 +37,8 @@ class RingMerger {
 public:
     explicit RingMerger(MergedStream& stream) : stream_(stream) {}
 
-    // The ring must outlive the merger. All of its events must share `layout`.
+    // The ring must outlive the merger. All of its events must share `layout`. It takes the place
+    // of any ring of that name.
     void add(Ring& ring, RingName name, const RecordLayout& layout);
 
     // One drain is: refresh(), any number of deliver_until(), release().

@@ -2,6 +2,7 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 add_subdirectory(bench)
+add_subdirectory(fuzz)
 
 add_compile_options(-O0) # Optimising the tests would take longer than running them.
 
@@ -46,17 +47,17 @@ ringside_tests(unit
         unit/counters_test.cpp unit/decoder_test.cpp unit/domains_test.cpp unit/engines_test.cpp
         unit/fdinfo_test.cpp unit/history_test.cpp unit/nvml_test.cpp unit/owners_test.cpp
         unit/report_test.cpp unit/ring_test.cpp unit/scheduler_test.cpp unit/sensors_test.cpp
-        unit/view_test.cpp
+        unit/shedder_test.cpp unit/view_test.cpp
     LIBRARIES ringside_broker ringside_overlay rapidcheck)
 ringside_tests(golden
     SOURCES golden/bad_input_test.cpp golden/corpus_test.cpp golden/ftrace_text_test.cpp
         golden/gpu_test.cpp golden/guests_test.cpp golden/recording_test.cpp)
 ringside_tests(live
-    SOURCES live/accuracy_test.cpp live/control_test.cpp live/domains_test.cpp live/frames_test.cpp
-        live/launcher_test.cpp live/record_test.cpp live/serve_test.cpp)
+    SOURCES live/accuracy_test.cpp live/control_test.cpp live/domains_test.cpp live/faults_test.cpp
+        live/frames_test.cpp live/launcher_test.cpp live/record_test.cpp live/serve_test.cpp)
 ringside_tests(gui
     SOURCES gui/inspect_test.cpp gui/looks_test.cpp gui/overlay_test.cpp gui/presents_test.cpp
         gui/screen.cpp gui/wayland_test.cpp LIBRARIES PkgConfig::x11 PNG::PNG)
 ringside_tests(lab
-    SOURCES lab/domains_test.cpp lab/frames_test.cpp lab/lab_test.cpp
+    SOURCES lab/domains_test.cpp lab/faults_test.cpp lab/frames_test.cpp lab/lab_test.cpp
     LIBRARIES ringside_domains)

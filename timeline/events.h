@@ -66,7 +66,7 @@ struct SelfUsage {
 };
 
 // Recordings store these numbers.
-enum class GapReason : std::uint8_t { lost, paused, not_recorded, shed, count };
+enum class GapReason : std::uint8_t { lost, paused, not_recorded, shed, offline, count };
 
 // From here on, a ring's records are missing. With no channel, all of the CPU's are.
 struct GapBegan {
@@ -74,6 +74,7 @@ struct GapBegan {
     CpuId cpu = kNoCpu;
     std::optional<ChannelKind> channel{};
     GapReason reason = GapReason::lost;
+    Timestamp since = kDawn;  // For one that was noticed late: when all was last known to be well.
 };
 
 struct GapEnded {

@@ -45,7 +45,7 @@ inline constexpr EnumArray<Availability, std::string_view> kAvailabilityNames{
     {"on", "off", "unavailable"}};
 
 inline constexpr EnumArray<GapReason, std::string_view> kGapReasonNames{
-    {"lost", "paused", "not_recorded", "shed"}};
+    {"lost", "paused", "not_recorded", "shed", "offline"}};
 
 struct Gap {
     Interval interval;  // Ends at kNever while it lasts.

@@ -53,6 +53,12 @@ public:
     // Whether switches are coming from the CPU, as far as can be told.
     [[nodiscard]] bool watches(CpuId id) const;
 
+    // The time of the CPU's last event.
+    [[nodiscard]] Timestamp last_seen(CpuId id) const {
+        const auto position = static_cast<std::size_t>(number(id));
+        return position < cpus_.size() ? cpus_[position].since : kDawn;
+    }
+
     // As in a recording of single tasks, or a filtered one, which does not say that it is.
     [[nodiscard]] bool misses_most_switches() const {
         return misses_ >= 4 && 3 * misses_ > switches_;

@@ -100,7 +100,10 @@ void Timeline::review_gaps(CpuId cpu, std::optional<ChannelKind> channel, Timest
     }
 }
 
-void Timeline::apply(const GapBegan& event) {
+void Timeline::apply(GapBegan event) {
+    if (event.since != kDawn) {
+        event.time = std::min(event.time, std::max(event.since, scheduler_.last_seen(event.cpu)));
+    }
     health_.apply(event);
     review_gaps(event.cpu, event.channel, event.time);
 }

@@ -70,7 +70,7 @@ public:
     void apply(const CpuListed& event);
     void apply(const SourceStatus& event) { health_.apply(event); }
     void apply(const SelfUsage& event) { health_.apply(event); }
-    void apply(const GapBegan& event);
+    void apply(GapBegan event);
     void apply(const GapEnded& event);
     void apply(const Mark& event) { marks_.apply(event); }
     void apply(const MarkClosed& event) { marks_.apply(event); }

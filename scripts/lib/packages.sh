@@ -18,6 +18,7 @@ TEST_PACKAGES=(
     grim jq procps sway time weston wev wtype
 )
 LAB_PACKAGES=(busybox-static cpio gcc gcc-12 kmod libelf1 make qemu-system-x86 sudo xz-utils zstd)
+SANITIZER_PACKAGES=(clang-19 libclang-rt-19-dev llvm-19)
 LINT_PACKAGES=(clang-format-19 clang-tidy-19 git jq shellcheck)
 
 say() { echo "${0##*/}: $*" >&2; }
@@ -62,6 +63,7 @@ install_packages() {
 
 install_for_product() { install_packages "${PRODUCT_PACKAGES[@]}"; }
 install_for_tests() { install_packages "${PRODUCT_PACKAGES[@]}" "${TEST_PACKAGES[@]}" "${LAB_PACKAGES[@]}"; }
+install_for_sanitizers() { install_for_tests && install_packages "${SANITIZER_PACKAGES[@]}"; }
 install_for_lint() { install_packages "${LINT_PACKAGES[@]}"; }
 
 # build ROOT TARGET [CMAKE_OPTION...]: everything it prints goes to standard error.
@@ -72,4 +74,13 @@ build() {
         cmake -S "$root" -B "$root/build" -G Ninja --log-level=WARNING "$@" >&2
     fi
     cmake --build "$root/build" --target "$target" --parallel "$(nproc)" >&2
+}
+
+# build_sanitized ROOT NAME SANITIZERS TARGET...: builds with Clang, in ROOT/build/NAME.
+build_sanitized() {
+    local folder=$1/build/$2 flags="-fsanitize=$3 -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS"
+    cmake -S "$1" -B "$folder" -G Ninja --log-level=WARNING -DRINGSIDE_TESTS=ON \
+        -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_BUILD_TYPE=Sanitized \
+        -DCMAKE_CXX_FLAGS="-O1 -gline-tables-only -w $flags" >&2
+    cmake --build "$folder" --parallel "$(nproc)" --target "${@:4}" >&2
 }

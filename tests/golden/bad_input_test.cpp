@@ -1,4 +1,5 @@
 #include <gmock/gmock.h>
+#include <linux/perf_event.h>
 
 #include <random>
 
@@ -109,6 +110,51 @@ TEST(BadInput, RandomDamageGivesAReportOrAMessage) {
         if (outcome.status == 0) {
             expect_modes_fill_window(outcome.json());
         }
+    }
+}
+
+// Here the faults are libtracecmd's and libtraceevent's.
+TEST(BadInput, DamageToTraceDatGivesAReportOrAMessage) {
+    NEEDS_CORPUS();
+    Sandbox sandbox;
+    const std::string whole = read_file(corpus_path("trace-dat/arm-idle.dat")).value();
+    std::mt19937 random{1};  // NOLINT(cert-msc51-cpp): the same damage every time.
+    for (std::size_t round = 0; round < 60; ++round) {
+        std::string damaged = whole;
+        const std::size_t reach =
+            std::array<std::size_t, 3>{2000, 300000, whole.size()}.at(round % 3);
+        for (std::size_t count = 0; count <= reach / 2000; ++count) {
+            damaged[random() % reach] = static_cast<char>(random());
+        }
+        sandbox.write("damaged", damaged);
+        const Outcome outcome = sandbox.run("ulimit -v 2000000 -t 20; ringside report damaged");
+        ASSERT_THAT(outcome.status, testing::AnyOf(0, 1))
+            << "round " << round << ": " << outcome.err;
+    }
+}
+
+TEST(BadInput, PastALimitAFileIsRefusedWithinCapsOnTimeAndMemory) {
+    const auto stream_of = [](std::uint32_t type, const std::string& body, int times) {
+        ByteBuffer record;
+        append(record, perf_event_header{type, 0, static_cast<std::uint16_t>(8 + body.size())});
+        std::string stream{"PERFILE2\x10\0\0\0\0\0\0\0", 16};
+        for (int count = 0; count < times; ++count) {
+            stream.append(text_of(record)).append(body);
+        }
+        return stream;
+    };
+    Sandbox sandbox;
+    // Every byte is 8, which reads as records of 2056 bytes.
+    const std::string bomb = sandbox.run("head -c 200M /dev/zero | tr '\\0' '\\10' | zstd").out;
+    for (const auto& [file, mentions] : std::vector<std::pair<std::string, std::string>>{
+             {stream_of(64, std::string(64, '\0'), 20000), "more than 16384 events"},
+             {stream_of(64, std::string(64000, '\0'), 600), "more than 4194304 ids"},
+             {stream_of(66, "\xff\xff\xff\xff    ", 1), "claim 4294967295 bytes"},
+             {stream_of(81, bomb, 100), "more than 500 times its size"}}) {
+        sandbox.write("large", file);
+        const Outcome outcome = sandbox.run("ulimit -d 300000 -t 10; ringside report large");
+        EXPECT_THAT(outcome.status, testing::AnyOf(0, 1)) << mentions;
+        EXPECT_THAT(outcome.err, HasSubstr(mentions));
     }
 }
 

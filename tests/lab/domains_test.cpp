@@ -14,16 +14,6 @@ double field_of(const std::string& text, std::size_t position) {
     return parse_decimal(split(text, ' ').at(position)).value();
 }
 
-// In nanoseconds, from either version's file.
-double stat_of(const std::string& text, const std::string& name) {
-    for (const std::string_view line : split(text, '\n')) {
-        if (const auto [key, value] = split_once(line, ' '); key.starts_with(name + "_")) {
-            return parse_decimal(value).value() * (key.ends_with("usec") ? 1000 : 1);
-        }
-    }
-    return -1;
-}
-
 TEST_P(Lab, TwoGuestsOnOneCpuDelayEachOther) {
     ASSERT_NO_FATAL_FAILURE(boot("guests", 2));
     const Json report = result("guests");

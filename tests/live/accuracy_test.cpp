@@ -128,7 +128,7 @@ TEST_F(Accuracy, LittleLockedMemoryShrinksTheRings) {
 TEST_F(Accuracy, AStoppedRingsideCountsItsLossAndLeavesItUnknown) {
     Job ringside = sandbox.start_ringside("report --format json");
     ringside.send(SIGSTOP);
-    const Outcome load = sandbox.run("test-workload ping 100000");
+    const Outcome load = sandbox.run("test-workload ping 100000 & sleep 10; wait");
     ringside.send(SIGCONT);
     sandbox.run("ringside ctl quit");
     const Json report = ringside.wait().json();

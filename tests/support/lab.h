@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "tests/support/environment.h"
 #include "tests/support/sandbox.h"
 
@@ -33,6 +34,16 @@ protected:
 
     Sandbox sandbox;
 };
+
+// In nanoseconds, from either version's file.
+inline double stat_of(const std::string& text, const std::string& name) {
+    for (const std::string_view line : split(text, '\n')) {
+        if (const auto [key, value] = split_once(line, ' '); key.starts_with(name + "_")) {
+            return parse_decimal(value).value() * (key.ends_with("usec") ? 1000 : 1);
+        }
+    }
+    return -1;
+}
 
 inline Json source_of(const Json& report, const char* name) {
     return find_by(report["health"]["sources"], "name", name);

@@ -7,7 +7,12 @@ cp "$(command -v ringside)" .
 sleep 2
 ./ringside report --format json -o traced.json --record traced.data --channels sched --duration 6s
 
-# Tracing must be off again, and for all classes of event once it is turned on.
+./ringside report -o /dev/null --channels sched &
+until ./ringside ctl status &>/dev/null; do sleep 0.1; done
+kill -9 $!
+while grep -qsx ringside-after /proc/[0-9]*/comm; do sleep 0.1; done
+
+# Even after that, tracing must be off again, and for all classes of event once it is turned on.
 xentrace -S 64 -T 1 after.xentrace >/dev/null 2>&1
 xentrace -D -S 64 -e 0x0002f000 -T 12 other.xentrace >/dev/null 2>&1 &
 sleep 1

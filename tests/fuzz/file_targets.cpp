@@ -1,0 +1,192 @@
+#include "base/files.h"
+#include "capture/checkpoint.h"
+#include "capture/compression.h"
+#include "capture/file_capture.h"
+#include "capture/ftrace_text_reader.h"
+#include "capture/notes.h"
+#include "capture/perf_data.h"
+#include "capture/perf_data_reader.h"
+#include "capture/tracing_data.h"
+#include "capture/xentrace_reader.h"
+#include "report/folded_export.h"
+#include "report/perfetto_export.h"
+#include "report/prometheus.h"
+#include "report/report.h"
+#include "tests/fuzz/targets.h"
+#include "timeline/view_builder.h"
+
+namespace ringside {
+namespace {
+
+constexpr std::size_t kSeedBytes = 3000;
+constexpr const char* kSpecimenPath = "tests/fixtures/busy-machine.data";
+
+void read_out(const Timeline& timeline, ViewRange range) {
+    const Summary summary = summarise(timeline);
+    std::ignore = text_report(summary);
+    std::ignore = json_report(summary, true);
+    std::ignore = PrometheusMetrics{}.render(summary);
+    std::ignore = folded_stacks(timeline);
+    std::ignore = ViewBuilder{range}.build(timeline);
+    std::ignore = checkpoint_of(timeline, timeline.window().now());
+}
+
+// The input's length chooses what is made of it.
+void read_file_of(Bytes input) {
+    auto stream = InputStream::adopt(create_memory_file(input).value(), "input");
+    const bool exports = input.size() % 8 == 1;
+    const auto file = FileCapture::open(std::move(stream.value()), "input",
+                                        {.timeline = {.history = kWholeHistory}});
+    if (!file) {
+        return;
+    }
+    std::optional<PerfettoExport> exporter;
+    if (exports) {
+        exporter.emplace((*file)->timeline(), [](std::string_view /*part*/) {});
+    }
+    while ((*file)->step().value_or(false)) {
+    }
+    if (!(*file)->finish()) {
+        return;
+    }
+    exporter ? exporter->finish() : read_out((*file)->timeline(), ViewRange::whole);
+}
+
+template <bool (*is_kind)(Bytes)>
+void read_if(Bytes input) {
+    if (is_kind(input)) {
+        read_file_of(input);
+    }
+}
+
+// A recording of the lab's, taken apart, so that its formats are parsed only once.
+struct Specimen {
+    std::vector<std::pair<perf_event_attr, std::vector<std::uint64_t>>> events;
+    std::vector<TracepointFormat> formats;
+    ByteBuffer records;
+
+    void take(Record record, ByteReader& rest, Decompressor& decompressor) {
+        ByteReader body{record.body()};
+        if (record.type() == perf_data::kAttributes) {
+            auto& [attributes, ids] = events.emplace_back();
+            const Bytes stored = body.take(load<std::uint32_t>(record.body(), 4));
+            std::memcpy(&attributes, stored.data(), std::min(stored.size(), sizeof attributes));
+            while (!body.rest().empty()) {
+                ids.push_back(body.read<std::uint64_t>());
+            }
+        } else if (record.type() == perf_data::kTracingData) {
+            const auto texts = parse_tracing_data(rest.take(body.read<std::uint32_t>()));
+            for (const FormatText& text : texts.value()) {
+                formats.push_back(parse_format(text).value());
+            }
+        } else if (record.type() == perf_data::kCompressed) {
+            std::ignore = decompressor.unpack(record.body(), [this](Bytes piece) {
+                append_bytes(records, piece);
+                return Result<>{};
+            });
+        } else if (record.type() < perf_data::kFirstOwnType) {
+            append_bytes(records, record.bytes);
+        }
+    }
+};
+
+const Specimen& specimen() {
+    static const Specimen parts = [] {
+        const std::string file = read_file(kSpecimenPath).value();
+        ByteReader rest{bytes_of(file).subspan(perf_data::kPipeHeaderSize)};
+        Specimen found;
+        Decompressor decompressor;
+        while (const auto record = first_record(rest.rest())) {
+            rest.take(record->bytes.size());
+            found.take(*record, rest, decompressor);
+        }
+        return found;
+    }();
+    return parts;
+}
+
+void decode_events(Bytes input) {
+    Decoders decoders{{.history = kPresentHistory, .triggers = {{std::nullopt, 20ms}, {"", 5ms}}}};
+    for (const auto& [attributes, ids] : specimen().events) {
+        decoders.records().add_event(attributes, ids);
+    }
+    for (const TracepointFormat& format : specimen().formats) {
+        decoders.records().add_format(format);
+    }
+    Timeline& timeline = decoders.timeline();
+    timeline.apply(WindowOpened{Timestamp{1s}});
+    timeline.apply(Coverage{.relayed_presents = true});
+    decoders.records().decode_all(input);
+    timeline.settle_frames();
+    read_out(timeline, ViewRange::present);
+}
+
+template <std::size_t... Kinds>
+Notes blank_notes(std::index_sequence<Kinds...> /*kinds*/) {
+    return {Note{std::in_place_index<Kinds>}...};
+}
+
+// Stretches of the specimen, and every kind of note.
+Seeds event_seeds() {
+    Seeds seeds{""};
+    for_each_record(specimen().records, [&](Record record) {
+        (seeds.back().size() > kSeedBytes ? seeds.emplace_back() : seeds.back()) +=
+            text_of(record.bytes);
+    });
+    for (const Note& note : blank_notes(std::make_index_sequence<std::variant_size_v<Note>>{})) {
+        ByteBuffer records;
+        for (const Duration time : {2s, 3s, 4s}) {
+            NoteEncoder{Pid{1}, CpuId{0}}.append_to(records, {&note, 1}, Timestamp{time});
+        }
+        seeds.emplace_back(text_of(records));
+    }
+    return seeds;
+}
+
+Seeds perf_data_seeds() {
+    Seeds seeds = corpus_seeds("perf-data", 32 << 10);
+    seeds.push_back(read_file(kSpecimenPath).value().substr(0, 64 << 10));
+    return seeds;
+}
+
+Seeds ftrace_seeds() {
+    Seeds seeds = corpus_seeds("ftrace-text", kSeedBytes);
+    seeds.emplace_back(R"(
+ a-1 (1) [000] d..2 1.000100: sched_waking: comm=b pid=2 prio=120 target_cpu=001
+ a-1 [000] 1.000200: sched_switch: prev_comm=a prev_pid=1 prev_prio=120 prev_state=R+ ==> next_comm=b next_pid=2 next_prio=120
+ b-2 [000] 1.000300: sched_switch: b:2 [120] S ==> a:1 [120]
+ a-1 [000] 1.000400: irq_handler_entry: irq=5 name=eth0
+ a-1 [000] 1.000500: softirq_entry: vec=3 [action=NET_RX]
+CPU:0 [LOST 5 EVENTS]
+ a-1 [000] 1.000600: tracing_mark_write: B|1|step
+ a-1 [000] 1.000700: amdgpu_cs_ioctl: sched_job=7, timeline=gfx, context=5, seqno=3, ring_name=gfx, num_ibs=1
+ a-1 [000] 1.000800: amdgpu_sched_run_job: sched_job=7, timeline=gfx, context=5, seqno=3, ring_name=gfx, num_ibs=1
+ a-1 [000] 1.000900: dma_fence_signaled: driver=amd_sched timeline=gfx context=5 seqno=3
+ a-1 [000] 1.001000: drm_vblank_event: crtc=0, seq=9, time=1001000000, high-prec=true
+ a-1 [000] 1.001100: kvm_entry: vcpu 0, rip 0x1
+)");
+    return seeds;
+}
+
+Seeds xentrace_seeds() {
+    Seeds seeds = corpus_seeds("xentrace", 16 << 10);
+    // A CPU's header, and a change of run state with its time.
+    constexpr std::array<std::uint32_t, 7> kWords{0x2001F003, 0, 16, 0x90021101, 1000, 0, 0x10000};
+    seeds.emplace_back(text_of(std::as_bytes(std::span{kWords})));
+    return seeds;
+}
+
+constexpr std::array kFileTargets{
+    FuzzTarget{"perf-data", read_if<looks_like_perf_data>, perf_data_seeds},
+    FuzzTarget{"events", decode_events, event_seeds},
+    FuzzTarget{"ftrace-text", read_if<looks_like_text>, ftrace_seeds},
+    FuzzTarget{"xentrace", read_if<looks_like_xentrace>, xentrace_seeds},
+};
+
+}  // namespace
+
+std::span<const FuzzTarget> file_targets() {
+    return kFileTargets;
+}
+
+}  // namespace ringside
