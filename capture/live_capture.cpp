@@ -15,9 +15,6 @@ public:
     explicit DecodingSink(Decoders& decoders) : decoders_(decoders) {}
 
     void take(Bytes records) override { decoders_.records().decode_all(records); }
-    void announce(const EventDescription& event) override {
-        decoders_.records().add_event(event.attributes, event.ids);
-    }
 
     // The timeline's clock moves only with records, as it will when they are replayed. The pump's
     // notes keep it going on a quiet machine.
@@ -116,9 +113,6 @@ Result<> LiveCapture::revive(CpuId cpu) {
         Channel& channel = sources_.channels()[position];
         TRY(fresh[position].set_paused(sources_.states()[channel.kind()] == ChannelState::paused));
         TRY(fresh[position].enable());
-        for (const EventDescription& event : fresh[position].events()) {
-            pump_->announce(LiveSources::as_recorded(event));
-        }
         pump_->add_ring(channel, channel.renew(fresh[position]));
     }
     pump_->post(sources_.admit(cpu));

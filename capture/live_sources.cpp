@@ -1,23 +1,17 @@
 #include "capture/live_sources.h"
 
-#include <sys/resource.h>
-#include <sys/stat.h>
-
 #include <algorithm>
 
 #include "base/cpu_list.h"
 #include "base/files.h"
+#include "base/resource_limits.h"
 #include "capture/channel_plans.h"
 #include "capture/rights_advice.h"
 #include "capture/shedder.h"
-#include "domains/contention_watch.h"
-#include "domains/owner_watch.h"
-#include "domains/xen_watch.h"
 #include "frames/frame_hub.h"
 #include "frames/uprobes.h"
 #include "gpu/discovery.h"
-#include "gpu/gpu_channel.h"
-#include "gpu/gpu_poller.h"
+#include "perf/event_catalogue.h"
 #include "timeline/identity.h"
 
 namespace ringside {
@@ -29,35 +23,6 @@ constexpr std::string_view kFewDescriptors =
 
 constexpr std::array kTracedChannels{ChannelKind::sched, ChannelKind::irq, ChannelKind::kvm,
                                      ChannelKind::gpu, ChannelKind::samples};
-
-bool is_in_pid_namespace() {
-    constexpr ino_t kInitialNamespace = 0xEFFFFFFC;  // PROC_PID_INIT_INO
-    struct stat status{};
-    return stat("/proc/self/ns/pid", &status) == 0 && status.st_ino != kInitialNamespace;
-}
-
-// Each event takes one descriptor on each CPU, which passes the usual soft limit on big machines.
-// Root may raise the hard one too.
-void raise_limits() {
-    constexpr rlim_t kAmple = 1 << 16;
-    for (const auto resource : {RLIMIT_NOFILE, RLIMIT_MEMLOCK}) {
-        if (rlimit limit{}; getrlimit(resource, &limit) == 0) {
-            const rlimit ample{kAmple, kAmple};
-            if (resource != RLIMIT_NOFILE || limit.rlim_max >= kAmple ||
-                setrlimit(resource, &ample) != 0) {
-                limit.rlim_cur = limit.rlim_max;
-                setrlimit(resource, &limit);
-            }
-        }
-    }
-}
-
-// While these are held, what is opened leaves room for files, sockets and the display.
-std::vector<UniqueFd> reserve_descriptors() {
-    std::vector<UniqueFd> reserved(24);
-    std::ranges::generate(reserved, [] { return open_file("/", O_PATH).value_or(UniqueFd{}); });
-    return reserved;
-}
 
 // Why a channel has nothing to tell here, whatever the rights.
 std::optional<std::string> absence_of(ChannelKind kind, const Machine& machine) {
@@ -74,6 +39,17 @@ std::string shrink_warning(const Channel& channel) {
     }
     return fmt::format("its rings were shrunk to {} KiB to fit in locked memory; raise `ulimit -l`",
                        channel.ring_size().bytes() / 1024);
+}
+
+EventDescription as_recorded(EventDescription event) {
+    // perf refuses a stream whose events differ in this. It plays no part in any record.
+    event.attributes.read_format = 0;
+    event.attributes.write_backward = 0;
+    if (!event.probed_file.empty()) {
+        // The HUD presents too.
+        event.attributes = as_recorded_probe(event.attributes, Pid{getpid()});
+    }
+    return event;
 }
 
 }  // namespace
@@ -101,9 +77,19 @@ Result<LiveSources> LiveSources::open(const CaptureOptions& options, bool overwr
     for (const Channel& channel : sources.channels_) {
         sources.states_[channel.kind()] = ChannelState::running;
     }
-    sources.watch_gpus(overwrite ? GpuSources{} : options.gpu_sources, rights);
-    sources.watch_domains(options, rights);
+    sources.prepare_polling(options, overwrite, rights);
+    sources.symbol_options_ = {options.guest_kernels, proc_matches_namespace(), true, &rights};
     return sources;
+}
+
+void LiveSources::prepare_polling(CaptureOptions options, bool overwrite, Rights& rights) {
+    if (overwrite) {
+        options.gpu_sources = GpuSources{};
+    }
+    polled_ = make_polled_sources(options, machine_, events(), rights);
+    for (const GpuDevice& gpu : machine_.gpus) {
+        preamble_.emplace_back(gpu.identity);
+    }
 }
 
 void LiveSources::watch_frames(const CaptureOptions& options, bool overwrite, Rights& rights) {
@@ -116,9 +102,7 @@ void LiveSources::watch_frames(const CaptureOptions& options, bool overwrite, Ri
     }
     frame_fifo_ = options.frame_fifo;
     preamble_.emplace_back(Coverage{.relayed_presents = frame_fifo_ != nullptr});
-    if (options.frame_hub) {
-        pollers_.push_back(make_poller("ringside-frames", options.frame_hub));
-    }
+
     const bool has_shim = options.frame_hub && options.frame_hub->has_shim();
     const bool probes = options.frames == FrameMethod::uprobe ||
                         (options.frames == FrameMethod::automatic && !has_shim);
@@ -139,36 +123,6 @@ void LiveSources::watch_frames(const CaptureOptions& options, bool overwrite, Ri
                         ? "uprobes need root; or start the program through ringside"
                         : opened.error().message);
     }
-}
-
-void LiveSources::watch_domains(const CaptureOptions& options, Rights& rights) {
-    symbol_options_ = {options.guest_kernels, proc_matches_namespace(), true, &rights};
-    const auto workload = [root = options.workload] {
-        return root ? tasks_descended_from(root->pid) : std::vector<Task>{};
-    };
-    counters_ = std::make_shared<CounterWatch>(
-        options.counters, CounterWatch::Targets{machine_.cpus, workload}, rights);
-    pollers_.push_back(make_poller("ringside-xen", std::make_shared<XenWatch>()));
-    if (proc_matches_namespace()) {
-        const bool moves_are_traced =
-            std::ranges::count(events(), "cgroup:cgroup_attach_task", &EventDescription::name) != 0;
-        pollers_.push_back(make_poller(
-            "ringside-owners", std::make_shared<OwnerWatch>("", moves_are_traced, &rights)));
-    }
-    pollers_.push_back(make_poller("ringside-quotas", std::make_shared<ContentionWatch>("")));
-    pollers_.push_back(make_poller("ringside-counts", counters_));
-}
-
-void LiveSources::watch_gpus(GpuSources wanted, Rights& rights) {
-    const std::vector<EventDescription> opened = events();
-    for (GpuDevice& gpu : machine_.gpus) {
-        gpu.identity.is_polled = wanted != GpuSources{} && !is_traced(gpu, machine_.gpus, opened);
-        preamble_.emplace_back(gpu.identity);
-    }
-    GpuPollOptions options{wanted, is_in_pid_namespace(), proc_matches_namespace()};
-    options.traced_events = opened;
-    pollers_.push_back(
-        make_poller("ringside-gpu", std::make_shared<GpuPoller>(machine_.gpus, options, rights)));
 }
 
 Result<> LiveSources::choose_cpus(const CaptureOptions& options) {
@@ -338,17 +292,6 @@ Notes LiveSources::review_rights() {
     return {SourceStatus{"broker", Availability::unavailable,
                          "it has gone, so nothing more is learnt of other users' functions, "
                          "containers and GPU clients; start ringside again"}};
-}
-
-EventDescription LiveSources::as_recorded(EventDescription event) {
-    // perf refuses a stream whose events differ in this. It plays no part in any record.
-    event.attributes.read_format = 0;
-    event.attributes.write_backward = 0;
-    if (!event.probed_file.empty()) {
-        // The HUD presents too.
-        event.attributes = as_recorded_probe(event.attributes, Pid{getpid()});
-    }
-    return event;
 }
 
 std::vector<EventDescription> LiveSources::events() const {

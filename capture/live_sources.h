@@ -8,9 +8,8 @@
 #include "capture/capture_options.h"
 #include "capture/channel_plans.h"
 #include "capture/cpu_watch.h"
-#include "capture/poller.h"
+#include "capture/polled_sources.h"
 #include "capture/proc_scanner.h"
-#include "domains/counter_watch.h"
 #include "domains/symboliser.h"
 #include "perf/channel.h"
 
@@ -38,14 +37,11 @@ public:
     // Something to tell, once, after the broker has gone.
     [[nodiscard]] Notes review_rights();
 
-    // As a recording has it.
-    [[nodiscard]] static EventDescription as_recorded(EventDescription event);
-
     [[nodiscard]] std::vector<Channel>& channels() { return channels_; }
     [[nodiscard]] const std::vector<CpuId>& cpus() const { return machine_.cpus; }
     [[nodiscard]] ProcDuty proc_duty() const { return proc_duty_; }
-    [[nodiscard]] const std::vector<Poller>& pollers() const { return pollers_; }
-    [[nodiscard]] const std::shared_ptr<CounterWatch>& counters() const { return counters_; }
+    [[nodiscard]] const std::vector<Poller>& pollers() const { return polled_.pollers; }
+    [[nodiscard]] const std::shared_ptr<CounterWatch>& counters() const { return polled_.counters; }
     [[nodiscard]] const SymbolOptions& symbol_options() const { return symbol_options_; }
     // Null if there is none.
     [[nodiscard]] FrameFifo* frame_fifo() const { return frame_fifo_.get(); }
@@ -65,8 +61,7 @@ private:
     void open_own(const CaptureOptions& options, bool overwrite, Rights& rights);
     void fall_back(const CaptureOptions& options, bool overwrite, const Error& refusal,
                    Rights& rights);
-    void watch_gpus(GpuSources wanted, Rights& rights);
-    void watch_domains(const CaptureOptions& options, Rights& rights);
+    void prepare_polling(CaptureOptions options, bool overwrite, Rights& rights);
     void watch_frames(const CaptureOptions& options, bool overwrite, Rights& rights);
     void note_source(std::string_view name, Availability state, std::string reason = {});
 
@@ -77,8 +72,7 @@ private:
     std::vector<Channel> channels_;
     ChannelStates states_;
     Machine machine_;
-    std::vector<Poller> pollers_;
-    std::shared_ptr<CounterWatch> counters_;
+    PolledSources polled_;
     SymbolOptions symbol_options_;
     std::shared_ptr<FrameFifo> frame_fifo_;
     ProcDuty proc_duty_ = ProcDuty::first_names;

@@ -1,5 +1,7 @@
 #include "capture/proc_scanner.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <set>
 
@@ -34,6 +36,12 @@ std::vector<std::pair<Pid, TaskStat>> list_processes() {
 }
 
 }  // namespace
+
+bool is_in_pid_namespace() {
+    constexpr ino_t kInitialNamespace = 0xEFFFFFFC;  // PROC_PID_INIT_INO
+    struct stat status{};
+    return stat("/proc/self/ns/pid", &status) == 0 && status.st_ino != kInitialNamespace;
+}
 
 bool proc_matches_namespace() {
     return link_target_name("/proc/self") == std::to_string(getpid());

@@ -18,6 +18,8 @@ enum class ProcDuty : std::uint8_t {
     usage,        // Everything.
 };
 
+[[nodiscard]] bool is_in_pid_namespace();
+
 // False in a pid namespace that still has its parent's /proc, whose numbers name other processes.
 [[nodiscard]] bool proc_matches_namespace();
 

@@ -33,14 +33,8 @@ Pump::Pump(std::vector<Channel>& channels, std::vector<RecordSink*> sinks, NoteE
 }
 
 void Pump::add_ring(const Channel& channel, Channel::PerCpu& cpu) {
-    merger_.add(cpu.ring, {channel.kind(), cpu.cpu}, channel.layout());
+    merger_.add(cpu.ring, {channel.kind(), cpu.cpu}, channel.layout(), cpu.relabeller);
     has_new_rings_ = true;
-}
-
-void Pump::announce(const EventDescription& event) {
-    for (RecordSink* sink : sinks_) {
-        sink->announce(event);
-    }
 }
 
 Pump::~Pump() {

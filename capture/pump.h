@@ -49,7 +49,6 @@ public:
 
     // Starts to read a ring that has been opened since the start. The caller holds the lock.
     void add_ring(const Channel& channel, Channel::PerCpu& cpu);
-    void announce(const EventDescription& event);
 
     // See RingMerger. The caller holds the lock.
     void excuse_pause(ChannelKind channel) { merger_.excuse_pause(channel, monotonic_now()); }

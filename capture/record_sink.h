@@ -1,7 +1,6 @@
 // Where the pump's ordered records go: the decoders, a recording, the memory of the recent past.
 #pragma once
 
-#include "perf/event_description.h"
 #include "perf/record.h"
 
 namespace ringside {
@@ -16,9 +15,6 @@ public:
 
     // One or more whole records.
     virtual void take(Bytes records) = 0;
-
-    // An event that the stream has already, with more ids.
-    virtual void announce(const EventDescription& /*event*/) {}
 
     // Ends a drain. Everything up to `horizon` has been taken.
     virtual void settle(Timestamp horizon) = 0;

@@ -35,8 +35,6 @@ void append_name(ByteBuffer& stream, const EventDescription& event) {
     stream.resize(start + size);
 }
 
-}  // namespace
-
 void append_event(ByteBuffer& stream, const EventDescription& event) {
     // Only an event that follows hundreds of threads on many CPUs needs a second record.
     for (std::span ids{event.ids}; !ids.empty();) {
@@ -45,6 +43,8 @@ void append_event(ByteBuffer& stream, const EventDescription& event) {
         ids = ids.subspan(count);
     }
 }
+
+}  // namespace
 
 ByteBuffer encode_recording_header(std::span<const EventDescription> events) {
     ByteBuffer stream;

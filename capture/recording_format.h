@@ -12,7 +12,6 @@ namespace ringside {
 [[nodiscard]] ByteBuffer encode_recording_header(std::span<const EventDescription> events);
 
 // Lets perf pass on what it has read, where it would otherwise hold all of it back to sort it.
-void append_event(ByteBuffer& stream, const EventDescription& event);
 void append_round_end(ByteBuffer& stream);
 
 [[nodiscard]] Result<ByteBuffer> encode_recording(const Dump& dump, bool compress);

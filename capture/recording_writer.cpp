@@ -22,10 +22,6 @@ RecordingWriter::RecordingWriter(RecordingTarget target, ByteBuffer header, Door
           }
       }) {}
 
-void RecordingWriter::announce(const EventDescription& event) {
-    append_event(filling_, event);
-}
-
 void RecordingWriter::settle(Timestamp /*horizon*/) {
     if (!filling_.empty() && !failed_) {
         unwritten_ += filling_.size();

@@ -27,7 +27,7 @@ public:
     RecordingWriter(RecordingTarget target, ByteBuffer header, Doorbell failure_bell);
 
     void take(Bytes records) override { append_bytes(filling_, records); }
-    void announce(const EventDescription& event) override;
+
     void settle(Timestamp horizon) override;
     [[nodiscard]] bool is_congested() const override {
         return !failed_ && unwritten_ > kQueueLimit;

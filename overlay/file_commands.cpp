@@ -116,9 +116,7 @@ Result<int> FileRun::run() {
     if (wants_window()) {
         session.open_window(WindowKind::ordinary);
     }
-    if (options_.duration) {
-        loop_.after(*options_.duration, [this] { loop_.quit(); });
-    }
+    session.start_clock();
     if (file_.is_stream()) {
         TRY(follow_stream(session, *signals));
     } else if (session.presenter().has_window()) {

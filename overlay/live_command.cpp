@@ -154,9 +154,7 @@ Result<int> LiveRun::run() {
     auto metrics = options_.verb == Verb::serve
                        ? TRY(MetricsServer::start(options_.listen, *capture_))
                        : nullptr;
-    if (options_.duration) {
-        loop_.after(*options_.duration, [this] { loop_.quit(); });
-    }
+    session.start_clock();
     if (const auto released = workload_ ? workload_->release() : Result<>{}; !released) {
         return launch_failure(released.error());
     }

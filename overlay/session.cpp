@@ -36,13 +36,36 @@ void Session::open_window(WindowKind kind) {
     if (const auto opened = presenter_.open_window(kind); !opened) {
         say("no display ({}); going on without a window, to leave a report and a picture",
             opened.error().message);
-    } else if (!environment("DISPLAY")) {
+        return;
+    }
+    listen_for_hotkeys();
+    std::vector<int> sockets = hotkeys_ ? hotkeys_->sockets() : std::vector<int>{};
+    sockets.push_back(presenter_.window()->surface().fd());
+    stall_watch_.emplace(sockets);
+}
+
+void Session::listen_for_hotkeys() {
+    if (!environment("DISPLAY")) {
         return;  // The window has said that there are no hotkeys.
-    } else if (auto hotkeys = Hotkeys::listen()) {
+    }
+    if (auto hotkeys = Hotkeys::listen()) {
         hotkeys_ = std::move(*hotkeys);
         loop_.watch(hotkeys_->fd(), [this] { attend_to_hotkeys(); });
     } else {
         say("no hotkeys ({}); `ringside ctl` does all that they do", hotkeys.error().message);
+    }
+}
+
+void Session::start_clock() {
+    if (options_.duration) {
+        loop_.after(*options_.duration, [this] { loop_.quit(); });
+        expect_end_by(monotonic_now() + *options_.duration);
+    }
+}
+
+void Session::expect_end_by(Timestamp time) {
+    if (stall_watch_) {
+        stall_watch_->expect_end_by(time);
     }
 }
 
@@ -121,6 +144,7 @@ void Session::run(const Signals& signals, const std::function<void(int)>& on_int
         }
     });
     loop_.run();
+    expect_end_by(monotonic_now());
     loop_.forget(signals.fd());
     control_.reset();
 }

@@ -9,6 +9,7 @@
 #include "overlay/options.h"
 #include "overlay/presenter.h"
 #include "overlay/signals.h"
+#include "overlay/stall_watch.h"
 #include "overlay/trigger_watch.h"
 #include "overlay/window/hotkeys.h"
 #include "overlay/worker.h"
@@ -24,6 +25,9 @@ public:
 
     // Opens the control socket. Requests wait until run().
     void listen();
+
+    // `--duration` counts from here.
+    void start_clock();
 
     // Runs the loop until something quits it. `on_interrupt` gets SIGINT, SIGTERM and SIGHUP.
     void run(const Signals& signals, const std::function<void(int)>& on_interrupt,
@@ -46,6 +50,8 @@ private:
     Result<> start_screenshot(const std::string& path, const Reply& reply);
     Result<> start_dump(const std::string& path, Timestamp since, const Reply& reply);
     [[nodiscard]] Reply announce();
+    void listen_for_hotkeys();
+    void expect_end_by(Timestamp time);
     void attend_to_hotkeys();
     void save_event(const std::string& what, Timestamp since);
     void save_report(const Summary& summary);
@@ -54,6 +60,7 @@ private:
     Options options_;  // What a changed configuration can change is kept up to date.
     EventLoop& loop_;
     Capture& capture_;
+    std::optional<StallWatch> stall_watch_;  // It outlives the display's connections.
     Presenter presenter_;
     std::unique_ptr<Hotkeys> hotkeys_;
     std::unique_ptr<ControlServer> control_;

@@ -137,10 +137,12 @@ ChannelPlan Channel::plan() const {
 }
 
 Channel::PerCpu& Channel::renew(Channel& fresh) {
-    for (std::size_t event = 0; event < events_.size(); ++event) {
-        std::ranges::copy(fresh.events_[event].ids, std::back_inserter(events_[event].ids));
-    }
     PerCpu& opened = fresh.cpus_.front();
+    for (std::size_t event = 0; event < events_.size(); ++event) {
+        for (const std::uint64_t id : fresh.events_[event].ids) {
+            opened.relabeller.add(id, events_[event].ids.front());
+        }
+    }
     const auto dead = std::ranges::find(cpus_, opened.cpu, &PerCpu::cpu);
     if (dead == cpus_.end()) {
         return cpus_.emplace_back(std::move(opened));

@@ -7,6 +7,7 @@
 
 #include "base/rights.h"
 #include "perf/event_description.h"
+#include "perf/relabeller.h"
 #include "perf/ring.h"
 #include "timeline/channel_kind.h"
 
@@ -31,6 +32,7 @@ public:
         Tid leader_thread;
         std::vector<UniqueFd> events;  // The leader comes first.
         Ring ring;
+        Relabeller relabeller{};
     };
 
     // Opens all of the channels, disabled, or none. Locked memory is shared between them and with

@@ -9,14 +9,14 @@ constexpr auto kLater = [](const auto& left, const auto& right) { return left.ti
 
 }  // namespace
 
-void RingMerger::add(Ring& ring, RingName name, const RecordLayout& layout) {
+void RingMerger::add(Ring& ring, RingName name, const RecordLayout& layout, Relabeller relabeller) {
     const auto earlier = std::ranges::find(cursors_, name, &Cursor::name);
     if (earlier == cursors_.end()) {
-        cursors_.push_back({&ring, name, layout});
+        cursors_.push_back({&ring, name, layout, std::move(relabeller)});
         return;
     }
     finish(name, earlier->last_time, 0);
-    *earlier = {&ring, name, layout};
+    *earlier = {&ring, name, layout, std::move(relabeller)};
 }
 
 void RingMerger::begin_loss(Cursor& cursor) {
@@ -58,7 +58,7 @@ void RingMerger::deliver(const Pending& pending) {
         stream_.loss_ended(cursor.name, pending.time, count);
     }
     if (!is_lost || cursor.losing) {
-        stream_.take(pending.record.bytes);
+        stream_.take(cursor.relabeller.apply(pending.record.bytes));
     }
     cursor.losing = false;
     while (cursor.is_excused(pending.time)) {
@@ -83,7 +83,7 @@ void RingMerger::deliver_run(Cursor& cursor, Timestamp horizon) {
         },
         horizon);
     if (!run.records.empty()) {
-        stream_.take(run.records);
+        stream_.take(cursor.relabeller.apply(run.records));
         cursor.last_time = run.last;
         cursor.ring->pop(run.records);
         if (cursor.ring->just_passed_overflow()) {

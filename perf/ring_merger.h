@@ -8,6 +8,7 @@
 #include <deque>
 #include <vector>
 
+#include "perf/relabeller.h"
 #include "perf/ring.h"
 #include "timeline/channel_kind.h"
 
@@ -39,7 +40,7 @@ public:
 
     // The ring must outlive the merger. All of its events must share `layout`. It takes the place
     // of any ring of that name.
-    void add(Ring& ring, RingName name, const RecordLayout& layout);
+    void add(Ring& ring, RingName name, const RecordLayout& layout, Relabeller relabeller = {});
 
     // One drain is: refresh(), any number of deliver_until(), release().
     void refresh();
@@ -57,6 +58,7 @@ private:
         Ring* ring;
         RingName name;
         RecordLayout layout;
+        Relabeller relabeller;
         Timestamp last_time = kDawn;
         bool losing = false;
         std::uint64_t reported = 0;  // The sum of its LOST records.

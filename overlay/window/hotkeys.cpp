@@ -78,6 +78,10 @@ int Hotkeys::fd() const {
     return XConnectionNumber(connection_);
 }
 
+std::vector<int> Hotkeys::sockets() const {
+    return {fd(), XConnectionNumber(grabber_)};
+}
+
 Result<> Hotkeys::select_raw_events() {
     // Before version 2.1, a grab by another client silences raw events.
     int major = 2;

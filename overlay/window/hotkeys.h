@@ -22,6 +22,7 @@ public:
     ~Hotkeys();
 
     [[nodiscard]] int fd() const;
+    [[nodiscard]] std::vector<int> sockets() const;
     [[nodiscard]] bool is_lost() const { return lost_; }
 
     // What the chords pressed since the last call ask for.

@@ -162,6 +162,16 @@ TEST_F(Desktop, AStalledDisplayLosesNothingAndADeadOneOnlyTheWindow) {
     EXPECT_GT(load_png(sandbox.path("last.png")).count(kUserMode), 0);
 }
 
+TEST_F(Desktop, AStalledDisplayDoesNotKeepRingsideFromEnding) {
+    Job ringside = sandbox.start_ringside("--channels sched --format json -- sleep 600");
+    server.send(SIGSTOP);
+    sandbox.run("sleep 0.7");
+    ringside.send(SIGTERM);
+    const Outcome outcome = ringside.wait();
+    EXPECT_EQ(outcome.status, 128 + SIGTERM);
+    EXPECT_GT(window_of(outcome.json()), 0);
+}
+
 TEST_F(Desktop, ReplayIsAnOrdinaryWindowThatStaysUntilItIsClosed) {
     const Screen screen{display};
     Job replay = sandbox.start_ringside("replay $SOURCE/assets/demo.data");

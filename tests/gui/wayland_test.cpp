@@ -1,6 +1,8 @@
 // The HUD under headless Sway, which has the layer shell, and Weston, which has not.
 #include <gmock/gmock.h>
 
+#include <csignal>
+
 #include "base/text.h"
 #include "tests/gui/inspecting.h"
 #include "tests/gui/screen.h"
@@ -97,6 +99,18 @@ TEST_F(Wayland, TheHudIsAboveAFullscreenClientWhichStillGetsTheClicks) {
     EXPECT_TRUE(eventually([&] { return sandbox.read("said").contains("the display has gone"); }));
     sandbox.run("ringside ctl quit");
     EXPECT_EQ(ringside->wait().status, 0);
+}
+
+TEST_F(Wayland, AStalledCompositorLosesNothingAndDoesNotKeepRingsideFromEnding) {
+    NEEDS_TRACING();
+    ASSERT_NO_FATAL_FAILURE(start_sway("mode 1280x900"));
+    ASSERT_NO_FATAL_FAILURE(start_hud("--channels sched --format json"));
+    server->send(SIGSTOP);
+    sandbox.run("for round in $(seq 30); do test-workload ping 2000; sleep 0.02; done");  // 20 MB.
+    ringside->send(SIGTERM);
+    const Outcome outcome = ringside->wait();
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_EQ(outcome.json()["health"]["lost"], 0);
 }
 
 TEST_F(Wayland, OnAChosenMonitorOfTwiceTheDensityItHasTwiceThePixels) {

@@ -41,7 +41,7 @@ TEST_F(Strain, AStormOfForksIsAllCountedAndKeepsItsTime) {
         listed_time += thread["domain"] == "workload" ? thread["cpu_ns"].get<std::int64_t>() : 0;
     }
     EXPECT_LT(listed, 25000);
-    EXPECT_GE(listed + report["threads_folded"].get<std::int64_t>(), 25001);
+    EXPECT_GE(listed + report["health"]["threads_folded"].get<std::int64_t>(), 25001);
     EXPECT_GT(find_by(report["domains"], "id", "workload")["cpu_ns"], listed_time);
     expect_modes_fill_window(report);
 }
