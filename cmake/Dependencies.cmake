@@ -7,7 +7,7 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
 find_package(glfw3 3.3 REQUIRED)
-find_library(PFM_LIBRARY pfm REQUIRED)
+find_path(PFM_HEADERS perfmon/pfmlib.h REQUIRED) # The library is loaded at run time.
 find_path(VULKAN_HEADERS vulkan/vk_layer.h REQUIRED)
 
 pkg_check_modules(drm REQUIRED IMPORTED_TARGET libdrm)

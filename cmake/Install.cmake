@@ -25,7 +25,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION utils)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # These are loaded or read at run time, so no scan finds them.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "fonts-jetbrains-mono, libgl1")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "fonts-jetbrains-mono, libgl1, libpfm4")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS 
     "fonts-dejavu-core, fonts-wqy-microhei, libdrm-common, libegl-mesa0, libgl1-mesa-dri, pci.ids")
 include(CPack)

@@ -1,4 +1,5 @@
-// libpfm4, which knows each CPU model's own events. It is started only when it is first needed.
+// libpfm4, which knows each CPU model's own events. It is loaded only when it is first needed,
+// because its tables take 2 MB.
 #pragma once
 
 #include <linux/perf_event.h>

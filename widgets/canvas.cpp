@@ -157,10 +157,25 @@ void Canvas::draw_chart(const Lane& lane, Box box) {
     if (!first_row) {
         return;
     }
+    LaneAtlas::Rows rows{*first_row, *first_row + height};
+    if (tools_.only_lanes && is_bare(lane)) {
+        rows = tools_.atlas->changed_among(rows);
+    }
     const auto down = [](std::size_t row) { return static_cast<float>(row) / LaneAtlas::kHeight; };
+    const auto y_of = [&](std::size_t row) {
+        return from.y +
+               (to.y - from.y) * static_cast<float>(row - *first_row) / static_cast<float>(height);
+    };
     const float across = static_cast<float>(view_.grid.columns) / LaneAtlas::kWidth;
-    tools_.list->AddImage(std::bit_cast<ImTextureID>(tools_.atlas_texture), from, to,
-                          {0, down(*first_row)}, {across, down(*first_row + height)});
+    tools_.list->AddImage(std::bit_cast<ImTextureID>(tools_.atlas_texture),
+                          {from.x, y_of(rows.first)}, {to.x, y_of(rows.end)}, {0, down(rows.first)},
+                          {across, down(rows.end)});
+}
+
+// Whether nothing that moves is drawn over its chart.
+bool Canvas::is_bare(const Lane& lane) const {
+    return std::ranges::none_of(lane.hatched, std::identity{}) && lane.heat.empty() &&
+           pointed_at_ < view_.grid.start;
 }
 
 void Canvas::hatch(Box box) {
@@ -224,6 +239,24 @@ void Canvas::draw_moments(Box box) {
     }
 }
 
+void Canvas::draw_inside(const Lane& lane, Box box) {
+    draw_chart(lane, box);
+    if (lane.jobs != nullptr) {
+        draw_jobs(*lane.jobs, box);
+    }
+    const Box stretch = lane.hatched.empty() ? box : draw_hatching(lane.hatched, box);
+    draw_moments(box);
+    const Text message{lane.message, theme::kMuted, Face::small};
+    if (!lane.message.empty() && width_of(message) + 8 <= stretch.right - stretch.left) {
+        draw_on_lane(message, (stretch.left + stretch.right - width_of(message)) / 2,
+                     (box.top + box.bottom) / 2);
+    }
+    if (!lane.corner.empty()) {
+        draw_on_lane({lane.corner, theme::kFaint, Face::small}, kLanesLeft + 4,
+                     box.top + theme::kSmallFontSize / 2 - 1);
+    }
+}
+
 void Canvas::lane(const Lane& lane) {
     const bool is_thinned = tools_.is_compact && lane.heat.empty();
     const float height =
@@ -234,19 +267,10 @@ void Canvas::lane(const Lane& lane) {
     const float middle = y_ + height / 2;
     const Face face = height < theme::kFontSize ? Face::small : Face::regular;
     draw_run({{lane.label, theme::kText, face}}, theme::kMargin, middle, kLanesLeft - 6);
-    draw_chart(lane, box);
-    if (lane.jobs != nullptr) {
-        draw_jobs(*lane.jobs, box);
-    }
-    const Box stretch = lane.hatched.empty() ? box : draw_hatching(lane.hatched, box);
-    draw_moments(box);
-    const Text message{lane.message, theme::kMuted, Face::small};
-    if (!lane.message.empty() && width_of(message) + 8 <= stretch.right - stretch.left) {
-        draw_on_lane(message, (stretch.left + stretch.right - width_of(message)) / 2, middle);
-    }
-    if (!lane.corner.empty()) {
-        draw_on_lane({lane.corner, theme::kFaint, Face::small}, kLanesLeft + 4,
-                     box.top + theme::kSmallFontSize / 2 - 1);
+    const bool stands_still =
+        lane.layers.empty() && lane.heat.empty() && pointed_at_ < view_.grid.start;
+    if (!tools_.only_lanes || !stands_still) {
+        draw_inside(lane, box);
     }
     Text figure = lane.figure;
     figure.face = face;

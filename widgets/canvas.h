@@ -138,6 +138,8 @@ private:
     void draw_run(const Texts& texts, float x, float middle, float limit);
     void draw_figures(const Text& first, const Text& second, float middle);
     void draw_on_lane(const Text& text, float x, float middle);
+    [[nodiscard]] bool is_bare(const Lane& lane) const;
+    void draw_inside(const Lane& lane, Box box);
     void draw_chart(const Lane& lane, Box box);
     Box draw_hatching(const std::vector<bool>& hatched, Box box);
     void hatch(Box box);

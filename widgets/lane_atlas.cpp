@@ -12,6 +12,7 @@ constexpr float kNothing = 0.0005F;
 }  // namespace
 
 void LaneAtlas::start(Theme theme, float opacity) {
+    pixels_.swap(pixels_before_);
     pixels_.clear();
     theme_ = theme;
     empty_ = theme::kLane.in(theme).packed(static_cast<std::uint8_t>(255 * opacity));
@@ -19,13 +20,14 @@ void LaneAtlas::start(Theme theme, float opacity) {
 
 // Adds `share` of the way from the lane's own colour to `colour`.
 std::uint32_t LaneAtlas::tint(std::uint32_t pixel, Colour colour, float share) const {
+    const std::uint32_t target = colour.in(theme_).packed();
     std::uint32_t result = 0;
+#pragma GCC unroll 4
     for (const unsigned shift : {0U, 8U, 16U, 24U}) {
         const auto channel = [shift](std::uint32_t packed) {
             return static_cast<float>(packed >> shift & 0xFFU);
         };
-        const float value =
-            channel(pixel) + share * (channel(colour.in(theme_).packed()) - channel(empty_));
+        const float value = channel(pixel) + share * (channel(target) - channel(empty_));
         result |= static_cast<std::uint32_t>(std::clamp(value + 0.5F, 0.0F, 255.0F)) << shift;
     }
     return result;
@@ -40,6 +42,21 @@ void LaneAtlas::fill(std::uint32_t* bottom, float from, float to, const Layer& l
         std::uint32_t& pixel = *(bottom - row * LaneAtlas::kWidth);
         pixel = share >= 1 ? layer.colour.in(theme_).packed() : tint(pixel, layer.colour, share);
     }
+}
+
+LaneAtlas::Rows LaneAtlas::changed_among(Rows rows) const {
+    const auto is_the_same = [this](std::size_t row) {
+        return (row + 1) * kWidth <= pixels_before_.size() &&
+               std::equal(&pixels_[row * kWidth], &pixels_[row * kWidth] + kWidth,
+                          &pixels_before_[row * kWidth]);
+    };
+    while (rows.first < rows.end && is_the_same(rows.first)) {
+        ++rows.first;
+    }
+    while (rows.first < rows.end && is_the_same(rows.end - 1)) {
+        --rows.end;
+    }
+    return rows;
 }
 
 std::optional<std::size_t> LaneAtlas::add_rows(std::size_t height) {

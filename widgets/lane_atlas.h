@@ -25,6 +25,11 @@ public:
     static constexpr std::size_t kWidth = 256;
     static constexpr std::size_t kHeight = 4096;
 
+    struct Rows {
+        std::size_t first;
+        std::size_t end;
+    };
+
     // `opacity` is that of a lane where it is empty.
     void start(Theme theme, float opacity);
 
@@ -33,6 +38,9 @@ public:
 
     // One row of pixels for each, as strong as it is busy.
     std::optional<std::size_t> paint(std::span<const HeatRow> rows);
+
+    // From the first to the last of `rows` that differ from the picture before.
+    [[nodiscard]] Rows changed_among(Rows rows) const;
 
     // Rows of kWidth RGBA pixels, as many as are in use.
     [[nodiscard]] std::span<const std::uint32_t> pixels() const { return pixels_; }
@@ -45,6 +53,7 @@ private:
     Theme theme_ = Theme::dark;
     std::uint32_t empty_ = 0;
     std::vector<std::uint32_t> pixels_;
+    std::vector<std::uint32_t> pixels_before_;
 };
 
 }  // namespace ringside

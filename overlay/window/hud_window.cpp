@@ -31,6 +31,14 @@ Result<std::unique_ptr<Surface>> open_surface(WindowKind kind, WindowSystem syst
     return plain;
 }
 
+Timestamp explained_in(const View& view) {
+    if (view.frames.empty()) {
+        return kDawn;
+    }
+    const auto& stutter = view.frames.front().explained;
+    return stutter ? stutter->interval.end : kDawn;
+}
+
 }  // namespace
 
 Result<std::unique_ptr<HudWindow>> HudWindow::open(WindowKind kind,
@@ -85,6 +93,7 @@ void HudWindow::show(const View& view, const HudState& state) {
         renderer_->set_sheet(sheet_for(settings_, monitor_));
     }
     last_whole_ = monotonic_now();
+    last_explained_ = explained_in(view);
     size_ = renderer_->compose(view, state, surface_->blends() ? settings_.opacity : 1);
     if (surface_->prepare(size_, settings_.spot())) {
         renderer_->paint();
@@ -93,9 +102,10 @@ void HudWindow::show(const View& view, const HudState& state) {
 }
 
 void HudWindow::move_on(const View& view, const HudState& state) {
-    constexpr Duration kTextPeriod = 450ms;
-    if (monotonic_now() - last_whole_ < kTextPeriod && !surface_->happenings().is_damaged &&
-        surface_->keeps_picture() && renderer_->compose_lanes(view, state)) {
+    constexpr Duration kTextPeriod = 950ms;
+    if (monotonic_now() - last_whole_ < kTextPeriod && explained_in(view) == last_explained_ &&
+        !surface_->happenings().is_damaged && surface_->keeps_picture() &&
+        renderer_->compose_lanes(view, state)) {
         renderer_->paint();
         surface_->present();
     } else {

@@ -16,7 +16,7 @@ public:
 
     void configure(const WindowSettings& settings);
     void show(const View& view, const HudState& state);
-    // The same when only time has passed. Text may then lag by up to half a second.
+    // The same when only time has passed. Figures, which cover a second, may then lag by one.
     void move_on(const View& view, const HudState& state);
     [[nodiscard]] Result<Image> photograph(const View& view, const HudState& state);
 
@@ -36,6 +36,7 @@ private:
     Monitor monitor_;
     Size size_;
     Timestamp last_whole_ = kDawn;
+    Timestamp last_explained_ = kDawn;
 };
 
 }  // namespace ringside
