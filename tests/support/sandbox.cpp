@@ -59,11 +59,14 @@ Sandbox::~Sandbox() {
 
 Job Sandbox::start(const std::string& line) {
     const std::string stem = path(fmt::format(".private/{}", ++jobs_));
+    // scripts/races puts a build of its own first.
+    const std::string programs =
+        environment("RINGSIDE_FIRST_PATH").value_or(build_folder()) + ":" + build_folder();
     const std::string script = fmt::format(
         "cd '{0}'; unset WAYLAND_DISPLAY; export PATH='{1}':$PATH DISPLAY='{2}' CORPUS='{3}' "
         "SOURCE='{4}' XDG_RUNTIME_DIR='{0}/.private' XDG_CONFIG_HOME='{0}/.config'; exec "
         "</dev/null >'{5}.out' 2>'{5}.err'\n{6}",
-        folder_, build_folder(), display_, corpus_path(""), source_path(""), stem, line);
+        folder_, programs, display_, corpus_path(""), source_path(""), stem, line);
     const int pid = fork();
     if (pid == 0) {
         setpgid(0, 0);
