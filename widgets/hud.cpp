@@ -10,16 +10,6 @@
 namespace ringside {
 namespace {
 
-constexpr EnumArray<Panel, void (*)(Canvas&, const View&)> kPanels{{
-    draw_frames,
-    draw_modes,
-    draw_domains,
-    draw_engines,
-    draw_counters,
-    draw_profile,
-    draw_health,
-}};
-
 bool is_strip(const HudState& state) {
     return std::ranges::count(state.panels.values, true) == 0;
 }
@@ -156,7 +146,7 @@ Layout draw_hud(const CanvasTools& tools, const View& view, const HudState& stat
             draw_time_axis(canvas, view, state.frozen);
         }
         if (state.panels[panel]) {
-            kPanels[panel](canvas, view);
+            kPanelDrawers[panel](canvas, view);
         }
     }
     draw_footer(canvas, view, state);

@@ -1,38 +1,16 @@
 // What the user has chosen to see.
 #pragma once
 
-#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
-#include "base/enum_array.h"
 #include "base/error.h"
 #include "widgets/layout.h"
+#include "widgets/panel_table.h"
 #include "widgets/theme.h"
 
 namespace ringside {
-
-// In the order of their hotkeys, 1 to 7, and of their places from the top.
-enum class Panel : std::uint8_t {
-    frames,
-    modes,
-    domains,
-    engines,
-    counters,
-    profile,
-    health,
-    count
-};
-
-inline constexpr EnumArray<Panel, std::string_view> kPanelNames{
-    {"frames", "modes", "domains", "engines", "counters", "profile", "health"}};
-
-using PanelSet = EnumArray<Panel, bool>;
-inline constexpr PanelSet kDefaultPanels{{true, true, true, true, false, false, true}};
-
-[[nodiscard]] constexpr int hotkey_of(Panel panel) {
-    return static_cast<int>(panel) + 1;
-}
 
 // By its name or its hotkey's digit. The error lists the names.
 [[nodiscard]] Result<Panel> parse_panel(std::string_view name);

@@ -1,19 +1,10 @@
-// One function for each panel, and what they share. Each draws from the view and computes nothing
-// that depends on the number of events.
+// What the panels share.
 #pragma once
 
 #include "widgets/canvas.h"
 #include "widgets/hud_state.h"
 
 namespace ringside {
-
-void draw_frames(Canvas& canvas, const View& view);
-void draw_modes(Canvas& canvas, const View& view);
-void draw_domains(Canvas& canvas, const View& view);
-void draw_engines(Canvas& canvas, const View& view);
-void draw_counters(Canvas& canvas, const View& view);
-void draw_profile(Canvas& canvas, const View& view);
-void draw_health(Canvas& canvas, const View& view);
 
 // Hatches the columns in which a channel's records are missing, and gives the reason.
 void show_gaps(Lane& lane, const GapView& gaps);

@@ -139,8 +139,8 @@ std::vector<KeyHint> KeyBindings::hints() const {
     for (const Bindable& bindable : bindables()) {
         const Chord chord = chord_of(bindable.name);
         if (bindable.action.panel == Panel::frames && panels_are_usual) {
-            hints.push_back(
-                {chord.text() + "-7", "panels", list_names(kPanelNames.values, std::identity{})});
+            hints.push_back({fmt::format("{}-{}", chord.text(), kEvery<Panel>.size()), "panels",
+                             list_names(kPanelNames.values, std::identity{})});
         } else if (chord.key != 0 && (!bindable.action.panel || !panels_are_usual)) {
             hints.push_back({chord.text(), bindable.name == "screenshot" ? "shot" : bindable.name,
                              bindable.meaning});
