@@ -208,6 +208,7 @@ TraceHandler decode_job_event(Binding& binding) {
     };
     std::vector<Case> cases;
     for (const JobFamily& family : kJobFamilies) {
+        // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): `handler` owns it.
         if (TraceHandler handler = bind_family(binding, family)) {
             cases.push_back({binding.optional(family.only_if.field), family.only_if.is_set,
                              std::move(handler)});

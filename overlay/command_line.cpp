@@ -162,6 +162,22 @@ Result<> place_operands(Options& options, Words rest, const std::optional<Words>
     return {};
 }
 
+// `report` takes the options of a live run and those of a file, but not at once.
+Result<> check_report(const Options& options, const Given& given) {
+    const VerbSet fitting = set_of(options.input ? Verb::replay : Verb::hud);
+    for (const auto& entry : given) {
+        const OptionSpec& option = *entry.first;
+        if (option.verbs != set_of(Verb::report) && (option.verbs & fitting) == 0) {
+            return fail("{} is for {}", option.names,
+                        options.input ? "a live run, not a FILE" : "a FILE");
+        }
+    }
+    if (options.duration && options.input && options.input != "-") {
+        return fail("--duration is for a live run; choose part of a FILE with --from and --to");
+    }
+    return {};
+}
+
 Result<> check_source(const Options& options, const Given& given) {
     if (!options.input && (options.verb == Verb::replay || options.verb == Verb::export_file)) {
         return fail("name a FILE to read, or - for standard input");
@@ -175,18 +191,8 @@ Result<> check_source(const Options& options, const Given& given) {
     if (options.input && !options.command.empty()) {
         return fail("give either a FILE or a COMMAND, not both");
     }
-    // `report` takes the options of a live run and those of a file, but not at once.
-    for (const auto& entry : given) {
-        const OptionSpec& option = *entry.first;
-        const VerbSet fitting = set_of(options.input ? Verb::replay : Verb::hud);
-        if (options.verb == Verb::report && option.verbs != set_of(Verb::report) &&
-            (option.verbs & fitting) == 0) {
-            return fail("{} is for {}", option.names,
-                        options.input ? "a live run, not a FILE" : "a FILE");
-        }
-    }
-    if (options.verb == Verb::report && options.duration && options.input && options.input != "-") {
-        return fail("--duration is for a live run; choose part of a FILE with --from and --to");
+    if (options.verb == Verb::report) {
+        TRY(check_report(options, given));
     }
     return options.limits.empty() ? fail("--from must come before --to") : Result<>{};
 }

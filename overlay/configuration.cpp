@@ -49,7 +49,7 @@ std::optional<std::string> program_of(const std::string& section) {
 Result<std::string> resolve_key(const ConfigEntry& entry) {
     const std::vector<std::string> keys = valid_keys();
     const bool is_bare = entry.section.empty() || program_of(entry.section);
-    const std::string written = is_bare ? entry.key : lower_case(entry.section) + "." + entry.key;
+    std::string written = is_bare ? entry.key : lower_case(entry.section) + "." + entry.key;
     const auto ends_alike = std::ranges::find_if(
         keys, [&](const std::string& key) { return key.ends_with("." + entry.key); });
     if (std::ranges::count(keys, written) != 0) {

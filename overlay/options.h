@@ -33,6 +33,7 @@ enum class Verb : std::uint8_t {
 
 enum class ExportFormat : std::uint8_t { perfetto, folded, mangohud };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is one, in the reader's order.
 struct Options {
     Verb verb = Verb::hud;
     std::string text_to_print;           // Help or the version.

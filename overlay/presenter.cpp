@@ -172,7 +172,8 @@ void Presenter::change(const std::function<void(HudState&)>& edit) {
     } else if (window_) {
         window_->surface().hide();
         if (range_ == ViewRange::present && inspector_.is_on()) {
-            std::ignore = set_inspecting(false);
+            inspector_.end();
+            grab_input(false);
         }
     }
     schedule_frame();
@@ -211,11 +212,14 @@ Result<> Presenter::set_inspecting(bool inspecting) {
         inspector_.end();
     }
     change([inspecting](HudState& state) { state.visible |= inspecting; });
-    if (const auto taken = window_ ? window_->surface().take_input(inspecting) : Result<>{};
-        !taken) {
+    grab_input(inspecting);
+    return {};
+}
+
+void Presenter::grab_input(bool takes) {
+    if (const auto taken = window_ ? window_->surface().take_input(takes) : Result<>{}; !taken) {
         notify(taken.error().message);
     }
-    return {};
 }
 
 Result<std::function<Result<Image>()>> Presenter::photograph() {

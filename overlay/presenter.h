@@ -51,6 +51,7 @@ private:
     bool check_window();
     void on_window_events();
     bool take_inputs();
+    void grab_input(bool takes);
     void schedule_frame();
     void on_frame();
     void draw(bool has_only_moved = false);

@@ -88,7 +88,7 @@ Result<std::unique_ptr<WaylandConnection>> WaylandConnection::open() {
     return connection;
 }
 
-bool WaylandConnection::attend() {
+bool WaylandConnection::attend() const {
     while (wl_display_prepare_read(display.get()) != 0) {
         if (wl_display_dispatch_pending(display.get()) < 0) {
             return false;

@@ -36,7 +36,7 @@ public:
     static Result<std::unique_ptr<WaylandConnection>> open();
 
     // Handles what has come, without waiting. False if the compositor has gone.
-    bool attend();
+    [[nodiscard]] bool attend() const;
 
     // In the order in which they must be made. Any but the first two can be null.
     Owned<wl_display, wl_display_disconnect> display;

@@ -42,7 +42,7 @@ Result<> run(const std::string& path) {
         const Timestamp start = file->timeline().settled().end - step * 241;
         const View view = TRY(view_closely(
             source, {{start - start.time_since_epoch() % step, step, ViewBuilder::kColumns}}));
-        TRY(time_pictures(*renderer, name, [&] { return view; }));
+        TRY(time_pictures(*renderer, name, [&] { return View{view}; }));
     }
     return {};
 }

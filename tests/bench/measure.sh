@@ -40,6 +40,7 @@ stop() {
 # Background jobs of a script ignore SIGINT.
 start() {
     env --default-signal=INT "$@" <&"${quiet_input:-0}" >output 2>messages &
+    # shellcheck disable=SC2034 # It is for the caller.
     started=$!
 }
 

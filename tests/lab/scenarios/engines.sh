@@ -1,8 +1,9 @@
 # shellcheck shell=bash
 # Two clients share gfx, with jobs queued behind each other, and a third uses sdma0. They are
 # measured by job events, by fdinfo, and by fdinfo without rights. Polling misses what a client does
-# just before it exits, so they run for long enough that one late poll is a small part of it.
+# after its last poll, and emulation makes polls slow and so rare. The clients therefore linger.
 set -euo pipefail
+export GPULOAD_LINGER=1
 cd /tmp
 ringside report --format json -o no-gpu.json --channels gpu -- true
 
@@ -16,9 +17,9 @@ logged=0
 measure() {
     local name=$1 options=$2
     shift 2
-    (read -r <start && "$@" ./compositor gfx 300 3000 && echo >finished) &
+    (read -r <start && "$@" ./compositor gfx 200 3000 && echo >finished) &
     "$@" ringside report --format json -o "$name.json" "$options" -- \
-        sh -c 'echo >start; gpuload gfx 300 4000 2 & gpuload sdma0 300 8000; wait; read -r _ <finished'
+        sh -c 'echo >start; gpuload gfx 200 4000 2 & gpuload sdma0 200 8000; wait; read -r _ <finished'
     sed -n "1p; $((logged + 2)),\$p" /proc/fakegpu_truth >"$name.csv"
     logged=$(($(wc -l </proc/fakegpu_truth) - 1))
 }

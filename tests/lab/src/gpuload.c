@@ -2,7 +2,8 @@
  * gpuload RING FRAMES USEC [JOBS]: GPU work of known length, one frame every 16 ms.
  *
  * RING gfx or sdma0 (after lab-fakegpu): each frame submits JOBS jobs (default 1) of USEC
- * microseconds and waits for the last. Prints nothing; the truth is /proc/fakegpu_truth.
+ * microseconds and waits for the last. Prints nothing; the truth is /proc/fakegpu_truth. With
+ * GPULOAD_LINGER set, the client stays open for 600 ms after its last job.
  *
  * RING vgem (after modprobe vgem): each frame holds one bare fence for USEC microseconds, with
  * no scheduler involved. Prints frame,attach_ns,signal_ns (CLOCK_MONOTONIC, before each ioctl).
@@ -12,6 +13,7 @@
 #include <inttypes.h>
 #include <poll.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -70,6 +72,9 @@ static void load_fakegpu(unsigned ring, int frames, unsigned usec, int jobs) {
         }
         CHECK(poll(&last, 1, -1));
         close(last.fd);
+    }
+    if (getenv("GPULOAD_LINGER")) {
+        sleep_until(now() + 600 * MS);
     }
 }
 
