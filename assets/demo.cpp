@@ -64,6 +64,7 @@ void load_assets(Interval run) {
     const auto source = open_file("/dev/urandom", O_RDONLY);
     std::vector<char> buffer(1 << 16);
     const auto read_until = [&](Timestamp end) {
+        // NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): that is the planted stall.
         while (monotonic_now() < end && read(source->get(), buffer.data(), buffer.size()) > 0) {
         }
     };

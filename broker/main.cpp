@@ -22,8 +22,10 @@ void withdraw(bool from_parent) {
     }
     setsid();
     std::ignore = chdir("/");
-    dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
-    dup2(STDOUT_FILENO, STDERR_FILENO);
+    if (const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC); nowhere >= 0) {
+        dup2(nowhere, STDOUT_FILENO);
+        dup2(nowhere, STDERR_FILENO);
+    }
     close_range(STDERR_FILENO + 1, ~0U, 0);
 }
 
