@@ -53,6 +53,11 @@ constexpr std::array kWrappers{
     Wrapper{"PK\x03\x04", "it is a zip archive; unpack it first"},
 };
 
+TimelineOptions for_a_file(TimelineOptions options) {
+    options.longest = kLongestRecording;
+    return options;
+}
+
 double clock_seconds(Timestamp time) {
     return seconds_of(time.time_since_epoch());
 }
@@ -64,7 +69,7 @@ FileCapture::FileCapture(std::string name, InputStream input, const FileOptions&
       options_(options),
       limits_(options.timeline.limits),
       input_(std::move(input)),
-      decoders_(options.timeline) {}
+      decoders_(for_a_file(options.timeline)) {}
 
 std::unexpected<Error> FileCapture::named(const Error& error) const {
     return fail("{}: {}", name_, error.message);
@@ -106,6 +111,12 @@ Result<bool> FileCapture::step() {
     }
     at_end_ = !*more;
     const TimeWindow& window = timeline().window();
+    if (window.elapsed().length() >= kLongestRecording) {
+        return fail(
+            "{}: its clock leaps from {:.6f} to {:.6f}, more than a year, so it is damaged; read "
+            "its start with --to",
+            name_, clock_seconds(window.elapsed().start), clock_seconds(window.now()));
+    }
     return *more && window.now() - kReadPastLimit <= limits_.end;
 }
 

@@ -11,6 +11,9 @@
 
 namespace ringside {
 
+// A clock that runs on for longer is damaged, and sums of time over many threads would overflow.
+inline constexpr Duration kLongestRecording = std::chrono::years{1};
+
 class FileCapture final : public Capture {
 public:
     static Result<std::unique_ptr<FileCapture>> open(InputStream input, const std::string& name,

@@ -9,13 +9,16 @@ namespace ringside {
 
 class TimeWindow {
 public:
-    // `limits` is what the user asked for; the window is the part of it that has data.
-    explicit TimeWindow(Interval limits) : limits_(limits), bounds_{kNever, limits.end} {}
+    // `limits` is what the user asked for; the window is the part of it that has data, and lasts
+    // no longer than `longest`.
+    explicit TimeWindow(Interval limits, std::optional<Duration> longest = {})
+        : limits_(limits), longest_(longest), bounds_{kNever, limits.end} {}
 
     // Only the first call counts.
     void open(Timestamp time) {
         if (!is_open()) {
             bounds_.start = std::max(time, limits_.start);
+            bounds_.end = longest_ ? std::min(bounds_.end, bounds_.start + *longest_) : bounds_.end;
             first_event_ = time;
             advance(time);
         }
@@ -58,6 +61,7 @@ public:
 
 private:
     Interval limits_;
+    std::optional<Duration> longest_;
     Interval bounds_;
     std::optional<Timestamp> first_event_;
     Timestamp now_ = kDawn;

@@ -5,7 +5,7 @@ namespace ringside {
 Timeline::Timeline(const TimelineOptions& options)
     : shape_(options.history),
       grouping_(options.grouping),
-      window_(options.limits),
+      window_(options.limits, options.longest),
       triggers_(options.triggers) {
     domains_.set_attention(options.attention);
 }

@@ -25,6 +25,7 @@ struct TimelineOptions {
     Grouping grouping = Grouping::automatic;
     AttentionList attention{};
     std::vector<Trigger> triggers{};
+    std::optional<Duration> longest{};
 };
 
 template <class Event, class Part>

@@ -106,7 +106,9 @@ const Specimen& specimen() {
 }
 
 void decode_events(Bytes input) {
-    Decoders decoders{{.history = kPresentHistory, .triggers = {{std::nullopt, 20ms}, {"", 5ms}}}};
+    Decoders decoders{{.history = kPresentHistory,
+                       .triggers = {{std::nullopt, 20ms}, {"", 5ms}},
+                       .longest = kLongestRecording}};
     for (const auto& [attributes, ids] : specimen().events) {
         decoders.records().add_event(attributes, ids);
     }

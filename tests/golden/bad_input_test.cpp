@@ -133,6 +133,19 @@ TEST(BadInput, DamageToTraceDatGivesAReportOrAMessage) {
     }
 }
 
+TEST(BadInput, AClockThatLeapsByYearsIsRefusedAndWhatCameBeforeCanBeRead) {
+    std::string text;
+    for (const std::string_view time : {"10.000000", "11.000000", "4000000000.000000"}) {
+        text += fmt::format("a-1 [000] {}: sched_switch: a:1 [120] R ==> a:1 [120]\n", time);
+    }
+    Sandbox sandbox;
+    sandbox.write("leap", text);
+    const Outcome whole = sandbox.run("ringside report leap");
+    EXPECT_EQ(whole.status, 1);
+    EXPECT_THAT(whole.err, HasSubstr("its clock leaps from 10.000000 to 4000000000.000000"));
+    EXPECT_EQ(sandbox.report("--to 11 leap")["window"]["end_ns"], 11'000'000'000);
+}
+
 TEST(BadInput, PastALimitAFileIsRefusedWithinCapsOnTimeAndMemory) {
     const auto stream_of = [](std::uint32_t type, const std::string& body, int times) {
         ByteBuffer record;
