@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <cerrno>
 
 #include "base/afterlife.h"
@@ -56,6 +58,21 @@ Result<RecordingTarget> open_recording(const std::string& path, bool compress) {
         say("{} was there already, and is now {}", path, *file.moved_aside);
     }
     return RecordingTarget{std::move(file.fd), path, compress};
+}
+
+// Left alone, glibc keeps what a dump, a picture or a symbol table has freed, in each thread's
+// arena.
+void return_freed_memory(EventLoop& loop) {
+    malloc_trim(0);
+    loop.after(20s, [&loop] { return_freed_memory(loop); });
+}
+
+void keep_heap_small(EventLoop& loop) {
+    // NOLINTBEGIN(concurrency-mt-unsafe): no thread has been started yet.
+    mallopt(M_MMAP_THRESHOLD, 2 << 20);
+    mallopt(M_TRIM_THRESHOLD, 2 << 20);
+    // NOLINTEND(concurrency-mt-unsafe)
+    return_freed_memory(loop);
 }
 
 class LiveRun {
@@ -144,6 +161,7 @@ Result<> LiveRun::finish_recording() {
 }
 
 Result<int> LiveRun::run() {
+    keep_heap_small(loop_);
     TRY(open_capture());
     Session session{options_, loop_, *capture_, ViewRange::present};
     if (options_.verb == Verb::hud) {
