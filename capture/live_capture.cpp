@@ -72,15 +72,16 @@ Result<> LiveCapture::start() {
     pump_->post_at(sources_.preamble(), before);
     pump_->post_at(scanner_.scan(before), before);
     pump_->post_at(first_readings, before);
-    last_scan_ = pump_->post({WindowOpened{}, SelfUsage{kDawn, own_cpu_time()}});
+    const Timestamp opened = pump_->post({WindowOpened{}, SelfUsage{kDawn, own_cpu_time()}});
+    last_scan_ = opened;
     pump_->start_thread([this] { shed_if_saturated(); });
     if (FrameFifo* fifo = sources_.frame_fifo()) {
         fifo->start([this](const Present& present) { relay(present); });
     }
     start_polling();
-    symbolising_ = repeat_on_thread("ringside-names", last_scan_ + kNamingPeriod,
+    symbolising_ = repeat_on_thread("ringside-names", opened + kNamingPeriod,
                                     [this] { return find_symbols(); });
-    following_ = repeat_on_thread("ringside-cpus", last_scan_ + CpuWatch::kPeriod,
+    following_ = repeat_on_thread("ringside-cpus", opened + CpuWatch::kPeriod,
                                   [this] { return follow_machine(); });
     return {};
 }

@@ -118,8 +118,11 @@ Result<std::string> read_config_text(const std::string& path) {
         return fail("{} is over {}, so it is hardly a configuration file", path,
                     format_bytes(kLargestConfig));
     }
-    auto text = read_file(path);
-    return !text && (text.error().code == ENOENT || text.error().code == ENOTDIR) ? "" : text;
+    // After `su` or `setpriv`, HOME can be another user's, where nothing can be looked for.
+    const bool is_absent = error == std::errc::no_such_file_or_directory ||
+                           error == std::errc::not_a_directory ||
+                           error == std::errc::permission_denied;
+    return is_absent ? "" : read_file(path);
 }
 
 Result<std::vector<ConfigEntry>> parse_config(std::string_view text, const std::string& name) {

@@ -49,6 +49,15 @@ TEST_F(Record, WithoutRightsReplayedEqualsLiveToo) {
     EXPECT_TRUE(sandbox.report("run.data") == live.json());
 }
 
+TEST_F(Record, WithoutRightsAnotherUsersHomeIsNoObstacle) {
+    sandbox.run("cp $(which ringside) . && chmod 777 . && mkdir -m 700 home");
+    const Outcome outcome = sandbox.run(
+        "setpriv --reuid=65534 --regid=65534 --clear-groups env -u XDG_CONFIG_HOME HOME=$PWD/home "
+        "./ringside record -o run.data -- true");
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_TRUE(sandbox.has("run.data"));
+}
+
 TEST_F(Record, AgreesWithPerfsOwnRecordingOfTheSameLoad) {
     const Outcome outcome = sandbox.run(
         isolated("perf record -q -a -B -N -k mono -m 1024 -e sched:sched_switch,sched:sched_waking "
