@@ -67,12 +67,11 @@ void return_freed_memory(EventLoop& loop) {
     loop.after(20s, [&loop] { return_freed_memory(loop); });
 }
 
-void keep_heap_small(EventLoop& loop) {
+void keep_heap_small() {
     // NOLINTBEGIN(concurrency-mt-unsafe): no thread has been started yet.
     mallopt(M_MMAP_THRESHOLD, 2 << 20);
     mallopt(M_TRIM_THRESHOLD, 2 << 20);
     // NOLINTEND(concurrency-mt-unsafe)
-    return_freed_memory(loop);
 }
 
 class LiveRun {
@@ -161,7 +160,10 @@ Result<> LiveRun::finish_recording() {
 }
 
 Result<int> LiveRun::run() {
-    keep_heap_small(loop_);
+    keep_heap_small();
+    if (!options_.flight) {  // A flight recorder never wakes until it is asked to.
+        return_freed_memory(loop_);
+    }
     TRY(open_capture());
     Session session{options_, loop_, *capture_, ViewRange::present};
     if (options_.verb == Verb::hud) {
