@@ -1,6 +1,7 @@
 #include "report/prometheus.h"
 
 #include <algorithm>
+#include <set>
 
 #include "base/text.h"
 
@@ -34,32 +35,45 @@ std::optional<double> in_seconds(std::optional<Duration> time) {
 
 std::string label_value(std::string_view text) {
     std::string escaped;
-    for (const char byte : valid_utf8(text)) {
+    for (const char byte : text) {
         escaped += byte == '\n' || byte == '"' || byte == '\\' ? "\\" : "";
         escaped += byte == '\n' ? 'n' : byte;
     }
     return escaped;
 }
 
+std::string label_set(const auto& labels) {
+    std::string set;
+    for (const auto& [label, text] : labels) {
+        set += fmt::format("{}{}=\"{}\"", set.empty() ? "{" : ",", label, label_value(text));
+    }
+    return set.empty() ? "" : set + "}";
+}
+
 }  // namespace
 
-void PrometheusMetrics::add(const std::string& name, std::string_view help, const Labels& labels,
+void PrometheusMetrics::add(const std::string& name, std::string_view help, Labels labels,
                             std::optional<double> value) {
     if (!value) {
         return;
     }
-    std::string set;
-    for (const auto& [label, text] : labels) {
-        set += fmt::format("{}{}=\"{}\"", set.empty() ? "" : ",", label, label_value(text));
+    // Names that differ only in bytes that are no UTF-8 come out the same, and so are one series.
+    for (auto& [label, text] : labels) {
+        text = valid_utf8(text);
     }
-    present_.try_emplace(name, Family{std::string{help}}).first->second.series[set] += *value;
+    present_.try_emplace(name, Family{std::string{help}}).first->second.series[labels] += *value;
 }
 
-std::string PrometheusMetrics::label_of(const std::string& domain) {
-    if (domains_.size() < kDomainLimit) {
-        domains_.insert(domain);
+void PrometheusMetrics::drop_series_of(const std::vector<std::string>& domains) {
+    const std::set<std::string> dropped{domains.begin(), domains.end()};
+    const auto names_one = [&dropped](const Labels::value_type& label) {
+        return (label.first == "domain" || label.first == "by") && dropped.contains(label.second);
+    };
+    for (auto& [name, family] : counters_) {
+        std::erase_if(family.series, [&](const auto& series) {
+            return std::ranges::any_of(series.first, names_one);
+        });
     }
-    return domains_.contains(domain) ? domain : "other";
 }
 
 void PrometheusMetrics::add_cpus(const Summary& summary) {
@@ -75,8 +89,7 @@ void PrometheusMetrics::add_cpus(const Summary& summary) {
     }
 }
 
-void PrometheusMetrics::add_domain(const DomainSummary& domain) {
-    const std::string id = label_of(domain.id);
+void PrometheusMetrics::add_domain(const DomainSummary& domain, const std::string& id) {
     add("domain_info", "The name and kind of each domain.",
         {{"domain", id},
          {"name", domain.name},
@@ -93,9 +106,13 @@ void PrometheusMetrics::add_domain(const DomainSummary& domain) {
             known_if(time > 0ns, seconds_of(time)));
     }
     for (const Delay& delay : domain.delayed_by.value_or(std::vector<Delay>{})) {
-        add("domain_delay_seconds_total", "Time waiting, by what held the CPU, from 0.1 s on.",
-            {{"domain", id}, {"by", delay.id ? label_of(*delay.id) : delay.name}},
-            known_if(delay.wait >= 100ms, seconds_of(delay.wait)));
+        if (delay.wait < 100ms) {
+            break;  // The longest come first.
+        }
+        if (const auto holder = delay.id ? labels_.of(*delay.id) : delay.name) {
+            add("domain_delay_seconds_total", "Time waiting, by what held the CPU, from 0.1 s on.",
+                {{"domain", id}, {"by", *holder}}, seconds_of(delay.wait));
+        }
     }
     for (const CounterValue& counter : domain.counters.value_or(std::vector<CounterValue>{})) {
         const bool is_level = counter.meaning == "cmt";
@@ -112,9 +129,10 @@ void PrometheusMetrics::add_engines(const Summary& summary) {
         add("engine_busy_seconds_total", "Time executing.", labels, in_seconds(engine.work.busy));
         add("engine_jobs_total", "Jobs that ended.", labels, engine.work.jobs);
         for (const ClientSummary& client : engine.clients) {
-            add("engine_domain_busy_seconds_total", "Time executing, by whose work it was.",
-                {labels[0], labels[1], {"domain", label_of(client.who.domain.value_or("other"))}},
-                in_seconds(client.work.busy));
+            if (const auto domain = labels_.of(client.who.domain.value_or("other"))) {
+                add("engine_domain_busy_seconds_total", "Time executing, by whose work it was.",
+                    {labels[0], labels[1], {"domain", *domain}}, in_seconds(client.work.busy));
+            }
         }
     }
 }
@@ -147,9 +165,13 @@ void PrometheusMetrics::add_health(const HealthSummary& health) {
 
 std::string PrometheusMetrics::render(const Summary& summary) {
     present_.clear();
+    drop_series_of(labels_.update(summary));
     add_cpus(summary);
-    std::ranges::for_each(summary.domains,
-                          [this](const DomainSummary& domain) { add_domain(domain); });
+    for (const DomainSummary& domain : summary.domains) {
+        if (const auto label = labels_.of(domain.id)) {
+            add_domain(domain, *label);
+        }
+    }
     add_engines(summary);
     std::ranges::for_each(summary.gpus, [this](const GpuSummary& gpu) { add_gpu(gpu); });
     add_health(summary.health);
@@ -174,8 +196,7 @@ std::string PrometheusMetrics::render(const Summary& summary) {
         text += fmt::format("# HELP ringside_{0} {1}\n# TYPE ringside_{0} {2}\n", name, family.help,
                             name.ends_with("_total") ? "counter" : "gauge");
         for (const auto& [labels, value] : family.series) {
-            text += fmt::format("ringside_{}{} {}\n", name,
-                                labels.empty() ? "" : fmt::format("{{{}}}", labels), value);
+            text += fmt::format("ringside_{}{} {}\n", name, label_set(labels), value);
         }
     }
     return text;

@@ -5,17 +5,15 @@
 #pragma once
 
 #include <map>
-#include <set>
 #include <string>
 
-#include "timeline/summary.h"
+#include "report/domain_labels.h"
 
 namespace ringside {
 
 class PrometheusMetrics {
 public:
-    // Domains that come later are summed into `other`, and later series of a metric are left out.
-    static constexpr std::size_t kDomainLimit = 500;
+    // Later series of a metric are left out.
     static constexpr std::size_t kSeriesLimit = 10000;
 
     // `summary` is of the whole run so far.
@@ -26,19 +24,19 @@ private:
 
     struct Family {
         std::string help;
-        std::map<std::string, double> series{};
+        std::map<Labels, double> series{};
     };
 
-    void add(const std::string& name, std::string_view help, const Labels& labels,
+    void add(const std::string& name, std::string_view help, Labels labels,
              std::optional<double> value);
-    [[nodiscard]] std::string label_of(const std::string& domain);
+    void drop_series_of(const std::vector<std::string>& domains);
     void add_cpus(const Summary& summary);
-    void add_domain(const DomainSummary& domain);
+    void add_domain(const DomainSummary& domain, const std::string& id);
     void add_engines(const Summary& summary);
     void add_gpu(const GpuSummary& gpu);
     void add_health(const HealthSummary& health);
 
-    std::set<std::string> domains_;
+    DomainLabels labels_;
     std::map<std::string, Family> present_;
     std::map<std::string, Family> counters_;
 };

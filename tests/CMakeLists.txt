@@ -45,9 +45,9 @@ endfunction()
 ringside_tests(unit
     SOURCES unit/base_test.cpp unit/broker_test.cpp unit/configuration_test.cpp
         unit/counters_test.cpp unit/decoder_test.cpp unit/domains_test.cpp unit/engines_test.cpp
-        unit/fdinfo_test.cpp unit/history_test.cpp unit/nvml_test.cpp unit/owners_test.cpp
-        unit/report_test.cpp unit/ring_test.cpp unit/scheduler_test.cpp unit/sensors_test.cpp
-        unit/shedder_test.cpp unit/view_test.cpp
+        unit/fdinfo_test.cpp unit/history_test.cpp unit/metrics_test.cpp unit/nvml_test.cpp
+        unit/owners_test.cpp unit/report_test.cpp unit/ring_test.cpp unit/scheduler_test.cpp
+        unit/sensors_test.cpp unit/shedder_test.cpp unit/view_test.cpp
     LIBRARIES ringside_broker ringside_overlay rapidcheck)
 ringside_tests(golden
     SOURCES golden/bad_input_test.cpp golden/corpus_test.cpp golden/ftrace_text_test.cpp
