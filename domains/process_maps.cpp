@@ -13,12 +13,15 @@ std::vector<CodeMapped> read_mapped_code(Pid pid, Rights* rights) {
                                  : rights->read_guarded({GuardedFile::Kind::process_maps, pid});
     for (const std::string_view line : split(maps, '\n')) {
         // start-end, permissions, offset, device, inode, and a path that may hold spaces.
+        if (!split_once(line, ' ').second.substr(0, 4).contains('x')) {
+            continue;
+        }
         const auto fields = split(line, ' ');
         const std::string_view path =
             fields.size() > 5
                 ? line.substr(static_cast<std::size_t>(fields[5].data() - line.data()))
                 : "";
-        if (is_file_of_code(path) && fields[1].contains('x')) {
+        if (is_file_of_code(path)) {
             const auto hexadecimal = [](std::string_view text) {
                 return parse_number<std::uint64_t>(text, 16).value_or(0);
             };

@@ -14,6 +14,11 @@ namespace {
 
 constexpr std::size_t kMostTableBytes = 12 << 20;
 
+// Compiled code yields new places without end, and each look reads all of a process's maps again.
+Duration rest_after(Duration cost, bool was_fruitful) {
+    return std::min<Duration>(cost * (was_fruitful ? 200 : 5000), 5s);
+}
+
 // A file of that name that is another file would give wrong names.  A rebuilt one often has the
 // same inode.
 UniqueFd open_if_same(const std::string& path, std::uint64_t inode) {
@@ -80,7 +85,7 @@ void Symboliser::collect(const Timeline& timeline, bool all) {
         }
         Wanted& wanted = wanted_[code.id];
         wanted.places.insert(stack.place);
-        wanted.pid = options_.is_live ? profile.holder_of(code) : kNoPid;
+        wanted.code = stack.code;
         for (const auto& [name, path] : options_.guest_kernels) {
             if (name.empty() || timeline.domains()[code.domain].is_called(name)) {
                 wanted.guest_kernel = path;
@@ -88,6 +93,12 @@ void Symboliser::collect(const Timeline& timeline, bool all) {
         }
     }
     stacks_seen_ = profile.stacks().size();
+    for (auto& [id, wanted] : wanted_) {
+        wanted.pid = options_.is_live ? profile.holder_of(profile.codes()[wanted.code]) : kNoPid;
+    }
+    std::erase_if(resting_until_, [all, now = monotonic_now()](const auto& rest) {
+        return all || rest.second <= now;
+    });
 }
 
 SymbolTable Symboliser::load(const CodeId& code, const Wanted& wanted) const {
@@ -131,9 +142,17 @@ const SymbolTable& Symboliser::table_of(const CodeId& code, const Wanted& wanted
 
 // The process had mapped it before the capture began, or wrote it itself.
 void Symboliser::resolve_in_process(const CodeId& code, const Wanted& wanted, DomainNotes& notes) {
-    const std::vector<CodeMapped> maps = wanted.pid == kNoPid
-                                             ? std::vector<CodeMapped>{}
-                                             : read_mapped_code(wanted.pid, options_.rights);
+    Duration cost{};
+    const auto timed = [&cost](const auto& read) {
+        const Duration before = thread_cpu_time();
+        auto result = read();
+        cost += thread_cpu_time() - before;
+        return result;
+    };
+    const std::size_t named_before = notes.size();
+    const std::vector<CodeMapped> maps =
+        wanted.pid == kNoPid ? std::vector<CodeMapped>{}
+                             : timed([&] { return read_mapped_code(wanted.pid, options_.rights); });
     std::optional<SymbolTable> compiled;
     for (auto place = wanted.places.begin(); place != wanted.places.end();) {
         const auto mapped = std::ranges::find_if(maps, [&](const CodeMapped& entry) {
@@ -148,8 +167,10 @@ void Symboliser::resolve_in_process(const CodeId& code, const Wanted& wanted, Do
                      mapped->start + std::min(found.end - mapped->offset, length),
                      found.name.empty() ? stand_in_for(path) : found.name};
         } else {
-            found =
-                (compiled ? *compiled : compiled.emplace(read_perf_map(code.path))).find(*place);
+            if (!compiled) {
+                compiled = timed([&] { return read_perf_map(code.path); });
+            }
+            found = compiled->find(*place);
         }
         if (!found.name.empty()) {
             notes.emplace_back(Symbol{code, found.start, found.end, found.name});
@@ -157,6 +178,7 @@ void Symboliser::resolve_in_process(const CodeId& code, const Wanted& wanted, Do
         place = found.name.empty() || found.end <= *place ? std::next(place)
                                                           : wanted.places.lower_bound(found.end);
     }
+    resting_until_[code] = monotonic_now() + rest_after(cost, notes.size() > named_before);
 }
 
 DomainNotes Symboliser::resolve() {
@@ -164,7 +186,9 @@ DomainNotes Symboliser::resolve() {
     ++round_;
     for (const auto& [code, wanted] : std::exchange(wanted_, {})) {
         if (code.kind == CodeKind::process) {
-            if (options_.is_live) {
+            if (resting_until_.contains(code)) {
+                wanted_[code] = wanted;
+            } else if (options_.is_live) {
                 resolve_in_process(code, wanted, notes);
             }
             continue;

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/rights.h"
+#include "base/time.h"
 #include "base/unique_fd.h"
 #include "domains/domain_note.h"
 #include "domains/symbol_table.h"
@@ -34,7 +35,8 @@ public:
 private:
     struct Wanted {
         std::set<std::uint64_t> places;
-        Pid pid = kNoPid;  // A process that still has this code, if one is known.
+        std::uint32_t code = 0;  // Its place in the profile.
+        Pid pid = kNoPid;        // A process that still has this code, if one is known.
         std::string guest_kernel;
     };
 
@@ -48,6 +50,7 @@ private:
     std::map<CodeId, SymbolTable> tables_;
     std::map<CodeId, std::int64_t> last_used_;
     std::int64_t round_ = 0;
+    std::map<CodeId, Timestamp> resting_until_;  // Of processes that have been looked into.
 };
 
 }  // namespace ringside
