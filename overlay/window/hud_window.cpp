@@ -31,6 +31,18 @@ Result<std::unique_ptr<Surface>> open_surface(WindowKind kind, WindowSystem syst
     return plain;
 }
 
+Geometry area_of_lanes(const Layout& layout) {
+    if (layout.rows.empty()) {
+        return {};
+    }
+    const auto left = static_cast<int>(layout.lanes_left);
+    const auto top = static_cast<int>(layout.rows.front().top);
+    return {{static_cast<int>(layout.lanes_right) - left,
+             static_cast<int>(layout.rows.back().bottom) - top},
+            left,
+            top};
+}
+
 Timestamp explained_in(const View& view) {
     if (view.frames.empty()) {
         return kDawn;
@@ -107,7 +119,7 @@ void HudWindow::move_on(const View& view, const HudState& state) {
         !surface_->happenings().is_damaged && surface_->keeps_picture() &&
         renderer_->compose_lanes(view, state)) {
         renderer_->paint();
-        surface_->present();
+        surface_->present_part(area_of_lanes(renderer_->layout()));
     } else {
         show(view, state);
     }

@@ -49,6 +49,8 @@ public:
     // Brings it on screen. False if it cannot be drawn on now.
     virtual bool prepare(Size size, Spot spot) = 0;
     virtual void present() = 0;
+    // The same, where all outside `part` is on screen already.
+    virtual void present_part(Geometry /*part*/) { present(); }
     virtual void hide() = 0;
 
     // Takes the mouse and the keyboard from whatever lies under an overlay, or gives them back.

@@ -4,6 +4,7 @@
 #include "overlay/window/x_connection.h"
 
 #define GLFW_INCLUDE_NONE
+#define GLFW_EXPOSE_NATIVE_GLX
 #define GLFW_EXPOSE_NATIVE_X11
 #include <GLFW/glfw3.h>
 #include <GLFW/glfw3native.h>
@@ -96,6 +97,7 @@ public:
     [[nodiscard]] Monitor monitor() const override;
     bool prepare(Size size, Spot spot) override;
     void present() override { glfwSwapBuffers(window_); }
+    void present_part(Geometry part) override;
     void hide() override;
     Result<> take_input(bool takes) override;
     [[nodiscard]] Result<Image> photograph_around(const Image& hud) override;
@@ -122,6 +124,7 @@ private:
     GLFWwindow* window_ = nullptr;
     Display* display_ = nullptr;
     Window id_ = 0;
+    PFNGLXCOPYSUBBUFFERMESAPROC copy_part_ = nullptr;
     bool is_xwayland_ = false;
     bool blends_ = false;
     std::optional<std::size_t> monitor_;
@@ -151,6 +154,10 @@ Result<> X11Surface::create() {
     listen();
     glfwMakeContextCurrent(window_);
     glfwSwapInterval(0);  // The loop sets the pace, and must not wait for a vertical blank.
+    if (glfwExtensionSupported("GLX_MESA_copy_sub_buffer") == GLFW_TRUE) {
+        copy_part_ = reinterpret_cast<PFNGLXCOPYSUBBUFFERMESAPROC>(
+            glfwGetProcAddress("glXCopySubBufferMESA"));
+    }
     return {};
 }
 
@@ -270,6 +277,16 @@ bool X11Surface::prepare(Size size, Spot spot) {
         XSync(display_, False);
     }
     return !happenings().is_lost;
+}
+
+void X11Surface::present_part(Geometry part) {
+    if (copy_part_ == nullptr) {
+        present();
+        return;
+    }
+    copy_part_(display_, glfwGetGLXWindow(window_), part.left,
+               area_.size.height - part.top - part.size.height, part.size.width, part.size.height);
+    XFlush(display_);
 }
 
 void X11Surface::hide() {
