@@ -7,21 +7,22 @@
 #include "base/text.h"
 #include "capture/recording_format.h"
 #include "frames/frame_fifo.h"
+#include "perf/record_batcher.h"
 
 namespace ringside {
 
 class LiveCapture::DecodingSink final : public RecordSink {
 public:
-    explicit DecodingSink(Decoders& decoders) : decoders_(decoders) {}
+    explicit DecodingSink(Decoders& decoders) : batcher_(decoders.records(), decoders.timeline()) {}
 
-    void take(Bytes records) override { decoders_.records().decode_all(records); }
+    void take(Bytes records) override { batcher_.add(records); }
 
     // The timeline's clock moves only with records, as it will when they are replayed. The pump's
     // notes keep it going on a quiet machine.
-    void settle(Timestamp /*horizon*/) override {}
+    void settle(Timestamp /*horizon*/) override { batcher_.flush(); }
 
 private:
-    Decoders& decoders_;
+    RecordBatcher batcher_;
 };
 
 LiveCapture::LiveCapture(LiveSources sources, const LiveUses& uses)

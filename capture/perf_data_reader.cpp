@@ -11,6 +11,7 @@
 #include "capture/perf_data.h"
 #include "capture/record_sorter.h"
 #include "capture/tracing_data.h"
+#include "perf/record_batcher.h"
 
 namespace ringside {
 namespace {
@@ -60,8 +61,9 @@ private:
     Result<> take_inner(Record record);
     std::size_t take_samples(Bytes bytes);
 
+    RecordBatcher batcher_{decoders_.records(), decoders_.timeline()};
     RecordSorter sorter_{[this](Record record) { return decoders_.records().time_of(record); },
-                         [this](Bytes records) { decoders_.records().decode_all(records); }};
+                         [this](Bytes records) { batcher_.add(records); }};
     std::optional<Decompressor> decompressor_;
     ByteBuffer unpacked_;  // A record can span two compressed ones.
     std::optional<std::uint64_t> data_end_;
@@ -165,6 +167,7 @@ Result<> PerfDataReader::add_event(Bytes attributes, Bytes ids) {
     for (ByteReader reader{ids}; reader.rest().size() >= sizeof(std::uint64_t);) {
         numbers.push_back(reader.read<std::uint64_t>());
     }
+    batcher_.flush();
     decoders_.records().add_event(event, numbers);
     return {};
 }
@@ -174,6 +177,7 @@ Result<> PerfDataReader::add_formats(Bytes tracing_data) {
         return fail("it has more than {} sets of tracepoint formats", kFormatSetLimit);
     }
     const std::vector<FormatText> texts = TRY(parse_tracing_data(tracing_data));
+    batcher_.flush();
     // An event that is left without a format is reported by finish().
     for (const TracepointFormat& format : TRY(parse_foreign_formats(texts))) {
         decoders_.records().add_format(format);
@@ -196,6 +200,7 @@ Result<> PerfDataReader::take_inner(Record record) {
         // ringside wrote its records in the order in which it decoded them, stragglers included.
         const Timestamp time = decoders_.clock().has_notes() ? kDawn : decoder.time_of(record);
         if (time == kDawn) {
+            batcher_.flush();
             decoder.decode(record);
         } else {
             sorter_.add({record.bytes, time});
@@ -209,7 +214,7 @@ std::size_t PerfDataReader::take_samples(Bytes bytes) {
     RecordDecoder& decoder = decoders_.records();
     const Run run = decoder.run_of_samples(bytes);
     if (decoders_.clock().has_notes()) {
-        decoder.decode_all(run.records);
+        batcher_.add(run.records);
     } else {
         sorter_.add(run);
     }
@@ -296,6 +301,7 @@ Result<bool> PerfDataReader::step() {
     while (taken && *taken) {
         taken = take_next();
     }
+    batcher_.flush();
     if (!taken) {
         if (!decoders_.records().has_events()) {
             return std::unexpected(taken.error());
@@ -310,6 +316,7 @@ Result<bool> PerfDataReader::step() {
 
 Result<> PerfDataReader::finish(bool at_end) {
     sorter_.flush();
+    batcher_.flush();
     const RecordDecoder& decoder = decoders_.records();
     if (at_end && !decoder.has_events()) {
         return fail("it ends before it has described any event; copy or record it again");

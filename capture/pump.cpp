@@ -65,6 +65,12 @@ void Pump::take(Bytes records) {
     }
 }
 
+void Pump::settle(Timestamp horizon) {
+    for (RecordSink* sink : sinks_) {
+        sink->settle(horizon);
+    }
+}
+
 void Pump::take_note(const Note& note, Timestamp time) {
     ByteBuffer records;
     encoder_.append_to(records, {&note, 1}, time);
@@ -110,9 +116,7 @@ std::unique_lock<std::mutex> Pump::drain() {
     }
     const Timestamp horizon = std::max(std::exchange(previous_drain_, now), now - kLongestLag);
     deliver_until(horizon);
-    for (RecordSink* sink : sinks_) {
-        sink->settle(horizon);
-    }
+    settle(horizon);
     return lock;
 }
 
@@ -188,6 +192,7 @@ Result<> Pump::close(Notes last_notes) {
             merger_.finish({channel.kind(), cpu.cpu}, end, channel.dropped(cpu));
         }
     }
+    settle(end);
     return {};
 }
 
@@ -199,9 +204,7 @@ void Pump::finish(const Notes& afterword) {
         take_note(note, end);
     }
     take_note(WindowClosed{end}, end);
-    for (RecordSink* sink : sinks_) {
-        sink->settle(end);
-    }
+    settle(end);
 }
 
 }  // namespace ringside

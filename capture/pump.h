@@ -63,6 +63,7 @@ private:
     void loss_began(RingName ring, Timestamp time) override;
     void loss_ended(RingName ring, Timestamp time, std::uint64_t count) override;
 
+    void settle(Timestamp horizon);
     void take_note(const Note& note, Timestamp time);
     void deliver_until(Timestamp horizon);
     [[nodiscard]] std::vector<pollfd> list_rings();

@@ -37,7 +37,7 @@ BoundTracepoint Tracepoints::bind(const TracepointFormat& format) {
         const Field common_pid = binding.required("common_pid");
         if (binding.missing().empty()) {
             bound_[format.name] = true;
-            return {std::move(handler), common_pid, format.size};
+            return {std::move(handler), common_pid, format.size, binding.optional("next_pid")};
         }
         timeline_.apply(
             SourceStatus{format.system + ":" + format.name, Availability::unavailable,

@@ -67,6 +67,7 @@ struct BoundTracepoint {
     TraceHandler handler;
     Field common_pid{};
     std::size_t size = 0;
+    Field next_pid{};  // Only a switch has it.
 };
 
 class Tracepoints {

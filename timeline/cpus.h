@@ -42,6 +42,14 @@ public:
         }
     }
 
+    void prefetch(CpuId cpu) const {
+        if (contains(cpu)) {
+            const CpuTrack& track = *tracks_[static_cast<std::size_t>(number(cpu))];
+            __builtin_prefetch(&track.usage[Charge::task]);
+            __builtin_prefetch(&track.history[Charge::task]);
+        }
+    }
+
     void apply(const StealReading& event);
     [[nodiscard]] bool knows_steal() const { return knows_steal_; }
 

@@ -58,8 +58,6 @@ public:
 private:
     static constexpr Duration kShortestThrottle = 500us;
 
-    static TallyKey delay_by(DomainIndex holder) { return {TallyKind::delay, number(holder)}; }
-
     struct Suspect {
         Interval interval;
         ThreadIndex thread;

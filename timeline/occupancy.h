@@ -53,6 +53,14 @@ public:
         }
     }
 
+    void prefetch(CpuId cpu) const {
+        const auto position = static_cast<std::size_t>(number(cpu));
+        if (const Log* log = position < logs_.size() ? logs_[position].get() : nullptr) {
+            __builtin_prefetch(&log->at(log->count - 2));
+            __builtin_prefetch(&log->at(log->count));
+        }
+    }
+
 private:
     struct Stay {
         Timestamp since;

@@ -8,7 +8,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/ids.h"
 #include "base/time.h"
+#include "timeline/indices.h"
 
 namespace ringside {
 
@@ -27,6 +29,10 @@ struct TallyKey {
 
     auto operator<=>(const TallyKey&) const = default;
 };
+
+[[nodiscard]] constexpr TallyKey delay_by(DomainIndex holder) {
+    return {TallyKind::delay, number(holder)};
+}
 
 struct Tally {
     std::int64_t count = 0;
@@ -50,6 +56,8 @@ public:
         Entry* slot = size_ == 0 ? nullptr : &slots_[home_of(key)];
         return slot != nullptr && slot->first == key ? slot->second : find_or_add(key);
     }
+
+    void prefetch(TallyKey key) const { __builtin_prefetch(slots_.data() + home_of(key)); }
 
     // Zero if there is none.
     [[nodiscard]] Tally at(TallyKey key) const {

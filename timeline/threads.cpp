@@ -1,5 +1,7 @@
 #include "timeline/threads.h"
 
+#include <utility>
+
 namespace ringside {
 
 ThreadIndex& ThreadTable::slot_of(Tid tid) {
@@ -21,7 +23,7 @@ ThreadIndex ThreadTable::add(Tid tid) {
     free_.pop_back();
     (*this)[index].tid = tid;
     (*this)[index].serial = ++last_serial_;
-    slot_of(tid) = index;
+    living_ += std::exchange(slot_of(tid), index) == kNoThread ? 1U : 0U;
     return index;
 }
 
@@ -29,6 +31,7 @@ void ThreadTable::release_tid(ThreadIndex index) {
     ThreadIndex& slot = slot_of((*this)[index].tid);
     if (slot == index) {
         slot = kNoThread;
+        --living_;
     }
 }
 

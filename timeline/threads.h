@@ -61,6 +61,7 @@ struct alignas(64) Thread {
     Timestamp wait_began = kDawn;  // Earlier than that, if it has moved from queue to queue.
     NameField name_field{};        // The name as the last switch had it, or zeros.
     std::int64_t switches = 0;
+    bool exited = false;
 
     // Kept by the ledger.
     DomainIndex domain = kOtherDomain;
@@ -73,11 +74,10 @@ struct alignas(64) Thread {
     std::int64_t samples = 0;
     std::map<EngineIndex, EngineUse> engines;
 
-    // Kept by the census, as `pid`, `is_xen` and `name_field` are.
+    // Kept by the census, as `pid`, `is_xen`, `name_field` and `exited` are.
     Tid tid = kNoTid;  // kNoTid marks a free entry.
     std::string name;
     std::uint64_t serial = 0;  // Tells it from earlier threads in the same entry.
-    bool exited = false;
     bool in_workload = false;
     bool is_kernel = false;
     Timestamp last_exec = kDawn;
@@ -112,6 +112,9 @@ public:
     Thread& operator[](ThreadIndex index) { return threads_[number(index)]; }
     const Thread& operator[](ThreadIndex index) const { return threads_[number(index)]; }
 
+    // Those that a tid leads to.
+    [[nodiscard]] std::size_t living() const { return living_; }
+
     // Free entries included.
     [[nodiscard]] const std::vector<Thread>& entries() const { return threads_; }
 
@@ -126,6 +129,7 @@ private:
     // Indexed by tid: the look-up runs for every event, and this is cheaper than hashing.
     std::vector<std::unique_ptr<Page>> pages_{kTidLimit / kPageSize};
     std::uint64_t last_serial_ = 0;
+    std::size_t living_ = 0;
 };
 
 }  // namespace ringside

@@ -8,6 +8,7 @@
 
 #include "timeline/displays.h"
 #include "timeline/event_counters.h"
+#include "timeline/foresight.h"
 #include "timeline/frames.h"
 #include "timeline/gpu_waits.h"
 #include "timeline/jobs.h"
@@ -138,6 +139,10 @@ public:
     [[nodiscard]] const Marks& marks() const { return marks_; }
     [[nodiscard]] const Census& census() const { return census_; }
     [[nodiscard]] const EnumArray<Mode, std::int64_t>& samples() const { return samples_; }
+
+    [[nodiscard]] Foresight foresight() const {
+        return {threads_, domains_, cpus_, delays_.occupancy(false)};
+    }
 
     [[nodiscard]] bool knows_run_time() const;
     [[nodiscard]] bool knows_processes() const { return census_.knows_processes(); }

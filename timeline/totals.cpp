@@ -144,8 +144,7 @@ void add_what_is_open(Totals& totals, const Timeline& timeline) {
                 .occupancy(thread.is_xen)
                 .for_each_stay(thread.cpu, span.interval.within(totals.window), true,
                                [&](ThreadIndex /*thread*/, DomainIndex holder, Interval part) {
-                                   tallies[{TallyKind::delay, number(holder)}].time +=
-                                       part.length();
+                                   tallies[delay_by(holder)].time += part.length();
                                });
         }
     }

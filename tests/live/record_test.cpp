@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "tests/support/environment.h"
 #include "tests/support/sandbox.h"
+#include "timeline/foresight.h"
 
 namespace ringside {
 namespace {
@@ -39,6 +40,26 @@ TEST_F(Record, ReplayedEqualsLiveAndPerfCountsTheSameSwitches) {
                         fmt::format("grep -c 'sched_switch: .* prev_pid={} '", ping["tid"].dump())),
             ping["switches"].dump());
     }
+}
+
+TEST_F(Record, AmongThousandsOfThreadsNoSwitchIsLeftBehind) {
+    const Json live =
+        sandbox.report(fmt::format("--channels sched --record run.data -- test-workload crowd {}",
+                                   Foresight::kFewestThreads + 500));
+    EXPECT_TRUE(sandbox.report("run.data") == live);
+    // The main thread has another name at first.
+    const Json pid = find_by(live["threads"], "domain", "workload")["pid"];
+    std::int64_t switches = 0;
+    for (const Json& thread : live["threads"]) {
+        switches += thread["pid"] == pid && thread["tid"] != pid
+                        ? thread["switches"].get<std::int64_t>()
+                        : 0;
+    }
+    EXPECT_GT(switches, 3 * Foresight::kFewestThreads);
+    EXPECT_EQ(perf_script("run.data", "",
+                          fmt::format("grep prev_comm=test-workload | grep -vc 'prev_pid={} '",
+                                      pid.dump())),
+              std::to_string(switches));
 }
 
 TEST_F(Record, WithoutRightsReplayedEqualsLiveToo) {

@@ -4,6 +4,7 @@
 //   naps TIME      the same, but the second naps, so that it waits after wake-ups
 //   ping ROUNDS    two threads on the last CPU hand a byte to and fro as fast as they can
 //   churn ROUNDS   short-lived threads touch new memory and nap
+//   crowd COUNT    so many threads are alive at once, and each naps a few times
 //   hot TIME       one function takes all the time
 //   jit TIME       the same in code that it writes, and names in /tmp/perf-PID.map
 //   born FOLDER    short-lived children are born into a cgroup, and spin there
@@ -15,6 +16,7 @@
 #include <sys/wait.h>
 
 #include <array>
+#include <atomic>
 #include <csignal>
 #include <functional>
 #include <thread>
@@ -159,11 +161,28 @@ void bear_children_into(const std::string& folder) {
     }
 }
 
+void crowd(long count) {
+    std::atomic<bool> all_started = false;
+    std::vector<std::jthread> threads;
+    for (long started = 0; started < count; ++started) {
+        threads.emplace_back([&all_started] {
+            for (int naps = 0; naps < 3; naps += all_started ? 1 : 0) {
+                std::this_thread::sleep_for(400ms);
+            }
+        });
+    }
+    all_started = true;
+}
+
 int run(std::string_view kind, std::string_view amount) {
     const std::size_t cpu = pin_to_last_cpu();
     if (kind == "churn" || kind == "born") {
         kind == "churn" ? churn(parse_number<long>(amount).value_or(0))
                         : bear_children_into(std::string{amount});
+        return 0;
+    }
+    if (kind == "crowd") {
+        crowd(parse_number<long>(amount).value_or(0));
         return 0;
     }
     if (kind == "ping") {
