@@ -161,15 +161,15 @@ void bear_children_into(const std::string& folder) {
     }
 }
 
-void crowd(long count) {
+void crowd(std::size_t count) {
     std::atomic<bool> all_started = false;
-    std::vector<std::jthread> threads;
-    for (long started = 0; started < count; ++started) {
-        threads.emplace_back([&all_started] {
+    std::vector<std::jthread> threads(count);
+    for (std::jthread& thread : threads) {
+        thread = std::jthread{[&all_started] {
             for (int naps = 0; naps < 3; naps += all_started ? 1 : 0) {
                 std::this_thread::sleep_for(400ms);
             }
-        });
+        }};
     }
     all_started = true;
 }
@@ -182,7 +182,7 @@ int run(std::string_view kind, std::string_view amount) {
         return 0;
     }
     if (kind == "crowd") {
-        crowd(parse_number<long>(amount).value_or(0));
+        crowd(parse_number<std::size_t>(amount).value_or(0));
         return 0;
     }
     if (kind == "ping") {
