@@ -167,9 +167,10 @@ void crowd(std::size_t count) {
     for (std::jthread& thread : threads) {
         thread = std::jthread{[&all_started] {
             for (int naps = 0; naps < 3; naps += all_started ? 1 : 0) {
-                std::this_thread::sleep_for(400ms);
+                std::this_thread::sleep_for(1500ms);
             }
         }};
+        std::this_thread::sleep_for(200us);  // In one burst they would overflow a ring.
     }
     all_started = true;
 }
