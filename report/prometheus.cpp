@@ -65,6 +65,9 @@ void PrometheusMetrics::add(const std::string& name, std::string_view help, Labe
 }
 
 void PrometheusMetrics::drop_series_of(const std::vector<std::string>& domains) {
+    if (domains.empty()) {
+        return;
+    }
     const std::set<std::string> dropped{domains.begin(), domains.end()};
     const auto names_one = [&dropped](const Labels::value_type& label) {
         return (label.first == "domain" || label.first == "by") && dropped.contains(label.second);
