@@ -5,11 +5,11 @@ ringside_library(app
     cli/option_table.cpp cli/saved_counters.cpp cli/window_options.cpp
     control/control_server.cpp control/control_socket.cpp control/status.cpp
     session/interval_reports.cpp session/metrics_server.cpp session/outputs.cpp session/session.cpp
-    session/stall_watch.cpp session/trigger_watch.cpp
+    session/display_thread.cpp session/hud_actions.cpp session/unmatched_names.cpp
     commands/ctl_command.cpp commands/doctor_command.cpp commands/events_command.cpp
     commands/file_commands.cpp commands/live_command.cpp
     PUBLIC ringside_overlay
-    PRIVATE CLI11::CLI11 httplib::httplib PkgConfig::inih nlohmann_json::nlohmann_json)
+    PRIVATE CLI11::CLI11 PkgConfig::event PkgConfig::inih nlohmann_json::nlohmann_json)
 set_source_files_properties(cli/command_line.cpp PROPERTIES
     COMPILE_DEFINITIONS RINGSIDE_VERSION="${PROJECT_VERSION}")
 

@@ -6,6 +6,7 @@
 #include "app/commands/commands.h"
 #include "app/launch/elevation.h"
 #include "app/launch/exit_status.h"
+#include "app/launch/signals.h"
 #include "app/session/outputs.h"
 #include "base/system/messages.h"
 #include "base/system/own_rights.h"
@@ -104,7 +105,12 @@ int run(const std::vector<std::string>& arguments) {
 
 int main(int count, char** arguments) {
     try {
-        return ringside::run({arguments + std::min(count, 1), arguments + count});
+        const int status = ringside::run({arguments + std::min(count, 1), arguments + count});
+        if (status != ringside::kExitByInterrupt) {
+            return status;
+        }
+        ringside::die_of_interrupt();
+        return ringside::kExitSignalBase + SIGINT;  // The first process of a container lives on.
     } catch (const std::exception& error) {
         // The standard library's only way to say that memory or threads have run out.
         ringside::say_line(error.what());

@@ -133,20 +133,24 @@ std::string lower_case(std::string_view text) {
     return lower;
 }
 
-std::string nearest(std::string_view word, const std::vector<std::string>& candidates) {
+std::size_t edit_distance(std::string_view word, std::string_view other) {
     const std::string typed = lower_case(word.substr(0, 100));
-    const auto edits_to = [&typed](const std::string& candidate) {
-        std::vector<std::size_t> row(typed.size() + 1);
-        std::ranges::generate(row, [edits = std::size_t{0}]() mutable { return edits++; });
-        for (const char letter : lower_case(candidate)) {
-            std::size_t diagonal = row[0]++;
-            for (std::size_t column = 1; column < row.size(); ++column) {
-                const std::size_t replaced = diagonal + (typed[column - 1] == letter ? 0 : 1);
-                diagonal = std::exchange(
-                    row[column], std::min({replaced, row[column] + 1, row[column - 1] + 1}));
-            }
+    std::vector<std::size_t> row(typed.size() + 1);
+    std::ranges::generate(row, [edits = std::size_t{0}]() mutable { return edits++; });
+    for (const char letter : lower_case(other)) {
+        std::size_t diagonal = row[0]++;
+        for (std::size_t column = 1; column < row.size(); ++column) {
+            const std::size_t replaced = diagonal + (typed[column - 1] == letter ? 0 : 1);
+            diagonal = std::exchange(row[column],
+                                     std::min({replaced, row[column] + 1, row[column - 1] + 1}));
         }
-        return row.back();
+    }
+    return row.back();
+}
+
+std::string nearest(std::string_view word, const std::vector<std::string>& candidates) {
+    const auto edits_to = [word](const std::string& candidate) {
+        return edit_distance(word, candidate);
     };
     return candidates.empty() ? "" : std::ranges::min(candidates, {}, edits_to);
 }

@@ -54,6 +54,9 @@ template <class Items, class NameOf>
     return list;
 }
 
+// How many letters must be added, dropped or replaced, whatever their case.
+[[nodiscard]] std::size_t edit_distance(std::string_view word, std::string_view other);
+
 // The candidate that the fewest edits turn `word` into.
 [[nodiscard]] std::string nearest(std::string_view word,
                                   const std::vector<std::string>& candidates);

@@ -37,6 +37,15 @@ Result<UniqueFd> Broker::read_format(const BrokerRequest& request) {
     return create_memory_file(bytes_of(format));
 }
 
+Result<UniqueFd> Broker::raise_priority(Tid thread) {
+    if (has_raised_ || !exists(fmt::format("/proc/{}/task/{}", number(client_), number(thread)))) {
+        return fail_system(EPERM, "the broker raises one thread of its ringside, once");
+    }
+    has_raised_ = true;
+    TRY(rights_.raise_priority(thread));
+    return create_memory_file({});
+}
+
 Result<UniqueFd> Broker::answer(const Parcel& parcel) {
     if (parcel.sender != client_ || parcel.bytes.size() != sizeof(BrokerRequest)) {
         return fail_system(EPERM, "the broker serves only the ringside that started it");
@@ -59,6 +68,8 @@ Result<UniqueFd> Broker::answer(const Parcel& parcel) {
             return read_format(request);
         case Kind::open_guarded:
             return open_guarded_file(request.file);
+        case Kind::raise_priority:
+            return raise_priority(request.thread);
     }
     return fail_system(EPERM, "the broker knows no such request");
 }

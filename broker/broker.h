@@ -17,10 +17,12 @@ public:
 private:
     [[nodiscard]] Result<UniqueFd> greet() const;
     Result<UniqueFd> read_format(const BrokerRequest& request);
+    Result<UniqueFd> raise_priority(Tid thread);
 
     Pid client_;
     OwnRights rights_;
     EventPolicy policy_;
+    bool has_raised_ = false;
 };
 
 }  // namespace ringside

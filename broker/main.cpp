@@ -1,5 +1,7 @@
 // The only part of ringside that runs as root. Its standard input is a socket; it serves the
 // process that made the socket, and ends with that process. It runs nothing and writes no file.
+//
+// Being small, the same program is also run without rights, to hold ringside's events at its end.
 #include <poll.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -8,6 +10,7 @@
 #include <cstdio>
 #include <exception>
 
+#include "base/system/cleanup_process.h"
 #include "broker/broker.h"
 
 namespace ringside {
@@ -58,8 +61,12 @@ int serve() {
 }  // namespace
 }  // namespace ringside
 
-int main() {
+int main(int count, char** arguments) {
     try {
+        if (count > 0 && std::string_view{*arguments} == ringside::kCleanupName) {
+            ringside::hold_events();
+            return 0;
+        }
         return ringside::serve();
     } catch (const std::exception&) {
         return 1;

@@ -1,7 +1,5 @@
 #include "capture/capture.h"
 
-#include "base/system/files.h"
-
 namespace ringside {
 
 Result<Summary> Capture::summary(Detail detail) {
@@ -11,7 +9,7 @@ Result<Summary> Capture::summary(Detail detail) {
 }
 
 Result<UniqueFd> Capture::past() {
-    return create_memory_file(TRY(encode_recording(TRY(dump(kTimeZero)), false)));
+    return TRY(dump()).to_memory_file();
 }
 
 }  // namespace ringside

@@ -8,16 +8,30 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/unique_fd.h"
-#include "capture/recording/recording_format.h"
+#include "capture/recording/dump.h"
 #include "query/summary/snapshot.h"
 #include "query/summary/summary.h"
 #include "sources/counters/counter_choices.h"
 #include "timeline/events/events.h"
+#include "timeline/store/triggers.h"
 
 namespace ringside {
 
 enum class ChannelState : std::uint8_t { closed, running, paused };
 using ChannelStates = EnumArray<ChannelKind, ChannelState>;
+
+// What is saved around the events that triggers catch.
+struct TriggerRules {
+    Duration before{};
+    Duration after{};
+    Duration cooldown{};
+    int max_dumps = 0;
+};
+
+struct CaughtEvent {
+    Alarm alarm;
+    Dump dump;
+};
 
 class Capture {
 public:
@@ -29,7 +43,7 @@ public:
     virtual ~Capture() = default;
 
     // Brings the model up to date and lends it to `reader`, which should copy and return: no ring
-    // is drained meanwhile.
+    // is drained meanwhile. It may be called on another thread.
     virtual Result<> read(const Reader& reader) = 0;
 
     // Of the whole window so far. It holds the model only to take a snapshot.
@@ -44,8 +58,12 @@ public:
     }
     [[nodiscard]] virtual CounterChoices counters() const { return {}; }
 
-    // The recent past as a whole recording, from about `since` if it reaches that far.
-    virtual Result<Dump> dump(Timestamp since) = 0;
+    // The recent past as a whole recording.
+    virtual Result<Dump> dump() = 0;
+
+    virtual void set_trigger_rules(const TriggerRules& /*rules*/) {}
+    // Those whose time after the event has passed or, if this `is_last`, all.
+    [[nodiscard]] virtual std::vector<CaughtEvent> take_caught(bool /*is_last*/) { return {}; }
 
     // A file that holds as much of the past as can be had. It may share its position with an
     // earlier one.

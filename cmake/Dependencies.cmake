@@ -6,6 +6,7 @@ find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(glfw3 3.3 REQUIRED)
 find_path(PFM_HEADERS perfmon/pfmlib.h REQUIRED) # The library is loaded at run time.
 find_path(GL_HEADERS GL/glcorearb.h REQUIRED) # So is OpenGL.
@@ -15,6 +16,7 @@ pkg_check_modules(drm REQUIRED IMPORTED_TARGET libdrm)
 pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw)
 pkg_check_modules(egl REQUIRED IMPORTED_TARGET egl)
 pkg_check_modules(elf REQUIRED IMPORTED_TARGET libelf)
+pkg_check_modules(event REQUIRED IMPORTED_TARGET libevent)
 pkg_check_modules(fontconfig REQUIRED IMPORTED_TARGET fontconfig)
 pkg_check_modules(fribidi REQUIRED IMPORTED_TARGET fribidi)
 pkg_check_modules(inih REQUIRED IMPORTED_TARGET inih)
@@ -28,19 +30,6 @@ pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 # The code takes fmt::format from the light fmt/core.h, where fmt 12.2 has it only on request.
 if(fmt_VERSION VERSION_GREATER_EQUAL 12)
     target_compile_definitions(fmt::fmt INTERFACE FMT_DEPRECATED_HEAVY_CORE)
-endif()
-
-# Debian and Arch describe cpp-httplib to pkg-config, and Fedora to CMake.
-pkg_check_modules(cpp_httplib IMPORTED_TARGET GLOBAL cpp-httplib)
-if(cpp_httplib_FOUND)
-    add_library(httplib::httplib ALIAS PkgConfig::cpp_httplib)
-    # Built with OpenSSL, its header calls libcrypto itself, which its flags do not say.
-    if(cpp_httplib_CFLAGS MATCHES CPPHTTPLIB_OPENSSL_SUPPORT)
-        pkg_check_modules(crypto REQUIRED IMPORTED_TARGET libcrypto)
-        target_link_libraries(PkgConfig::cpp_httplib INTERFACE PkgConfig::crypto)
-    endif()
-else()
-    find_package(httplib CONFIG REQUIRED)
 endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/ImGui.cmake)

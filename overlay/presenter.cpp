@@ -11,7 +11,7 @@ constexpr Duration kNoticeTime = 3s;
 }  // namespace
 
 Presenter::Presenter(EventLoop& loop, Capture& capture, ViewRange range,
-                     const HudSettings& settings, std::function<void(const Summary&)> save_report)
+                     const HudSettings& settings, Hooks hooks)
     : loop_(loop),
       capture_(capture),
       range_(range),
@@ -20,13 +20,21 @@ Presenter::Presenter(EventLoop& loop, Capture& capture, ViewRange range,
       configured_panels_(settings.panels),
       settings_(settings.window),
       frame_period_(settings.frame_period),
-      inspector_(loop, capture, settings.closeups, {[this] { draw(); }, std::move(save_report)}) {}
+      on_close_(std::move(hooks.on_close)),
+      inspector_(loop, capture, settings.closeups,
+                 {[this] { draw(); }, std::move(hooks.save_report)}) {}
 
 Result<> Presenter::open_window(WindowKind kind) {
     window_ = TRY(HudWindow::open(kind, settings_));
-    loop_.watch(window_->surface().fd(), [this] { on_window_events(); });
-    loop_.after(0ns, [this] { set_range(range_); });
+    has_window_ = true;
     return {};
+}
+
+void Presenter::start_drawing() {
+    if (window_) {
+        loop_.watch(window_->surface().fd(), [this] { on_window_events(); });
+        set_range(range_);
+    }
 }
 
 void Presenter::close_window() {
@@ -34,6 +42,7 @@ void Presenter::close_window() {
         loop_.forget(window_->surface().fd());
     }
     window_.reset();
+    has_window_ = false;
     inspector_.end();
 }
 
@@ -107,7 +116,7 @@ bool Presenter::check_window() {
         return false;
     }
     if (pending.was_closed) {
-        loop_.quit();
+        on_close_();
     }
     return take_inputs() || pending.is_damaged;
 }

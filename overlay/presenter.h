@@ -2,6 +2,7 @@
 // It also keeps what the user has chosen to see, with or without a window.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -26,13 +27,19 @@ struct HudSettings {
 
 class Presenter {
 public:
-    Presenter(EventLoop& loop, Capture& capture, ViewRange range, const HudSettings& settings,
-              std::function<void(const Summary&)> save_report);
+    struct Hooks {
+        std::function<void()> on_close;  // The user has closed the window.
+        std::function<void(const Summary&)> save_report;
+    };
 
-    // Drawing starts when the loop runs. Closing the window quits the loop.
+    Presenter(EventLoop& loop, Capture& capture, ViewRange range, const HudSettings& settings,
+              Hooks hooks);
+
     [[nodiscard]] Result<> open_window(WindowKind kind);
+    void start_drawing();
     void close_window();
-    [[nodiscard]] bool has_window() const { return window_ != nullptr; }
+    // Any thread may ask.
+    [[nodiscard]] bool has_window() const { return has_window_; }
 
     [[nodiscard]] const HudState& state() const { return state_; }
     [[nodiscard]] HudWindow* window() const { return window_.get(); }
@@ -74,6 +81,8 @@ private:
     Duration frame_period_;
     std::optional<View> frozen_view_;
     std::unique_ptr<HudWindow> window_;
+    std::atomic<bool> has_window_ = false;
+    std::function<void()> on_close_;
     bool frame_is_scheduled_ = false;
 
     std::mutex notice_mutex_;  // Guards the two below.

@@ -2,7 +2,8 @@ ringside_library(query
     SOURCES
     knowledge.cpp
     summary/domain_details.cpp summary/frame_summary.cpp summary/gpu_summary.cpp
-    summary/missing_frames.cpp summary/snapshot.cpp summary/snapshot_difference.cpp
+    summary/known_time.cpp summary/missing_frames.cpp summary/snapshot.cpp
+    summary/snapshot_difference.cpp summary/snapshot_trimming.cpp
     summary/stutter_facts.cpp summary/stutter_sentence.cpp summary/summary.cpp
     view/column_reader.cpp view/domain_ranking.cpp view/domain_view_builder.cpp view/exact_spans.cpp
     view/frame_view_builder.cpp view/gpu_view_builder.cpp view/view.cpp view/view_builder.cpp

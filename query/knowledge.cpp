@@ -14,6 +14,7 @@ constexpr auto kChannelOf = table_of<Quantity, std::optional<ChannelKind>>({
     ChannelKind::sched,    // waits
     ChannelKind::sched,    // delays
     ChannelKind::sched,    // throttled_time
+    std::nullopt,          // all_quotas
     ChannelKind::kvm,      // halt_polls
     ChannelKind::kvm,      // exits
     ChannelKind::samples,  // functions
@@ -39,6 +40,7 @@ Known known_of_kernel(const Model& model) {
     known[Quantity::waits] = coverage.waits;
     known[Quantity::delays] = coverage.waits && coverage.switches;
     known[Quantity::throttled_time] = known[Quantity::delays] && coverage.quotas;
+    known[Quantity::all_quotas] = !coverage.hides_quotas;
     known[Quantity::halt_polls] = coverage.switches && coverage.halts;
     known[Quantity::exits] = coverage.guests;
     known[Quantity::functions] = true;
@@ -57,6 +59,7 @@ Known known_of_kernel(const Model& model) {
 Known known_of_xen(const Model& model) {
     Known known;
     known[Quantity::run_time] = model.xen.is_present();
+    known[Quantity::all_quotas] = true;
     for (const Quantity traced :
          {Quantity::switches, Quantity::waits, Quantity::delays, Quantity::occupants}) {
         known[traced] = model.xen.is_traced();

@@ -18,6 +18,7 @@ enum class Quantity : std::uint8_t {
     waits,
     delays,  // Who held the CPU during a wait.
     throttled_time,
+    all_quotas,  // Without them, a wait for a CPU that was idle may have been throttling.
     halt_polls,
     exits,
     functions,

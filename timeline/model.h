@@ -18,13 +18,15 @@
 #include "timeline/sched/xen.h"
 #include "timeline/store/coverage.h"
 #include "timeline/store/marks.h"
+#include "timeline/store/plots.h"
 
 namespace ringside {
 
 struct TimelineOptions {
     HistoryShape history{};
     Interval limits{kTimeZero, kNever};
-    Grouping grouping = Grouping::automatic;
+    // Where these two are empty, a recording's own choices hold.
+    std::optional<Grouping> grouping{};
     AttentionList attention{};
     std::vector<Trigger> triggers{};
     std::optional<Duration> longest{};
@@ -56,6 +58,7 @@ struct Model {
     CpuTable kernel_cpus{window, shape};
     Health health{window, limits, shape};
     Marks marks{window, limits};
+    Plots plots{window, limits};
     NameTable names{limits};
     Ledger ledger{window, threads, domains, shape};
 
@@ -74,7 +77,7 @@ struct Model {
                          names, coverage, journal}};
     UnprivilegedAccounting unprivileged{
         {window, coverage, threads, health, kernel_cpus, ledger, census, states}};
-    Guests guests{{window, coverage, threads, ledger, names, census, states, scheduler}};
+    Guests guests{{window, coverage, threads, ledger, names, census, states, scheduler, occupancy}};
     XenAccounting xen{{window, threads, domains, health, limits, ledger, names, triggers, census,
                        state_observers},
                       shape};
@@ -96,6 +99,7 @@ struct Model {
     StreamTable streams{limits};
     Frames frames{{window,
                    coverage,
+                   health,
                    {threads, domains, journal, throttling},
                    census,
                    journal,

@@ -27,11 +27,11 @@ template <class Event>
 void Timeline::hand_out(const Event& event) {
     Model& model = model_;
     offer_in_turn(event, model.window, timers_, model.coverage, model.health, model.marks,
-                  model.kernel_cpus, model.cgroups, model.sampler, model.guests, model.scheduler,
-                  model.unprivileged, model.throttling, model.xen, model.journal, model.census,
-                  model.counters, model.spaces, model.profile, model.gpus, model.engines,
-                  model.jobs, model.gpu_waits, model.displays, model.prospects, model.frames,
-                  model.workload_name);
+                  model.plots, model.domains, model.kernel_cpus, model.cgroups, model.sampler,
+                  model.guests, model.scheduler, model.unprivileged, model.throttling, model.xen,
+                  model.journal, model.census, model.counters, model.spaces, model.profile,
+                  model.gpus, model.engines, model.jobs, model.gpu_waits, model.displays,
+                  model.prospects, model.frames, model.workload_name);
 }
 
 template <class Event>

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 
 #include "app/cli/config_file.h"
 #include "app/cli/configuration.h"
 #include "app/cli/option_table.h"
 #include "base/text.h"
 #include "capture/live/channel_plans.h"
-#include "capture/live/recent_records.h"
 
 namespace ringside {
 namespace {
@@ -39,7 +39,8 @@ constexpr std::array kVerbs{
     VerbSpec{
         Verb::ctl, "ctl", "ctl [--instance PID] ACTION...",
         "Control a running ringside: status | show|hide|toggle [PANEL] | keys | inspect |\n"
-        "    freeze|unfreeze|toggle-freeze | screenshot [FILE] | dump [FILE] | mark TEXT | quit |\n"
+        "    freeze|unfreeze|toggle-freeze | screenshot [FILE] | dump [FILE|-] | mark TEXT | quit "
+        "|\n"
         "    pause|resume CHANNEL |\n"
         "    enable|disable EVENT [DOMAIN] [--live] [--config] | active|passive|ignore DOMAIN|all"},
 };
@@ -206,7 +207,10 @@ Result<> check_source(const Options& options, const Given& given) {
     if (options.verb == Verb::report) {
         TRY(check_report(options, given));
     }
-    return options.limits.empty() ? fail("--from must come before --to") : Result<>{};
+    const Interval any_file{kNever - (kNever - kTimeZero) / 2, kNever};
+    const bool is_empty = options.from.origin == options.to.origin &&
+                          options.from.in(any_file) >= options.to.in(any_file);
+    return is_empty ? fail("--from must come before --to") : Result<>{};
 }
 
 Result<> check_outputs(const Options& options) {
@@ -224,9 +228,11 @@ Result<> check_outputs(const Options& options) {
         (options.flight || !is_wanted(ChannelKind::frames, options.capture))) {
         return fail("--frame-fifo needs the channel frames, and no --flight");
     }
-    if (options.before + options.after > RecentRecords::kSpan) {
-        return fail("--before and --after can be {} together",
-                    format_duration(RecentRecords::kSpan));
+    const Duration history =
+        std::max(options.capture.history.span.value_or(0ns), HistoryLimits::kDefaultSpan);
+    if (options.before + options.after > history) {
+        return fail("--before and --after can be {} together, unless --history is longer",
+                    format_duration(history));
     }
     if (options.flight && options.names_counters) {
         return fail("--flight polls nothing, so it has no counters; leave out -e");
@@ -235,6 +241,43 @@ Result<> check_outputs(const Options& options) {
         return fail("--record needs a file; `ringside record -o -` writes a stream");
     }
     return {};
+}
+
+void choose_format_by_extension(Options& options) {
+    const std::string extension =
+        lower_case(std::filesystem::path{options.output.value_or("")}.extension().string());
+    if (extension.empty()) {
+        return;
+    }
+    if (options.verb == Verb::export_file) {
+        for (const ExportFormat& format : kExportFormats) {
+            options.export_format =
+                is_listed(extension, format.extensions) ? format : options.export_format;
+        }
+    } else if (is_listed(extension, ".json .jsonl .ndjson")) {
+        options.format = ReportFormat::json;
+    } else if (is_listed(extension, ".csv .txt")) {
+        options.format = extension == ".csv" ? ReportFormat::csv : ReportFormat::text;
+    }
+}
+
+// For a first word that turns out to be no program. Empty if it is like nothing of ringside's.
+std::string advise_on_word(const std::string& word) {
+    if (is_listed(lower_case(word), "help usage ?")) {
+        return "for the commands and options, use `ringside --help`";
+    }
+    if (lower_case(word) == "version") {
+        return "did you mean `ringside --version`?";
+    }
+    if (parse_action(std::array{word})) {
+        return fmt::format("did you mean `ringside ctl {}`?", word);
+    }
+    Words verbs;
+    std::ranges::transform(kVerbs.begin() + 1, kVerbs.end(), std::back_inserter(verbs),
+                           &VerbSpec::word);
+    const std::string verb = nearest(word, verbs);
+    const bool is_near = edit_distance(word, verb) <= std::min<std::size_t>(2, word.size() - 1);
+    return is_near ? fmt::format("did you mean `ringside {}`?", verb) : "";
 }
 
 std::optional<Words> words_after(std::span<const std::string> words, auto separator) {
@@ -264,6 +307,15 @@ Result<Options> parse_for(const VerbSpec& verb, std::span<const std::string> wor
     if (verb.verb == Verb::hud && !parsed.rest.empty() && find_verb(parsed.rest.front())) {
         return fail("put '{}' before the options, or after -- if it is a program",
                     parsed.rest.front());
+    }
+    const auto is_format = [](const auto& given) {
+        return std::string_view{given.first->names} == "--format";
+    };
+    if (std::ranges::none_of(parsed.given, is_format)) {
+        choose_format_by_extension(options);
+    }
+    if (verb.verb == Verb::hud && !parsed.rest.empty() && !parsed.rest.front().empty()) {
+        options.meant_instead = advise_on_word(parsed.rest.front());
     }
     Result<> checked = place_operands(options, parsed.rest, words_after(words, separator));
     if (checked && (set_of(verb.verb) & (kLive | kReading)) != 0) {

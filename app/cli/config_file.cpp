@@ -111,7 +111,27 @@ std::string default_config_path() {
            "/ringside/ringside.conf";
 }
 
-Result<std::string> read_config_text(const std::string& path) {
+bool is_special_file(const std::string& path) {
+    std::error_code ignored;
+    return std::filesystem::is_other(path, ignored) &&
+           std::filesystem::canonical(path, ignored) != "/dev/null";
+}
+
+bool looks_like_mangohud_config(std::string_view text, const std::string& path) {
+    constexpr std::string_view kItsKeys =
+        "fps fps_limit frametime frame_timing gpu_stats gpu_temp cpu_stats cpu_temp ram vram "
+        "toggle_hud toggle_logging background_alpha legacy_layout no_display output_folder";
+    const auto is_its_line = [&](std::string_view line) {
+        return is_listed(trim(split_once(plain_line(line), '=').first), kItsKeys);
+    };
+    const auto count = std::ranges::count_if(lines_of(text), is_its_line);
+    return count >= 2 || (!text.contains('[') && lower_case(path).contains("mangohud"));
+}
+
+Result<std::string> read_config_text(const std::string& path, bool may_be_special) {
+    if (!may_be_special && is_special_file(path)) {
+        return fail("{} is a FIFO or a device, and no configuration file; remove it", path);
+    }
     std::error_code error;
     if (const std::uintmax_t size = std::filesystem::file_size(path, error);
         !error && size > kLargestConfig) {

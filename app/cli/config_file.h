@@ -18,8 +18,15 @@ struct ConfigEntry {
 // $XDG_CONFIG_HOME/ringside/ringside.conf.
 [[nodiscard]] std::string default_config_path();
 
-// A file that is not there is empty.
-[[nodiscard]] Result<std::string> read_config_text(const std::string& path);
+// Whether it is something that could keep its reader waiting, such as a FIFO.
+[[nodiscard]] bool is_special_file(const std::string& path);
+
+// A file that is not there is empty. A special one is refused, unless it `may_be_special`.
+[[nodiscard]] Result<std::string> read_config_text(const std::string& path,
+                                                   bool may_be_special = false);
+
+// For a text that is no configuration of ringside's.
+[[nodiscard]] bool looks_like_mangohud_config(std::string_view text, const std::string& path);
 
 // `name` is for messages.
 [[nodiscard]] Result<std::vector<ConfigEntry>> parse_config(std::string_view text,

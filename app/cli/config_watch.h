@@ -5,6 +5,7 @@
 
 #include <tuple>
 
+#include "app/cli/config_file.h"
 #include "app/cli/options.h"
 #include "base/system/event_loop.h"
 
@@ -29,12 +30,22 @@ private:
         return {status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
     }
 
+    // A pipe that was named with -c has been read to its end, and another could block for ever.
+    void read_again(bool is_another_file) const {
+        if (!is_special_file(options_.config_path)) {
+            listener_(parse_command_line(options_.arguments));
+        } else if (is_another_file) {
+            listener_(fail("{} is a FIFO or a device now", options_.config_path));
+        }
+    }
+
     // A file is read only once it has stopped changing, because an editor empties it first.
     void look() {
         const Stamp now = stamp();
         const bool is_steady = std::exchange(seen_, now) == now;
-        if (is_steady && std::exchange(read_, now) != now) {
-            listener_(parse_command_line(options_.arguments));
+        if (is_steady && read_ != now) {
+            read_again(std::get<0>(read_) != std::get<0>(now));
+            read_ = now;
         }
         loop_.after(is_steady ? 500ms : 100ms, [this] { look(); });
     }

@@ -164,8 +164,16 @@ bool concerns(const Options& options, const std::string& key) {
 
 Result<> apply_configuration(Options& options, const std::set<std::string>& given) {
     Settings settings;
-    TRY(add_settings(settings, TRY(read_config_text(options.config_path)), options.config_path,
-                     options));
+    const std::string file = TRY(read_config_text(options.config_path, options.names_config));
+    if (auto added = add_settings(settings, file, options.config_path, options); !added) {
+        if (!looks_like_mangohud_config(file, options.config_path)) {
+            return added;
+        }
+        return fail(
+            "{} is MangoHud's configuration, and ringside's has other keys; start from the sample "
+            "ringside.conf",
+            options.config_path);
+    }
     for (const std::string& text : options.config_texts) {
         TRY(add_settings(settings, with_line_breaks(text), "-c", options));
     }

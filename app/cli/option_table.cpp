@@ -45,13 +45,45 @@ Result<> read_pid(const std::string& value, Options& options) {
 template <auto member>
 Result<> read_limit(const std::string& value, Options& options) {
     // perf script ends its timestamps with a colon, which is easily copied along.
-    const auto time = parse_duration(
-        split_once(value, ':').second.empty() ? split_once(value, ':').first : value);
-    if (!time) {
-        return fail("'{}' is not a time; give seconds on the file's clock, like 1234.5", value);
+    std::string_view text =
+        trim(split_once(value, ':').second.empty() ? split_once(value, ':').first : value);
+    FileTime::Origin origin = FileTime::Origin::clock;
+    if (text.starts_with('+') || text.starts_with('-')) {
+        origin = text.starts_with('+') ? FileTime::Origin::start : FileTime::Origin::end;
+        text.remove_prefix(1);
     }
-    options.limits.*member = Timestamp{*time};
+    const auto time = parse_duration(text);
+    if (!time) {
+        return fail(
+            "'{}' is not a time; give seconds on the file's clock, like 1234.5, or +2s from its "
+            "start, or -1s from its end",
+            value);
+    }
+    options.*member = {origin, *time};
     return {};
+}
+
+Result<> read_history(const std::string& value, Options& options) {
+    options.capture.history.span = TRY(parse_duration(value));
+    return options.capture.history.span > 0ns ? Result<>{} : fail("it must be more than zero");
+}
+
+// "64M", "64 MB" and "64MiB" are all in powers of 1024.
+Result<> read_history_memory(const std::string& value, Options& options) {
+    constexpr double kLeast = 64 << 10;
+    constexpr double kMost = 1e13;
+    const std::string text = lower_case(trim(value));
+    const std::size_t digits = std::min(text.find_first_not_of("0123456789.,"), text.size());
+    const std::string_view unit = trim(std::string_view{text}.substr(digits));
+    double bytes = parse_decimal(text.substr(0, digits)).value_or(0);
+    for (const char* spellings : {"b", "k kb kib", "m mb mib", "g gb gib"}) {
+        if ((unit.empty() || is_listed(unit, spellings)) && bytes >= kLeast && bytes < kMost) {
+            options.capture.history.bytes = static_cast<std::size_t>(bytes);
+            return {};
+        }
+        bytes *= unit.empty() ? 0 : 1024;
+    }
+    return fail("'{}' is not a size of 64K or more; write it like 64M or 1G", value);
 }
 
 Result<> read_duration(const std::string& value, Options& options) {
@@ -212,6 +244,7 @@ Result<> read_config(const std::string& value, Options& options) {
         return {};
     }
     options.config_path = absolute_path(value);
+    options.names_config = true;
     return exists(value)
                ? Result<>{}
                : fail("there is no file '{}', and it is no text like 'window.position=top-left'",
@@ -225,11 +258,12 @@ constexpr std::array kOptions{
                read_pid<&Options::pid>},
     OptionSpec{"--follow-children", "", "When COMMAND ends, go on until all that it started has",
                kLive, read_flag<&Options::follows_children>, "capture.follow_children"},
-    OptionSpec{"--from", "SECONDS", "Start here, on the file's own clock", kReading,
-               read_limit<&Interval::start>},
-    OptionSpec{"--to", "SECONDS", "End here, on the file's own clock", kReading,
-               read_limit<&Interval::end>},
-    OptionSpec{"--format", "NAME", "The report's form: text, json or csv", kAnalysing,
+    OptionSpec{"--from", "TIME",
+               "Start here: seconds on the file's clock, +2s from its start, -5s from its end",
+               kReading, read_limit<&Options::from>},
+    OptionSpec{"--to", "TIME", "End here, in the same way", kReading, read_limit<&Options::to>},
+    OptionSpec{"--format", "NAME",
+               "The report's form: text, json or csv; by default, as -o's extension", kAnalysing,
                read_choice<&Options::format, ReportFormat, kReportFormats>},
     OptionSpec{"--format", "NAME", "The export's form: {exports}", kExport, read_export_format},
     OptionSpec{"-o,--output", "FILE", "Write the report here", kAnalysing,
@@ -249,6 +283,10 @@ constexpr std::array kOptions{
     OptionSpec{"--flight", "",
                "Keep only the newest events, and write them when asked and at the end", kRecord,
                read_flag<&Options::flight>},
+    OptionSpec{"--history", "TIME", "How far back a dump reaches; by default 30s", kLive,
+               read_history, "capture.history"},
+    OptionSpec{"--history-memory", "SIZE", "The most memory for that; by default 48M", kLive,
+               read_history_memory, "capture.history_memory"},
     OptionSpec{"--screenshot", "FILE", "Save the HUD as a PNG on leaving; needs no display",
                kAnalysing, read_path<&Options::screenshot>},
     OptionSpec{"--output-dir", "DIR", "Where screenshots and dumps go; by default, here",

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "app/cli/listen_address.h"
+#include "capture/capture.h"
 #include "capture/import/file_reader.h"
 #include "capture/live/capture_options.h"
 #include "overlay/actions/key_bindings.h"
@@ -32,25 +33,44 @@ enum class Verb : std::uint8_t {
     print
 };
 
+// The value of --from or --to.
+struct FileTime {
+    enum class Origin : std::uint8_t { clock, start, end };
+
+    Origin origin = Origin::clock;
+    Duration offset{};
+
+    [[nodiscard]] Timestamp in(Interval file) const {
+        if (origin == Origin::end) {
+            return std::max(file.end - offset, kTimeZero);
+        }
+        return std::min((origin == Origin::start ? file.start : kTimeZero) + offset, kNever);
+    }
+};
+
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is one, in the reader's order.
 struct Options {
     Verb verb = Verb::hud;
     std::string text_to_print;           // Help or the version.
     std::vector<std::string> arguments;  // All of them, for when the configuration changes.
     std::string config_path;
+    bool names_config = false;
     std::vector<std::string> config_texts;
     bool elevates = false;
 
     // What to measure: a command, a running process, a file, or else the whole system.
     std::vector<std::string> command;
+    std::string meant_instead;  // If there is no such program: what a near miss of a verb needs.
     std::optional<Pid> pid;
     bool follows_children = false;
     std::optional<std::string> input;
     std::optional<Duration> duration;
-    Interval limits{kTimeZero, kNever};
+    FileTime from{};
+    FileTime to{.offset = kNever - kTimeZero};
+    Interval limits{kTimeZero, kNever};  // Those two on the file's clock, once that is known.
     CaptureOptions capture;
     bool names_counters = false;  // On the command line, in place of those that are saved.
-    Grouping grouping = Grouping::automatic;
+    std::optional<Grouping> grouping;
     AttentionList attention;
     std::optional<double> cycle_megahertz;
 
@@ -90,7 +110,10 @@ struct Options {
         return {history, limits, grouping, attention, triggers};
     }
     [[nodiscard]] FileOptions file(HistoryShape history) const {
-        return {timeline(history), capture.guest_kernels, cycle_megahertz};
+        return {timeline(history), capture.guest_kernels, cycle_megahertz, true};
+    }
+    [[nodiscard]] TriggerRules trigger_rules() const {
+        return {before, after, cooldown, max_dumps};
     }
 };
 

@@ -10,9 +10,9 @@ namespace ringside {
 [[nodiscard]] Result<int> run_live(Options options, Rights& rights);
 
 // `replay`, and `report` with a FILE.
-[[nodiscard]] Result<int> run_on_file(const Options& options, InputStream input);
+[[nodiscard]] Result<int> run_on_file(Options options, InputStream input);
 
-[[nodiscard]] Result<int> run_export(const Options& options, InputStream input);
+[[nodiscard]] Result<int> run_export(Options options, InputStream input);
 [[nodiscard]] Result<int> run_ctl(const Options& options);
 [[nodiscard]] Result<int> run_events(const Options& options, Rights& rights);
 [[nodiscard]] Result<int> run_doctor(Rights& rights);

@@ -4,6 +4,7 @@
 #include "app/session/interval_reports.h"
 #include "app/session/progress.h"
 #include "app/session/session.h"
+#include "app/session/unmatched_names.h"
 #include "base/system/messages.h"
 #include "capture/import/file_capture.h"
 #include "report/export/export.h"
@@ -11,11 +12,36 @@
 namespace ringside {
 namespace {
 
-Result<std::unique_ptr<FileCapture>> open_input(const Options& options, InputStream input,
+// A time from an end of the file needs a first reading, and so a pipe needs a copy.
+Result<> resolve_limits(Options& options, InputStream& input, const std::string& name) {
+    using Origin = FileTime::Origin;
+    Interval range{};
+    const bool is_relative =
+        options.from.origin != Origin::clock || options.to.origin != Origin::clock;
+    if (is_relative) {
+        if (const auto copied = input.make_seekable(); !copied) {
+            return fail("{}: {}", name, copied.error().message);
+        }
+        const bool needs_end =
+            options.from.origin != options.to.origin && options.to.in({}) != kNever;
+        range = TRY(FileCapture::measure(TRY(InputStream::adopt(TRY(input.again()), name)), name,
+                                         options.file({}),
+                                         needs_end || options.from.origin == Origin::end));
+        input.seek(0);
+    }
+    options.limits = {options.from.in(range), options.to.in(range)};
+    if (options.limits.empty()) {
+        return fail("{}: --from and --to leave nothing of it: its clock runs from {:.6f} to {:.6f}",
+                    name, seconds_of(range.start - kTimeZero), seconds_of(range.end - kTimeZero));
+    }
+    return {};
+}
+
+Result<std::unique_ptr<FileCapture>> open_input(Options& options, InputStream input,
                                                 HistoryShape history) {
-    return FileCapture::open(std::move(input),
-                             options.input == "-" ? "standard input" : options.input.value_or(""),
-                             options.file(history));
+    const std::string name = options.input == "-" ? "standard input" : options.input.value_or("");
+    TRY(resolve_limits(options, input, name));
+    return FileCapture::open(std::move(input), name, options.file(history));
 }
 
 Result<> finish_and_warn(FileCapture& file) {
@@ -78,6 +104,7 @@ private:
 
     Result<> follow_stream(Session& session, const Signals& signals);
     void read_stream(Session& session);
+    void watch_stream(Session& session);
 
     const Options& options_;
     FileCapture& file_;
@@ -85,9 +112,19 @@ private:
     Timestamp started_ = monotonic_now();
     std::atomic<bool> output_failed_ = false;
     std::optional<Result<>> stream_outcome_;  // Set once the stream has ended.
+    std::optional<IntervalReports> intervals_;
 };
 
+void FileRun::watch_stream(Session& session) {
+    loop_.watch(file_.fd(), [this, &session] { read_stream(session); });
+}
+
 void FileRun::read_stream(Session& session) {
+    if (intervals_ && intervals_->is_behind()) {
+        loop_.forget(file_.fd());
+        loop_.after(10ms, [this, &session] { watch_stream(session); });
+        return;
+    }
     const auto more = file_.step();
     if (more && *more) {
         return;
@@ -97,23 +134,23 @@ void FileRun::read_stream(Session& session) {
     // A stream that came much faster than it was recorded is a file in a pipe: it stays on screen.
     const bool was_live =
         2 * (monotonic_now() - started_) > file_.model().window.elapsed().length();
-    if (was_live || !*stream_outcome_ || !session.presenter().has_window()) {
+    if (was_live || !*stream_outcome_ || !session.has_window()) {
         loop_.quit();
     } else {
-        session.presenter().set_range(ViewRange::whole);
+        session.set_range(ViewRange::whole);
     }
 }
 
 Result<> FileRun::follow_stream(Session& session, const Signals& signals) {
-    session.presenter().set_range(ViewRange::present);
+    session.set_range(ViewRange::present);
     session.listen();
-    loop_.watch(file_.fd(), [this, &session] { read_stream(session); });
+    watch_stream(session);
     // Ctrl-C reaches the writer too, which has its last records to send.
-    session.run(signals, [this](int /*signal*/) {
+    session.run(signals, [this](Signal /*signal*/) {
         loop_.after(stream_outcome_ ? 0ns : WorkloadWatch::kGrace, [this] { loop_.quit(); });
     });
-    if (!session.presenter().has_window()) {
-        session.presenter().set_range(ViewRange::whole);
+    if (!session.has_window()) {
+        session.set_range(ViewRange::whole);
     }
     return stream_outcome_ ? *stream_outcome_ : finish_and_warn(file_);
 }
@@ -124,40 +161,40 @@ Result<int> FileRun::run() {
     if (file_.is_stream()) {
         signals = TRY(Signals::take_over());
     }
-    std::optional<IntervalReports> intervals;
+
     if (options_.interval) {
         using Source = IntervalReports::Source;
-        intervals.emplace(file_.timeline(), options_, TRY(StreamOutput::open(options_)),
-                          signals ? Source::stream : Source::file, [this] {
-                              output_failed_ = true;
-                              loop_.quit();
-                          });
+        intervals_.emplace(file_.timeline(), options_, TRY(StreamOutput::open(options_)),
+                           signals ? Source::stream : Source::file, [this] {
+                               output_failed_ = true;
+                               loop_.quit();
+                           });
     }
     if (!signals) {
-        TRY(read_whole(file_, !intervals || options_.output,
+        TRY(read_whole(file_, !intervals_ || options_.output,
                        [this] { return output_failed_.load(); }));
         signals = TRY(Signals::take_over());
     }
-    Session session{options_, loop_, file_, ViewRange::whole};
+    Session session{options_, loop_, file_, ViewRange::whole, TRY(Doorbell::create())};
     if (wants_window()) {
         session.open_window(WindowKind::ordinary);
     }
     session.start_clock();
     if (file_.is_stream()) {
         TRY(follow_stream(session, *signals));
-    } else if (session.presenter().has_window()) {
+    } else if (session.has_window()) {
         session.listen();
-        session.run(*signals, [this](int /*signal*/) { loop_.quit(); });
+        session.run(*signals, [this](Signal /*signal*/) { loop_.quit(); });
     }
     signals->allow_interruption();
-    TRY(intervals ? intervals->finish() : Result<>{});
+    TRY(intervals_ ? intervals_->finish() : Result<>{});
     TRY(session.leave_results());
     return TRY(session.check_conditions()) ? kExitConditionMet : kExitSuccess;
 }
 
 }  // namespace
 
-Result<int> run_on_file(const Options& options, InputStream input) {
+Result<int> run_on_file(Options options, InputStream input) {
     TRY(check_outputs_writable(options));
     const bool draws = options.verb == Verb::replay || options.screenshot || options.input == "-" ||
                        options.interval;
@@ -169,13 +206,15 @@ Result<int> run_on_file(const Options& options, InputStream input) {
     return FileRun{options, *file, TRY(Doorbell::create())}.run();
 }
 
-Result<int> run_export(const Options& options, InputStream input) {
+Result<int> run_export(Options options, InputStream input) {
     TRY(check_outputs_writable(options));
     const auto file = TRY(open_input(options, std::move(input), {}));
     LateOutput output{options};
     const auto exporter = options.export_format.start(
         file->timeline(), [&output](std::string_view part) { output.write(part); });
     TRY(read_whole(*file, true, [&output] { return output.has_failed(); }));
+    std::ranges::for_each(explain_unmatched_names(file->model(), options, options.attention),
+                          say_line);
     TRY(exporter->finish());
     TRY(output.flush());
     return kExitSuccess;

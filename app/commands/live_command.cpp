@@ -106,6 +106,8 @@ private:
 
 Result<> LiveRun::open_capture() {
     CaptureOptions wanted = options_.capture;
+    wanted.grouping = options_.grouping.value_or(Grouping::automatic);
+    wanted.attention = options_.attention;
     if (workload_ != nullptr) {
         wanted.workload = workload_->root();
     }
@@ -121,6 +123,9 @@ Result<> LiveRun::open_capture() {
 Result<> LiveRun::open_forward_capture(LiveSources sources) {
     const bool analyses = options_.verb != Verb::record;
     LiveUses uses{options_.timeline(analyses ? kPresentHistory : HistoryShape{}), analyses};
+    // These come through the stream, as they will in its replay.
+    uses.timeline.grouping.reset();
+    uses.timeline.attention.clear();
     if (options_.recording) {
         RecordingTarget target = TRY(open_recording(*options_.recording, options_.compress));
         uses.recording = &recording_.emplace(
@@ -146,13 +151,16 @@ Result<> LiveRun::finish_recording() {
     if (recording_) {
         size = TRY(recording_->finish());
     } else {
-        const ByteBuffer bytes =
-            TRY(encode_recording(TRY(capture_->dump(kTimeZero)), options_.compress));
+        const Dump dump = TRY(capture_->dump());
         const RecordingTarget target = TRY(open_recording(*options_.recording, false));
-        if (const auto written = write_all(target.fd.get(), bytes); !written) {
+        const auto written = dump.write_to(target.fd.get(), options_.compress);
+        if (!written) {
             return fail("cannot write {}: {}", target.name, written.error().message);
         }
-        size = bytes.size();
+        if (dump.shortfall) {
+            say_line(*dump.shortfall);
+        }
+        size = *written;
     }
     if (options_.recording != "-") {
         say("recorded {:.2f} MB to {}", static_cast<double>(size) / 1e6, *options_.recording);
@@ -160,13 +168,24 @@ Result<> LiveRun::finish_recording() {
     return {};
 }
 
+// A game must start even where nothing can be saved.
+void warn_of_unwritable_folder(const Options& options) {
+    if (options.verb != Verb::hud && !options.flight) {
+        return;
+    }
+    if (const auto checked = check_output_folder(options); !checked) {
+        say("warning: {}", checked.error().message);
+    }
+}
+
 Result<int> LiveRun::run() {
     keep_heap_small();
     if (!options_.flight) {  // A flight recorder never wakes until it is asked to.
         return_freed_memory(loop_);
     }
+    warn_of_unwritable_folder(options_);
     TRY(open_capture());
-    Session session{options_, loop_, *capture_, ViewRange::present};
+    Session session{options_, loop_, *capture_, ViewRange::present, TRY(Doorbell::create())};
     if (options_.verb == Verb::hud) {
         session.open_window(WindowKind::overlay);
     }
@@ -181,7 +200,7 @@ Result<int> LiveRun::run() {
     }
     WorkloadWatch watch{loop_, *capture_, workload_, options_.follows_children};
     session.run(
-        signals_, [&watch](int signal) { watch.on_interrupt(signal); },
+        signals_, [&watch](Signal signal) { watch.on_interrupt(signal); },
         [&watch] { watch.check(); });
     metrics.reset();
     TRY(capture_->stop());
@@ -197,6 +216,9 @@ Result<int> LiveRun::run() {
         }
     }
     leave_events_to_a_child();
+    if (watch.has_died_of_ctrl_c()) {
+        return kExitByInterrupt;
+    }
     return TRY(session.check_conditions()) ? kExitConditionMet : status;
 }
 
@@ -233,6 +255,7 @@ Result<int> run_live(Options options, Rights& rights) {
             "a recording is not for a terminal; pipe it on, or name a file (with ssh, omit -t)");
     }
     TRY(check_outputs_writable(options));
+
     const Signals signals = TRY(Signals::take_over());
 
     Environment environment = TRY(prepare_fifo(options));
@@ -245,6 +268,11 @@ Result<int> run_live(Options options, Rights& rights) {
         environment.merge(TRY(prepare_injection(options, tree)));
         auto launched = Workload::launch(options.command, environment,
                                          writes_data_to_stdout(options), signals, tree);
+        if (!launched && launched.error().code == ENOENT && !options.meant_instead.empty()) {
+            say("'{}' is no command of ringside's, and no program; {}", options.command.front(),
+                options.meant_instead);
+            return kExitNotFound;
+        }
         if (!launched) {
             return launch_failure(launched.error());
         }

@@ -2,6 +2,8 @@
 
 #include <sys/socket.h>
 
+#include "base/system/broker_wire.h"
+
 namespace ringside {
 namespace {
 
@@ -34,8 +36,8 @@ ControlServer::~ControlServer() {
 }
 
 void ControlServer::accept_client() {
-    const auto client =
-        std::make_shared<UniqueFd>(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
+    const auto client = std::make_shared<UniqueFd>(
+        accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
     ucred peer{};
     socklen_t size = sizeof peer;
     if (!*client || getsockopt(client->get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 ||
@@ -43,7 +45,10 @@ void ControlServer::accept_client() {
         return;
     }
     if (silent_.size() == kSilentLimit) {
-        stop_waiting_for(Connection{silent_.front()});
+        // Its request has either come by now, or cannot be sent, and then the client tries again.
+        const Connection oldest = silent_.front();
+        shutdown(oldest->get(), SHUT_RD);
+        serve(oldest);
     }
     silent_.push_back(client);
     loop_.watch(client->get(), [this, client] { serve(client); });
@@ -56,14 +61,15 @@ void ControlServer::stop_waiting_for(const Connection& client) {
 
 void ControlServer::serve(const Connection& client) {
     stop_waiting_for(client);
-    const auto packet = receive_packet(client->get());
+    const auto packet = receive_parcel(client->get(), kPacketLimit);
     if (!packet) {
         return;
     }
-    const Reply reply = [client](const Result<std::string>& outcome) {
-        send_packet(client->get(), encode_answer(outcome));
+    const Reply reply = [client](const Result<Answer>& outcome) {
+        send_parcel(client->get(), bytes_of(encode_answer(outcome)),
+                    outcome && outcome->file ? outcome->file->get() : -1);
     };
-    if (const auto action = parse_action(decode_request(*packet))) {
+    if (const auto action = parse_action(decode_request(text_of(packet->bytes)))) {
         handler_(*action, reply);
     } else {
         reply(std::unexpected(action.error()));

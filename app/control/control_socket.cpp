@@ -11,9 +11,6 @@
 namespace ringside {
 namespace {
 
-constexpr std::size_t kPacketLimit = 16384;
-constexpr int kBacklog = 64;
-
 std::vector<std::string> candidate_folders() {
     std::vector<std::string> folders;
     struct stat status{};
@@ -95,7 +92,7 @@ Result<UniqueFd> ControlFolder::listen_as(Pid pid) const {
     const sockaddr_un address = address_of(pid);
     UniqueFd listener = make_socket(SOCK_NONBLOCK);
     if (!listener || bind(listener.get(), generic(address), sizeof address) != 0 ||
-        listen(listener.get(), kBacklog) != 0) {
+        listen(listener.get(), SOMAXCONN) != 0) {
         return fail_system(errno, "cannot create the control socket");
     }
     return listener;
@@ -111,20 +108,6 @@ Result<UniqueFd> ControlFolder::connect_to(Pid pid) const {
     return connection;
 }
 
-void send_packet(int socket, std::string_view packet) {
-    send(socket, packet.data(), packet.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
-}
-
-std::optional<std::string> receive_packet(int socket) {
-    std::string packet(kPacketLimit, '\0');
-    const ssize_t size = recv(socket, packet.data(), packet.size(), MSG_DONTWAIT);
-    if (size <= 0) {
-        return std::nullopt;
-    }
-    packet.resize(static_cast<std::size_t>(size));
-    return packet;
-}
-
 std::string encode_request(std::span<const std::string> words) {
     std::string packet;
     for (const std::string& word : words) {
@@ -138,16 +121,23 @@ std::vector<std::string> decode_request(std::string_view packet) {
     return {words.begin(), words.end()};
 }
 
-std::string encode_answer(const Result<std::string>& outcome) {
-    return outcome ? "0" + *outcome : "1" + outcome.error().message;
+std::string encode_answer(const Result<Answer>& outcome) {
+    if (!outcome) {
+        return (outcome.error().code == EAGAIN ? "2" : "1") + outcome.error().message;
+    }
+    return "0" + outcome->text + (outcome->remark.empty() ? "" : '\0' + outcome->remark);
 }
 
-Result<std::string> decode_answer(std::string_view packet) {
+Result<Answer> decode_answer(std::string_view packet) {
     if (packet.empty()) {
         return fail("the answer is empty");
     }
-    const std::string text{packet.substr(1)};
-    return packet.front() == '0' ? Result<std::string>{text} : std::unexpected(Error{text});
+    if (packet.front() != '0') {
+        return std::unexpected(
+            Error{std::string{packet.substr(1)}, packet.front() == '2' ? EAGAIN : 0});
+    }
+    const auto [text, remark] = split_once(packet.substr(1), '\0');
+    return Answer{std::string{text}, std::string{remark}};
 }
 
 }  // namespace ringside

@@ -2,7 +2,8 @@
 //
 // Each instance has a socket named PID.sock in a folder that only its user can enter. A request is
 // one packet: the action's words, each ended by a NUL. The answer is one packet: '0' and what to
-// print, or '1' and an error.
+// print, '1' and an error, or '2' and the reason to ask again. What to print may be followed by a
+// NUL and a remark, and may come with a descriptor, of a file to print.
 #pragma once
 
 #include <sys/un.h>
@@ -15,6 +16,7 @@
 #include "base/error.h"
 #include "base/ids.h"
 #include "base/unique_fd.h"
+#include "overlay/actions/action.h"
 
 namespace ringside {
 
@@ -41,15 +43,11 @@ private:
     UniqueFd fd_;
 };
 
-// Never blocks. A peer that has gone, or does not read, misses the packet.
-void send_packet(int socket, std::string_view packet);
-
-// Nothing if the peer has hung up.
-[[nodiscard]] std::optional<std::string> receive_packet(int socket);
+inline constexpr std::size_t kPacketLimit = 16384;
 
 [[nodiscard]] std::string encode_request(std::span<const std::string> words);
 [[nodiscard]] std::vector<std::string> decode_request(std::string_view packet);
-[[nodiscard]] std::string encode_answer(const Result<std::string>& outcome);
-[[nodiscard]] Result<std::string> decode_answer(std::string_view packet);
+[[nodiscard]] std::string encode_answer(const Result<Answer>& outcome);
+[[nodiscard]] Result<Answer> decode_answer(std::string_view packet);
 
 }  // namespace ringside

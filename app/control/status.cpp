@@ -1,6 +1,5 @@
 #include "app/control/status.h"
 
-#include <nlohmann/json.hpp>
 #include <unistd.h>
 
 #include "app/cli/saved_counters.h"
@@ -11,7 +10,7 @@ namespace ringside {
 
 namespace {
 
-using Json = nlohmann::ordered_json;
+using Json = Status;
 
 Json describe_interval(Interval interval) {
     return {{"start_ns", nanoseconds_of(interval.start)}, {"end_ns", nanoseconds_of(interval.end)}};
@@ -49,11 +48,10 @@ Json describe_inspection(const Inspector& inspector, const Layout& layout) {
 
 }  // namespace
 
-std::string describe_status(const Presenter& presenter, const Capture& capture,
-                            const AttentionList& attention, const std::string& config_path) {
+Status describe_hud(const Presenter& presenter) {
     const HudState& state = presenter.state();
     HudWindow* window = presenter.window();
-    constexpr std::array kStates{"closed", "running", "paused"};
+
     Json status{{"pid", getpid()},
                 {"window", window != nullptr},
                 {"window_system", window != nullptr ? Json(window->surface().system()) : Json{}},
@@ -67,9 +65,16 @@ std::string describe_status(const Presenter& presenter, const Capture& capture,
     for (const Panel panel : kEvery<Panel>) {
         status["panels"][std::string{kPanelNames[panel]}] = state.panels[panel];
     }
+    return status;
+}
+
+Status describe_capture(const Capture& capture, const AttentionList& attention,
+                        const std::string& config_path) {
+    constexpr std::array kStates{"closed", "running", "paused"};
+    const ChannelStates states = capture.channel_states();
+    Json status;
     for (const ChannelKind kind : user_channels()) {
-        status["channels"][std::string{kChannelNames[kind]}] =
-            kStates.at(number(capture.channel_states()[kind]));
+        status["channels"][std::string{kChannelNames[kind]}] = kStates.at(number(states[kind]));
     }
     const auto saved = read_saved_counters(config_path);
     status["counters"] = {{"live", capture.counters().words()},
@@ -78,7 +83,13 @@ std::string describe_status(const Presenter& presenter, const Capture& capture,
     for (const auto& [name, level] : attention) {
         status["domains"][valid_utf8(name)] = kAttentionNames[level];
     }
-    return status.dump(-1, ' ', true, Json::error_handler_t::replace);
+    return status;
+}
+
+std::string join_status(Status hud, const Status& capture, bool is_display_stalled) {
+    hud["display_stalled"] = is_display_stalled;
+    hud.update(capture);
+    return hud.dump(-1, ' ', true, Json::error_handler_t::replace);
 }
 
 }  // namespace ringside

@@ -1,6 +1,8 @@
 // The answer to `ringside ctl status`.
 #pragma once
 
+#include <nlohmann/json.hpp>
+
 #include <string>
 
 #include "capture/capture.h"
@@ -8,9 +10,14 @@
 
 namespace ringside {
 
+using Status = nlohmann::ordered_json;
+
+// The two halves of `ringside ctl status`. Each is made on the thread that owns what it describes.
+[[nodiscard]] Status describe_hud(const Presenter& presenter);
+[[nodiscard]] Status describe_capture(const Capture& capture, const AttentionList& attention,
+                                      const std::string& config_path);
+
 // One line of JSON.
-[[nodiscard]] std::string describe_status(const Presenter& presenter, const Capture& capture,
-                                          const AttentionList& attention,
-                                          const std::string& config_path);
+[[nodiscard]] std::string join_status(Status hud, const Status& capture, bool is_display_stalled);
 
 }  // namespace ringside

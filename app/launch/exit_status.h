@@ -13,4 +13,7 @@ inline constexpr int kExitCannotRun = 126;
 inline constexpr int kExitNotFound = 127;
 inline constexpr int kExitSignalBase = 128;
 
+// No status at all: the command has died of Ctrl-C, and so does ringside.
+inline constexpr int kExitByInterrupt = -1;
+
 }  // namespace ringside

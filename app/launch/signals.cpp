@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <initializer_list>
+#include <tuple>
 
 namespace ringside {
 namespace {
@@ -47,12 +48,13 @@ Result<Signals> Signals::take_over() {
     return signals;
 }
 
-std::optional<int> Signals::take() const {
+std::optional<Signal> Signals::take() const {
     signalfd_siginfo info{};
     if (read(fd_.get(), &info, sizeof info) != sizeof info) {
         return std::nullopt;
     }
-    return static_cast<int>(info.ssi_signo);
+    return Signal{static_cast<int>(info.ssi_signo),
+                  info.ssi_signo == SIGINT && info.ssi_code == SI_KERNEL};
 }
 
 void Signals::restore_original() const {
@@ -68,6 +70,21 @@ void Signals::allow_interruption() const {
     }
     const sigset_t ending = set_of({SIGINT, SIGTERM});
     pthread_sigmask(SIG_UNBLOCK, &ending, nullptr);
+}
+
+Interruptible::Interruptible() {
+    const sigset_t ending = set_of({SIGINT, SIGTERM});
+    pthread_sigmask(SIG_UNBLOCK, &ending, &mask_);
+}
+
+Interruptible::~Interruptible() {
+    pthread_sigmask(SIG_SETMASK, &mask_, nullptr);
+}
+
+void die_of_interrupt() {
+    exchange_handler(SIGINT, SIG_DFL);
+    const Interruptible interruptible;
+    std::ignore = raise(SIGINT);
 }
 
 }  // namespace ringside

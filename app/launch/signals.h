@@ -10,6 +10,11 @@
 
 namespace ringside {
 
+struct Signal {
+    int number;
+    bool is_from_terminal;  // Ctrl-C, which goes to every process of the foreground group.
+};
+
 class Signals {
 public:
     // Call before any thread is started: threads inherit the mask.
@@ -17,8 +22,7 @@ public:
 
     [[nodiscard]] int fd() const { return fd_.get(); }
 
-    // The next pending signal's number.
-    [[nodiscard]] std::optional<int> take() const;
+    [[nodiscard]] std::optional<Signal> take() const;
 
     // For a child that is about to exec: it gets what ringside itself was started with.
     void restore_original() const;
@@ -36,5 +40,21 @@ private:
     sigset_t original_mask_{};
     std::array<Disposition, 3> original_{};
 };
+
+// While this lives, SIGINT and SIGTERM end ringside at once. For a wait before anything is
+// measured.
+class Interruptible {
+public:
+    Interruptible();
+    Interruptible(const Interruptible&) = delete;
+    Interruptible& operator=(const Interruptible&) = delete;
+    ~Interruptible();
+
+private:
+    sigset_t mask_{};
+};
+
+// A shell goes on with its loop or its script unless its child has died of Ctrl-C.
+void die_of_interrupt();
 
 }  // namespace ringside

@@ -28,6 +28,10 @@ public:
 
     [[nodiscard]] const WorkloadRoot& root() const { return root_; }
     [[nodiscard]] bool is_child() const { return is_child_; }
+    // Whether what a terminal sends to ringside reaches it too.
+    [[nodiscard]] bool shares_process_group() const {
+        return getpgid(number(root_.pid)) == getpgrp();
+    }
 
     // For one that was running already.
     [[nodiscard]] bool has_gone() const;

@@ -66,7 +66,7 @@ void WorkloadWatch::check() {
 }
 
 bool WorkloadWatch::follows_children() const {
-    return follows_children_ && !was_interrupted_ && terminated_ == kNever;
+    return follows_children_ && !was_interrupted_ && !has_had_ctrl_c_ && terminated_ == kNever;
 }
 
 // Only a parent gets a signal when a process ends.
@@ -82,14 +82,20 @@ void WorkloadWatch::terminate() {
     }
 }
 
-void WorkloadWatch::on_interrupt(int signal) {
+void WorkloadWatch::on_interrupt(Signal signal) {
+    has_had_ctrl_c_ = has_had_ctrl_c_ || signal.is_from_terminal;
     if (workload_ == nullptr || !workload_->is_child() || end_) {
         loop_.quit();
-    } else if (monotonic_now() - terminated_ > kGrace) {
+        return;
+    }
+    if (signal.is_from_terminal && workload_->shares_process_group() && terminated_ == kNever) {
+        return;  // The command has it too. Whether it ends, and when, is its own affair.
+    }
+    if (monotonic_now() - terminated_ > kGrace) {
         // The command ignores SIGTERM, and the user has asked again.
-        status_if_left_ = kExitSignalBase + signal;
+        status_if_left_ = kExitSignalBase + signal.number;
         loop_.quit();
-    } else if (signal == SIGTERM) {
+    } else if (signal.number == SIGTERM) {
         terminate();
     } else if (!std::exchange(was_interrupted_, true)) {
         loop_.after(kGrace, [this] { terminate(); });
@@ -112,6 +118,10 @@ int WorkloadWatch::conclude() const {
             follows_children_ ? "" : "; --follow-children measures until all have ended");
     }
     return end->exit_status;
+}
+
+bool WorkloadWatch::has_died_of_ctrl_c() const {
+    return has_had_ctrl_c_ && end_ && end_->signal == SIGINT;
 }
 
 }  // namespace ringside

@@ -9,7 +9,7 @@ namespace ringside {
 
 class WorkloadWatch {
 public:
-    // Ctrl-C reaches the command by itself. It gets this long to end before it is sent SIGTERM.
+    // After a SIGINT that is not from a terminal, the command gets this long before its SIGTERM.
     static constexpr Duration kGrace = 1s;
 
     // `workload` may be null. If it `follows_children`, the run lasts until the last process of the
@@ -17,13 +17,14 @@ public:
     WorkloadWatch(EventLoop& loop, RunningCapture& capture, const Workload* workload,
                   bool follows_children);
 
-    void on_interrupt(int signal);
+    void on_interrupt(Signal signal);
 
     // Quits the loop if the workload has ended.
     void check();
 
     // Says so if the command, or a process of it, is left running.
     [[nodiscard]] int conclude() const;
+    [[nodiscard]] bool has_died_of_ctrl_c() const;
 
 private:
     void poll_attached();
@@ -38,6 +39,7 @@ private:
     std::optional<CommandEnded> end_;
     std::vector<NamedProcess> survivors_;  // Of a command that has ended.
     bool was_interrupted_ = false;
+    bool has_had_ctrl_c_ = false;
     Timestamp terminated_ = kNever;
     int status_if_left_ = 0;
 };

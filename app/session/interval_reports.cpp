@@ -54,7 +54,11 @@ void IntervalReports::report() {
         if (source_ == Source::live) {
             return;
         }
-        writer_.wait_until_idle();
+        // One read of a stream can end many stretches.
+        constexpr std::size_t kMostForAStream = 1024;
+        if (source_ == Source::file || writer_.backlog() >= kMostForAStream) {
+            writer_.wait_until_idle();
+        }
     }
     const bool is_first = is_first_;
     is_first_ = false;

@@ -15,13 +15,15 @@ class IntervalReports {
 public:
     enum class Source : std::uint8_t {
         live,    // Must not wait: if the reader is slow, stretches grow longer.
-        stream,  // Arrives at its own pace, and can wait.
+        stream,  // Arrives at its own pace, and is left unread while this is_behind().
         file,
     };
 
     // Create it before the timeline's first event. `on_failure` may be called on any thread.
     IntervalReports(Timeline& timeline, const Options& options, StreamOutput output, Source source,
                     std::function<void()> on_failure);
+
+    [[nodiscard]] bool is_behind() { return writer_.is_full(); }
 
     // Reports the last, shorter stretch. No event may follow.
     [[nodiscard]] Result<> finish();

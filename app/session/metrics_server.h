@@ -1,4 +1,4 @@
-// Serves a capture's figures to Prometheus, on threads of its own.
+// Serves a capture's figures to Prometheus, on a thread of its own.
 #pragma once
 
 #include <memory>
@@ -21,7 +21,7 @@ public:
 private:
     struct State;
 
-    MetricsServer();
+    explicit MetricsServer(std::unique_ptr<State> state);
 
     std::unique_ptr<State> state_;
 };

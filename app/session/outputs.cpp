@@ -9,6 +9,7 @@
 #include "base/system/files.h"
 #include "base/system/messages.h"
 #include "base/system/output_file.h"
+#include "base/system/patient_output.h"
 
 namespace ringside {
 namespace {
@@ -18,9 +19,12 @@ namespace fs = std::filesystem;
 constexpr std::size_t kBufferSize = 64 << 10;
 
 Result<> write_to(int fd, std::string_view name, std::string_view text) {
-    const auto written = write_all(fd, bytes_of(text));
-    return written ? written
-                   : fail_system(written.error().code, fmt::format("cannot write {}", name));
+    const auto written = write_patiently(fd, bytes_of(text));
+    if (written) {
+        return {};
+    }
+    return std::unexpected(Error{fmt::format("cannot write {}: {}", name, written.error().message),
+                                 written.error().code});
 }
 
 void announce_replacement(const std::string& path) {
@@ -46,6 +50,17 @@ Result<> print(std::string_view text) {
     return write_to(STDOUT_FILENO, "standard output", text);
 }
 
+Result<> check_output_folder(const Options& options) {
+    const fs::path path = dated_path(options, "png");
+    if (const auto checked = check_writable(path); !checked) {
+        return fail(
+            "cannot write dumps and pictures to the folder {}: {}; choose another with "
+            "--output-dir",
+            path.parent_path().string(), describe_errno(checked.error().code));
+    }
+    return {};
+}
+
 Result<> check_outputs_writable(const Options& options) {
     std::error_code error;
     if (options.output_folder) {
@@ -53,7 +68,9 @@ Result<> check_outputs_writable(const Options& options) {
             return fail("cannot create the folder {}: {}; choose another --output-dir",
                         *options.output_folder, error.message());
         }
-        TRY(check_writable(dated_path(options, "png")));
+    }
+    if (options.output_folder || !options.triggers.empty()) {
+        TRY(check_output_folder(options));
     }
     std::set<fs::path> used{
         fs::weakly_canonical(absolute_path(options.input.value_or("-")), error)};
@@ -100,12 +117,11 @@ Result<StreamOutput> StreamOutput::open(const Options& options) {
     if (options.output && options.output != "-") {
         output.name_ = *options.output;
         announce_replacement(output.name_);
-        output.file_.reset(
-            ::open(output.name_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-        if (!output.file_) {
-            const int code = errno;
-            return fail_system(code, "cannot write " + output.name_);
+        auto file = open_patiently(output.name_, O_CREAT | O_TRUNC);
+        if (!file) {
+            return fail("cannot write {}: {}", output.name_, file.error().message);
         }
+        output.file_ = std::move(*file);
     }
     return output;
 }

@@ -14,6 +14,9 @@ namespace ringside {
 // Fails now, before anything is measured, if a named file could not be written at the end.
 [[nodiscard]] Result<> check_outputs_writable(const Options& options);
 
+// The same for the folder that dumps and pictures go to.
+[[nodiscard]] Result<> check_output_folder(const Options& options);
+
 [[nodiscard]] bool reports_to_stdout(const Options& options);
 
 // The one report at the end of a run.

@@ -2,24 +2,41 @@
 
 #include "app/cli/saved_counters.h"
 #include "app/control/status.h"
+#include "app/session/hud_actions.h"
 #include "app/session/outputs.h"
-#include "base/system/files.h"
+#include "app/session/unmatched_names.h"
 #include "base/system/messages.h"
 #include "base/system/output_file.h"
-#include "capture/recording/recording_format.h"
+#include "base/system/patient_output.h"
 
 namespace ringside {
 namespace {
 
-Result<std::string> save_picture(const Result<Image>& image, const std::string& path) {
+Result<Answer> save_picture(const Result<Image>& image, const std::string& path) {
     if (!image) {
         return std::unexpected(image.error());
     }
-    return save_beside(path, TRY(encode_png(*image)), Readers::anyone);
+    return Answer{TRY(save_beside(path, TRY(encode_png(*image)), Readers::anyone))};
 }
 
-Result<std::string> save_dump(const Dump& dump, const std::string& path, bool compress) {
-    return save_beside(path, TRY(encode_recording(dump, compress)), Readers::owner);
+Result<Answer> save_dump(const Dump& dump, const std::string& path, bool compress) {
+    Answer answer{.remark = dump.shortfall.value_or("")};
+    if (path == "-") {
+        // The caller copies it at its own pace, so a slow one holds nothing up.
+        answer.file = std::make_shared<UniqueFd>(TRY(dump.to_memory_file()));
+        return answer;
+    }
+    const Contents contents = [&](int fd) -> Result<> {
+        TRY(dump.write_to(fd, compress));
+        return {};
+    };
+    answer.text = TRY(save_beside(path, contents, Readers::owner));
+    return answer;
+}
+
+std::unexpected<Error> too_busy() {
+    return std::unexpected(
+        Error{"earlier files are still being saved; try again in a moment", EAGAIN});
 }
 
 HudState first_state(const Options& options) {
@@ -39,69 +56,69 @@ HudSettings hud_settings_of(const Options& options) {
 
 }  // namespace
 
-Session::Session(const Options& options, EventLoop& loop, Capture& capture, ViewRange range)
+struct Session::DisplayRequest {
+    Reply reply;  // Only its first call counts.
+    std::function<Result<Answer>()> if_stalled;
+    std::future<void> done;
+    Timestamp posted = monotonic_now();
+    Timestamp last_well = posted;
+};
+
+Session::Session(const Options& options, EventLoop& loop, Capture& capture, ViewRange range,
+                 Doorbell display_bell)
     : options_(options),
       loop_(loop),
       capture_(capture),
-      presenter_(loop, capture, range, hud_settings_of(options),
-                 [this](const Summary& summary) { save_report(summary); }) {}
+      display_(capture, range, hud_settings_of(options), display_hooks(), std::move(display_bell)) {
+    display_.bind_keys(options.hotkeys);
+    if (!options.triggers.empty()) {
+        capture_.set_trigger_rules(options.trigger_rules());
+        loop_.after(0ns, [this] { watch_triggers(); });
+    }
+}
+
+DisplayThread::Hooks Session::display_hooks() {
+    return {{.on_close = [this] { loop_.quit(); },
+             .save_report =
+                 [this](const Summary& summary) {
+                     loop_.post([this, summary] { save_report(summary); });
+                 }},
+            [this](const Action& action) {
+                loop_.post([this, action] { perform(action, announce()); });
+            }};
+}
 
 void Session::open_window(WindowKind kind) {
     wanted_window_ = true;
-    if (const auto opened = presenter_.open_window(kind); !opened) {
+    if (const auto opened = display_.open_window(kind); !opened) {
         say("no display ({}); going on without a window, to leave a report and a picture",
             opened.error().message);
-        return;
     }
-    listen_for_hotkeys();
-    std::vector<int> sockets = hotkeys_ ? hotkeys_->sockets() : std::vector<int>{};
-    sockets.push_back(presenter_.window()->surface().fd());
-    stall_watch_.emplace(sockets);
 }
 
-void Session::listen_for_hotkeys() {
-    if (!environment("DISPLAY")) {
-        return;  // The window has said that there are no hotkeys.
-    }
-    if (auto hotkeys = Hotkeys::listen()) {
-        hotkeys_ = std::move(*hotkeys);
-        loop_.watch(hotkeys_->fd(), [this] { attend_to_hotkeys(); });
-    } else {
-        say("no hotkeys ({}); `ringside ctl` does all that they do", hotkeys.error().message);
-    }
+void Session::set_range(ViewRange range) {
+    display_.post([range](Presenter& presenter) { presenter.set_range(range); });
 }
 
 void Session::start_clock() {
     if (options_.duration) {
         loop_.after(*options_.duration, [this] { loop_.quit(); });
-        expect_end_by(monotonic_now() + *options_.duration);
-    }
-}
-
-void Session::expect_end_by(Timestamp time) {
-    if (stall_watch_) {
-        stall_watch_->expect_end_by(time);
     }
 }
 
 // For actions that nobody is waiting on: a saved file or a failure is told on screen and on stderr.
 Reply Session::announce() {
-    return [this](const Result<std::string>& outcome) {
-        if (!outcome || !outcome->empty()) {
-            const std::string line = outcome ? "saved " + *outcome : outcome.error().message;
+    return [this](const Result<Answer>& outcome) {
+        if (!outcome || !outcome->text.empty()) {
+            const std::string line = outcome ? "saved " + outcome->text : outcome.error().message;
+            const std::string remark = outcome ? outcome->remark : "";
             say_line(line);
-            presenter_.notify(line);
+            if (!remark.empty()) {
+                say_line(remark);
+            }
+            display_.notify(remark.empty() ? line : "saved, but " + remark);
         }
     };
-}
-
-void Session::attend_to_hotkeys() {
-    for (const Action& action : hotkeys_->take(options_.hotkeys)) {
-        perform(action, announce());
-    }
-    if (hotkeys_->is_lost()) {
-        loop_.forget(hotkeys_->fd());
-    }
 }
 
 void Session::reconfigure(const Result<Options>& options) {
@@ -120,13 +137,20 @@ void Session::reconfigure(const Result<Options>& options) {
     options_.before = options->before;
     options_.after = options->after;
     options_.cooldown = options->cooldown;
-    presenter_.configure(hud_settings_of(*options));
+    capture_.set_trigger_rules(options_.trigger_rules());
+    display_.bind_keys(options_.hotkeys);
+    display_.post([settings = hud_settings_of(*options)](Presenter& presenter) {
+        presenter.configure(settings);
+    });
     say("read {} again; what is measured changes at the next start", options_.config_path);
 }
 
 void Session::save_report(const Summary& summary) {
-    saver_.add([text = text_report(summary), path = dated_path(options_, "txt"),
-                reply = announce()] { reply(save_beside(path, bytes_of(text), Readers::anyone)); });
+    saver_.add(
+        [text = text_report(summary), path = dated_path(options_, "txt"), reply = announce()] {
+            const auto saved = save_beside(path, bytes_of(text), Readers::anyone);
+            reply(saved ? Result<Answer>{Answer{*saved}} : std::unexpected(saved.error()));
+        });
 }
 
 void Session::listen() {
@@ -144,51 +168,102 @@ void Session::listen() {
     }
 }
 
-void Session::run(const Signals& signals, const std::function<void(int)>& on_interrupt,
+void Session::take_signal(Signal signal, const std::function<void(Signal)>& on_interrupt,
+                          const std::function<void()>& on_child) {
+    if (signal.number == SIGUSR1 || signal.number == SIGUSR2) {
+        perform({signal.number == SIGUSR1 ? ActionKind::screenshot : ActionKind::dump}, announce());
+    } else if (signal.number != SIGCHLD) {
+        // After Ctrl-C, a pager is still welcome to take its time over the one report.
+        was_told_to_end_ = was_told_to_end_ || signal.number != SIGINT || options_.interval;
+        on_interrupt(signal);
+    } else if (on_child) {
+        on_child();
+    }
+}
+
+void Session::run(const Signals& signals, const std::function<void(Signal)>& on_interrupt,
                   const std::function<void()>& on_child) {
     loop_.watch(signals.fd(), [&] {
         while (const auto signal = signals.take()) {
-            if (signal == SIGUSR1 || signal == SIGUSR2) {
-                perform({signal == SIGUSR1 ? ActionKind::screenshot : ActionKind::dump},
-                        announce());
-            } else if (signal != SIGCHLD) {
-                on_interrupt(*signal);
-            } else if (on_child) {
-                on_child();
-            }
+            take_signal(*signal, on_interrupt, on_child);
         }
     });
+    display_.start_drawing();
     loop_.run();
-    expect_end_by(monotonic_now());
     loop_.forget(signals.fd());
     control_.reset();
+    if (was_told_to_end_) {
+        give_up_on_stalled_readers();
+    }
 }
 
-Result<> Session::start_screenshot(const std::string& path, const Reply& reply,
-                                   std::optional<Interval> caught) {
-    saver_.add([develop = TRY(presenter_.photograph(caught)), path, reply] {
-        reply(save_picture(develop(), path));
-    });
-    return {};
+void Session::ask_display(std::function<void(Presenter&, const Reply&)> job, const Reply& reply,
+                          std::function<Result<Answer>()> if_stalled) {
+    const Reply once = [reply, is_answered = std::make_shared<std::atomic<bool>>()](
+                           const Result<Answer>& outcome) {
+        if (!is_answered->exchange(true)) {
+            reply(outcome);
+        }
+    };
+    auto done =
+        display_.post([job = std::move(job), once](Presenter& presenter) { job(presenter, once); });
+    if (display_.has_window()) {
+        watch_request(std::make_shared<DisplayRequest>(
+            DisplayRequest{once, std::move(if_stalled), std::move(done)}));
+    }
 }
 
-Result<> Session::start_dump(const std::string& path, Timestamp since, const Reply& reply) {
-    saver_.add([dump = TRY(capture_.dump(since)), path, reply, compress = options_.compress] {
+void Session::watch_request(const std::shared_ptr<DisplayRequest>& request) {
+    constexpr Duration kLongestWait = 20s;
+    if (request->done.wait_for(0s) == std::future_status::ready) {
+        return;
+    }
+    const Timestamp now = monotonic_now();
+    request->last_well = display_.has_unread_requests() ? request->last_well : now;
+    if (now - request->last_well < (request->if_stalled ? 1s : 2s) &&
+        now - request->posted < kLongestWait) {
+        loop_.after(100ms, [this, request] { watch_request(request); });
+    } else if (request->if_stalled) {
+        request->reply(request->if_stalled());
+    } else {
+        request->reply(fail("the display is stalled; this will be done once it answers"));
+    }
+}
+
+// It runs on the display's thread.
+void Session::start_screenshot(Presenter& presenter, const std::string& path, const Reply& reply,
+                               std::optional<Interval> caught) {
+    if (auto develop = presenter.photograph(caught)) {
+        saver_.add(
+            [develop = std::move(*develop), path, reply] { reply(save_picture(develop(), path)); });
+    } else {
+        reply(std::unexpected(develop.error()));
+    }
+}
+
+void Session::start_dump(Dump dump, const std::string& path, const Reply& reply) {
+    saver_.add([dump = std::move(dump), path, reply, compress = options_.compress] {
         reply(save_dump(dump, path, compress));
     });
-    return {};
 }
 
-void Session::save_event(const Alarm& alarm, Timestamp since) {
-    say("caught {}", alarm.what);
-    const std::string recording = dated_path(options_, "data");
-    for (const Result<>& started :
-         {start_dump(recording, since, announce()),
-          start_screenshot(recording.substr(0, recording.rfind('.')) + ".png", announce(),
-                           alarm.frame)}) {
-        if (!started) {
-            say_line(started.error().message);
-        }
+void Session::watch_triggers() {
+    save_caught_events(false);
+    if (events_saved_ < options_.max_dumps) {
+        loop_.after(100ms, [this] { watch_triggers(); });
+    }
+}
+
+void Session::save_caught_events(bool is_last) {
+    for (CaughtEvent& caught : capture_.take_caught(is_last)) {
+        say("caught {}", caught.alarm.what);
+        ++events_saved_;
+        const std::string recording = dated_path(options_, "data");
+        start_dump(std::move(caught.dump), recording, announce());
+        display_.post([this, recording, frame = caught.alarm.frame](Presenter& presenter) {
+            start_screenshot(presenter, recording.substr(0, recording.rfind('.')) + ".png",
+                             announce(), frame);
+        });
     }
 }
 
@@ -209,42 +284,71 @@ Result<bool> Session::check_conditions() {
     return outcome;
 }
 
+void Session::tell_status(const Reply& reply) {
+    const Status of_capture = describe_capture(capture_, attention_, options_.config_path);
+    ask_display(
+        [of_capture](Presenter& presenter, const Reply& answer) {
+            answer(Answer{join_status(describe_hud(presenter), of_capture, false)});
+        },
+        reply,
+        [this, of_capture] {
+            return Answer{join_status(display_.status_after_last_job(), of_capture, true)};
+        });
+}
+
 void Session::perform(const Action& action, const Reply& reply) {
-    const bool is_dump = action.kind == ActionKind::dump;
-    if (!is_dump && action.kind != ActionKind::screenshot) {
-        reply(perform_at_once(action));
-        return;
-    }
-    if (saver_.is_full()) {
-        reply(fail("earlier files are still being saved; try again in a moment"));
-        return;
-    }
-    const std::string path =
-        action.text.empty() ? dated_path(options_, is_dump ? "data" : "png") : action.text;
-    const auto started =
-        is_dump ? start_dump(path, kTimeZero, reply) : start_screenshot(path, reply);
-    if (!started) {
-        reply(std::unexpected(started.error()));
+    const auto path_for = [&](std::string_view extension) {
+        return action.text.empty() ? dated_path(options_, extension) : action.text;
+    };
+    if (action.kind == ActionKind::status) {
+        tell_status(reply);
+    } else if (action.kind == ActionKind::screenshot) {
+        ask_display(
+            [this, path = path_for("png")](Presenter& presenter, const Reply& answer) {
+                if (saver_.is_full()) {
+                    answer(too_busy());
+                } else {
+                    start_screenshot(presenter, path, answer);
+                }
+            },
+            reply);
+    } else if (action.kind == ActionKind::dump) {
+        if (auto dump = saver_.is_full() ? too_busy() : capture_.dump()) {
+            start_dump(std::move(*dump), path_for("data"), reply);
+        } else {
+            reply(std::unexpected(dump.error()));
+        }
+    } else if (is_about_hud(action)) {
+        ask_display([action](Presenter& presenter,
+                             const Reply& answer) { answer(perform_on_hud(action, presenter)); },
+                    reply);
+    } else {
+        reply(perform_on_capture(action));
     }
 }
 
-void Session::show_or_hide(const Action& action) {
-    presenter_.change([&](HudState& state) {
-        bool& shown = action.panel ? state.panels[*action.panel] : state.visible;
-        shown = action.kind == ActionKind::toggle ? !shown : action.kind == ActionKind::show;
-    });
+// A domain may still come, so a name that matches none is no error.
+Answer Session::remark_on(const std::string& domain) {
+    Answer answer;
+    std::ignore = capture_.read(
+        [&](const Model& model) { answer.remark = explain_unmatched(model, domain).value_or(""); });
+    return answer;
 }
 
-Result<> Session::choose_counter(const Action& action) {
+Result<Answer> Session::choose_counter(const Action& action) {
     TRY(capture_.choose_counter(action.choice()));
     if (action.kind == ActionKind::enable) {
-        presenter_.change([](HudState& state) { state.panels[Panel::counters] = true; });
+        display_.post([](Presenter& presenter) {
+            presenter.change([](HudState& state) { state.panels[Panel::counters] = true; });
+        });
     }
-    return action.changes_config ? change_saved_counters(options_.config_path, action.choice())
-                                 : Result<>{};
+    if (action.changes_config) {
+        TRY(change_saved_counters(options_.config_path, action.choice()));
+    }
+    return remark_on(action.text);
 }
 
-Result<> Session::set_attention(const std::string& domain, Attention attention) {
+Result<Answer> Session::set_attention(const std::string& domain, Attention attention) {
     AttentionList list = attention_;
     list[domain] = attention;
     if (domain == "all" && attention == Attention::active) {
@@ -252,31 +356,11 @@ Result<> Session::set_attention(const std::string& domain, Attention attention) 
     }
     TRY(capture_.set_attention(list));
     attention_ = std::move(list);
-    return {};
+    return remark_on(domain);
 }
 
-Result<std::string> Session::perform_at_once(const Action& action) {
+Result<Answer> Session::perform_on_capture(const Action& action) {
     switch (action.kind) {
-        case ActionKind::status:
-            return describe_status(presenter_, capture_, attention_, options_.config_path);
-        case ActionKind::show:
-        case ActionKind::hide:
-        case ActionKind::toggle:
-            show_or_hide(action);
-            break;
-        case ActionKind::keys:
-            presenter_.change([](HudState& state) { state.shows_keys = !state.shows_keys; });
-            break;
-        case ActionKind::freeze:
-        case ActionKind::unfreeze:
-            TRY(presenter_.set_frozen(action.kind == ActionKind::freeze));
-            break;
-        case ActionKind::toggle_freeze:
-            TRY(presenter_.set_frozen(!presenter_.state().frozen));
-            break;
-        case ActionKind::inspect:
-            TRY(presenter_.set_inspecting(!presenter_.inspector().is_on()));
-            break;
         case ActionKind::mark:
             TRY(capture_.mark(action.text));
             break;
@@ -286,45 +370,54 @@ Result<std::string> Session::perform_at_once(const Action& action) {
             break;
         case ActionKind::enable:
         case ActionKind::disable:
-            TRY(choose_counter(action));
-            break;
+            return choose_counter(action);
         case ActionKind::make_active:
-            TRY(set_attention(action.text, Attention::active));
-            break;
+            return set_attention(action.text, Attention::active);
         case ActionKind::make_passive:
-            TRY(set_attention(action.text, Attention::passive));
-            break;
+            return set_attention(action.text, Attention::passive);
         case ActionKind::ignore:
-            TRY(set_attention(action.text, Attention::ignored));
-            break;
+            return set_attention(action.text, Attention::ignored);
         case ActionKind::quit:
+            was_told_to_end_ = was_told_to_end_ || options_.interval;
             loop_.quit();
             break;
-        case ActionKind::screenshot:
-        case ActionKind::dump:
+        default:
             break;
     }
-    return "";
+    return Answer{};
+}
+
+// It also closes the window, and waits until all files are saved.
+Result<> Session::leave_picture(bool stands_in) {
+    Result<> outcome;
+    const auto on_saved = [&](const Result<Answer>& saved) {
+        // A picture that nobody asked for is not worth the workload's exit status.
+        if (saved || !options_.screenshot) {
+            announce()(saved);
+        } else {
+            outcome = std::unexpected(saved.error());
+        }
+    };
+    if (options_.screenshot || stands_in) {
+        const std::string path = options_.screenshot.value_or(dated_path(options_, "png"));
+        display_.insist_on(
+            [&](Presenter& presenter) { start_screenshot(presenter, path, on_saved); });
+    }
+    display_.stop();
+    saver_.wait_until_idle();
+    return outcome;
 }
 
 Result<> Session::leave_results() {
-    triggers_.finish();
-    const bool stands_in = wanted_window_ && !presenter_.has_window();
-    Result<> outcome;
-    if (options_.screenshot || stands_in) {
-        const std::string path = options_.screenshot.value_or(dated_path(options_, "png"));
-        const auto on_saved = [&](const Result<std::string>& saved) {
-            // A picture that nobody asked for is not worth the workload's exit status.
-            if (saved || !options_.screenshot) {
-                announce()(saved);
-            } else {
-                outcome = std::unexpected(saved.error());
-            }
-        };
-        TRY(start_screenshot(path, on_saved));
-    }
-    presenter_.close_window();
-    saver_.wait_until_idle();
+    save_caught_events(true);
+    display_.insist_on([](Presenter& /*presenter*/) {});  // A stalled window is gone after this.
+    const bool stands_in = wanted_window_ && !display_.has_window();
+    Result<> outcome = leave_picture(stands_in);
+    std::vector<std::string> warnings;
+    std::ignore = capture_.read([&](const Model& model) {
+        warnings = explain_unmatched_names(model, options_, attention_);
+    });
+    std::ranges::for_each(warnings, say_line);
 
     const bool asked = options_.verb == Verb::report || options_.format || options_.output ||
                        options_.lists_stutters;

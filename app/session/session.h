@@ -8,17 +8,18 @@
 #include "app/cli/options.h"
 #include "app/control/control_server.h"
 #include "app/launch/signals.h"
-#include "app/session/stall_watch.h"
-#include "app/session/trigger_watch.h"
+#include "app/session/display_thread.h"
 #include "base/system/worker.h"
-#include "overlay/presenter.h"
-#include "overlay/window/hotkeys.h"
 
 namespace ringside {
 
 class Session {
 public:
-    Session(const Options& options, EventLoop& loop, Capture& capture, ViewRange range);
+    Session(const Options& options, EventLoop& loop, Capture& capture, ViewRange range,
+            Doorbell display_bell);
+    Session(const Session&) = delete;
+    Session& operator=(const Session&) = delete;
+    ~Session() { display_.stop(); }
 
     // If there is no display, says so and what will happen instead.
     void open_window(WindowKind kind);
@@ -30,7 +31,7 @@ public:
     void start_clock();
 
     // Runs the loop until something quits it. `on_interrupt` gets SIGINT, SIGTERM and SIGHUP.
-    void run(const Signals& signals, const std::function<void(int)>& on_interrupt,
+    void run(const Signals& signals, const std::function<void(Signal)>& on_interrupt,
              const std::function<void()>& on_child = {});
 
     // Saves the picture and the report that the options ask for, or that stand in for a window.
@@ -39,37 +40,44 @@ public:
     // Whether the report meets a --fail-if.
     [[nodiscard]] Result<bool> check_conditions();
 
-    [[nodiscard]] Presenter& presenter() { return presenter_; }
+    [[nodiscard]] bool has_window() const { return display_.has_window(); }
+    void set_range(ViewRange range);
 
 private:
+    struct DisplayRequest;
+
+    [[nodiscard]] DisplayThread::Hooks display_hooks();
+    void take_signal(Signal signal, const std::function<void(Signal)>& on_interrupt,
+                     const std::function<void()>& on_child);
     void perform(const Action& action, const Reply& reply);
-    Result<std::string> perform_at_once(const Action& action);
-    void show_or_hide(const Action& action);
-    Result<> choose_counter(const Action& action);
-    Result<> set_attention(const std::string& domain, Attention attention);
-    Result<> start_screenshot(const std::string& path, const Reply& reply,
-                              std::optional<Interval> caught = {});
-    Result<> start_dump(const std::string& path, Timestamp since, const Reply& reply);
+    Result<Answer> perform_on_capture(const Action& action);
+    // If the display stalls the job, the answer is what `if_stalled` gives.
+    void ask_display(std::function<void(Presenter&, const Reply&)> job, const Reply& reply,
+                     std::function<Result<Answer>()> if_stalled = {});
+    void watch_request(const std::shared_ptr<DisplayRequest>& request);
+    void tell_status(const Reply& reply);
+    Result<Answer> choose_counter(const Action& action);
+    Result<Answer> set_attention(const std::string& domain, Attention attention);
+    [[nodiscard]] Answer remark_on(const std::string& domain);
+    void start_screenshot(Presenter& presenter, const std::string& path, const Reply& reply,
+                          std::optional<Interval> caught = {});
+    void start_dump(Dump dump, const std::string& path, const Reply& reply);
     [[nodiscard]] Reply announce();
-    void listen_for_hotkeys();
-    void expect_end_by(Timestamp time);
-    void attend_to_hotkeys();
-    void save_event(const Alarm& alarm, Timestamp since);
+    void watch_triggers();
+    void save_caught_events(bool is_last);
     void save_report(const Summary& summary);
     void reconfigure(const Result<Options>& options);
+    [[nodiscard]] Result<> leave_picture(bool stands_in);
 
     Options options_;  // What a changed configuration can change is kept up to date.
     EventLoop& loop_;
     Capture& capture_;
-    std::optional<StallWatch> stall_watch_;  // It outlives the display's connections.
-    Presenter presenter_;
-    std::unique_ptr<Hotkeys> hotkeys_;
+    DisplayThread display_;
     std::unique_ptr<ControlServer> control_;
     bool wanted_window_ = false;
+    bool was_told_to_end_ = false;
+    int events_saved_ = 0;
     AttentionList attention_ = options_.attention;
-    TriggerWatch triggers_{options_, loop_, capture_, [this](const Alarm& alarm, Timestamp since) {
-                               save_event(alarm, since);
-                           }};
     std::optional<ConfigWatch> config_watch_;
     Worker saver_;  // Last, so that its jobs end before what they use.
 };

@@ -10,9 +10,6 @@
 namespace ringside {
 namespace {
 
-constexpr std::size_t kLargestParcel = 1024;
-static_assert(sizeof(BrokerRequest) < kLargestParcel);
-
 struct alignas(cmsghdr) Ancillary {
     std::array<char, CMSG_SPACE(sizeof(ucred)) + CMSG_SPACE(sizeof(int))> bytes{};
 };
@@ -48,8 +45,8 @@ bool send_parcel(int socket, Bytes bytes, int fd) {
     return TEMP_FAILURE_RETRY(sendmsg(socket, &message, MSG_NOSIGNAL)) > 0;
 }
 
-std::optional<Parcel> receive_parcel(int socket) {
-    Parcel parcel{ByteBuffer(kLargestParcel)};
+std::optional<Parcel> receive_parcel(int socket, std::size_t largest) {
+    Parcel parcel{ByteBuffer(largest)};
     iovec part{parcel.bytes.data(), parcel.bytes.size()};
     Ancillary ancillary;
     msghdr message{nullptr, 0, &part, 1, ancillary.bytes.data(), ancillary.bytes.size(), 0};

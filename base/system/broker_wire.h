@@ -17,7 +17,8 @@ struct BrokerRequest {
         open_member,
         open_probe,
         read_format,
-        open_guarded
+        open_guarded,
+        raise_priority
     };
     using Name = std::array<char, 64>;
 
@@ -30,6 +31,9 @@ struct BrokerRequest {
     GuardedFile file{};
 };
 
+inline constexpr std::size_t kLargestParcel = 1024;
+static_assert(sizeof(BrokerRequest) < kLargestParcel);
+
 struct Parcel {
     ByteBuffer bytes;
     UniqueFd fd{};
@@ -40,7 +44,8 @@ struct Parcel {
 bool send_parcel(int socket, Bytes bytes, int fd);
 
 // Empty if the other end has gone.
-[[nodiscard]] std::optional<Parcel> receive_parcel(int socket);
+[[nodiscard]] std::optional<Parcel> receive_parcel(int socket,
+                                                   std::size_t largest = kLargestParcel);
 
 [[nodiscard]] bool send_answer(int socket, const Result<UniqueFd>& answer);
 [[nodiscard]] Result<UniqueFd> answer_in(Parcel parcel);

@@ -1,13 +1,16 @@
 #include "base/system/output_file.h"
 
 #include <sys/stat.h>
+#include <sys/xattr.h>
 
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
 
 #include "base/system/files.h"
+#include "base/system/patient_output.h"
 
 namespace ringside {
 namespace {
@@ -54,6 +57,36 @@ Result<std::string> rename_to_first_free(const fs::path& from, const fs::path& w
     }
 }
 
+// Only root can give a file away, and a group that cannot be kept must gain nothing.
+void copy_permissions(const fs::path& from, int to) {
+    struct stat status{};
+    if (stat(from.c_str(), &status) != 0) {
+        return;
+    }
+    const bool keeps_group = fchown(to, status.st_uid, status.st_gid) == 0 ||
+                             fchown(to, static_cast<uid_t>(-1), status.st_gid) == 0;
+    fchmod(to, status.st_mode & (keeps_group ? 0777U : 0707U));
+    constexpr const char* kAccessList = "system.posix_acl_access";
+    std::array<char, 4096> list{};
+    if (const ssize_t size = getxattr(from.c_str(), kAccessList, list.data(), list.size());
+        size < 0) {
+        fremovexattr(to, kAccessList);
+    } else if (keeps_group) {
+        fsetxattr(to, kAccessList, list.data(), static_cast<std::size_t>(size), 0);
+    }
+}
+
+Contents contents_of(Bytes bytes) {
+    return [bytes](int fd) { return write_patiently(fd, bytes); };
+}
+
+std::unexpected<Error> cannot_write(const std::string& path, const Error& error) {
+    if (error.code != 0 && error.code != ETIMEDOUT) {
+        return cannot_write(path, error.code);
+    }
+    return fail("cannot write {}: {}", path, error.message);
+}
+
 // A hidden file in the folder of its destination, removed unless it has been renamed.
 class Draft {
 public:
@@ -66,13 +99,18 @@ public:
     Draft& operator=(const Draft&) = delete;
     ~Draft() { unlink(path_.c_str()); }
 
-    [[nodiscard]] Result<> write(Bytes contents, Readers readers) const {
-        const UniqueFd fd = create_new(path_, readers);
+    [[nodiscard]] Result<> write(const Contents& contents, Readers readers,
+                                 bool replaces = false) const {
+        const bool inherits = replaces && readers == Readers::anyone && exists(destination_);
+        const UniqueFd fd = create_new(path_, inherits ? Readers::owner : readers);
         if (!fd) {
             return cannot_write(destination_, errno);
         }
-        const auto written = write_all(fd.get(), contents);
-        return written ? written : cannot_write(destination_, written.error().code);
+        if (inherits) {
+            copy_permissions(destination_, fd.get());
+        }
+        const auto written = contents(fd.get());
+        return written ? written : cannot_write(destination_, written.error());
     }
 
     [[nodiscard]] Result<> replace_destination() const {
@@ -109,10 +147,19 @@ fs::path follow_links(const std::string& path) {
     return error ? fs::path{path} : target;
 }
 
-Result<> write_to_stream(const std::string& path, Bytes contents) {
-    const auto fd = open_file(path, O_WRONLY | O_APPEND);
-    const auto written = fd ? write_all(fd->get(), contents) : std::unexpected(fd.error());
-    return written ? written : cannot_write(path, written.error().code);
+Result<> write_to_stream(const std::string& path, const Contents& contents) {
+    const auto fd = open_patiently(path, O_APPEND);
+    const auto written = fd ? contents(fd->get()) : std::unexpected(fd.error());
+    return written ? written : cannot_write(path, written.error());
+}
+
+Result<> replace(const std::string& path, const Contents& contents, Readers readers) {
+    if (is_stream(path)) {
+        return write_to_stream(path, contents);
+    }
+    const Draft draft{follow_links(path)};
+    TRY(draft.write(contents, readers, true));
+    return draft.replace_destination();
 }
 
 }  // namespace
@@ -125,21 +172,22 @@ Result<> check_writable(const std::string& path) {
     if (access(path.c_str(), W_OK) != 0 && (errno != ENOENT || path.empty())) {
         return cannot_write(path, errno);
     }
-    return is_stream(path) ? Result<>{} : Draft{follow_links(path)}.write({}, Readers::owner);
+    return is_stream(path) ? Result<>{}
+                           : Draft{follow_links(path)}.write(contents_of({}), Readers::owner);
 }
 
 Result<> save_replacing(const std::string& path, Bytes contents, Readers readers) {
-    if (is_stream(path)) {
-        return write_to_stream(path, contents);
-    }
-    const Draft draft{follow_links(path)};
-    TRY(draft.write(contents, readers));
-    return draft.replace_destination();
+    return replace(path, contents_of(contents), readers);
 }
 
 Result<std::string> save_beside(const std::string& path, Bytes contents, Readers readers) {
+    return save_beside(path, contents_of(contents), readers);
+}
+
+Result<std::string> save_beside(const std::string& path, const Contents& contents,
+                                Readers readers) {
     if (is_stream(path) || is_empty_file(path)) {
-        TRY(save_replacing(path, contents, readers));
+        TRY(replace(path, contents, readers));
         return path;
     }
     const Draft draft{path};
@@ -150,7 +198,11 @@ Result<std::string> save_beside(const std::string& path, Bytes contents, Readers
 Result<CreatedFile> create_private(const std::string& path) {
     TRY(check_writable(path));
     if (is_stream(path)) {
-        return CreatedFile{TRY(open_file(path, O_WRONLY | O_APPEND)), std::nullopt};
+        auto fd = open_patiently(path, O_APPEND);
+        if (!fd) {
+            return cannot_write(path, fd.error());
+        }
+        return CreatedFile{std::move(*fd), std::nullopt};
     }
     CreatedFile created;
     struct stat status{};

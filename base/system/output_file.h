@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -13,15 +14,22 @@ namespace ringside {
 
 enum class Readers : std::uint8_t { anyone, owner };
 
+// Writes all of a file's contents. The error's message is the system's words alone.
+using Contents = std::function<Result<>(int fd)>;
+
 // Fails now for the reasons that saving to `path` would fail later, and leaves nothing behind.
 [[nodiscard]] Result<> check_writable(const std::string& path);
 
 // Saves to `path`, in place of what is there. A device or a pipe is written to, not replaced.
+// A file for anyone keeps the owner and the permissions of the one that it replaces.
 [[nodiscard]] Result<> save_replacing(const std::string& path, Bytes contents, Readers readers);
 
 // Saves to `path` or, if that holds something, to the first free one of NAME-2.EXT, NAME-3.EXT and
 // so on. Returns the path that it used.
 [[nodiscard]] Result<std::string> save_beside(const std::string& path, Bytes contents,
+                                              Readers readers);
+
+[[nodiscard]] Result<std::string> save_beside(const std::string& path, const Contents& contents,
                                               Readers readers);
 
 struct CreatedFile {

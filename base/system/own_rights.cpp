@@ -3,6 +3,7 @@
 #include <linux/perf_event.h>
 #include <sched.h>
 #include <sys/mount.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 
 #include <cerrno>
@@ -20,6 +21,7 @@ constexpr const char* kUsualPlace = "/sys/kernel/tracing";
 constexpr unsigned kCloseOnExec = 1;
 constexpr unsigned kCreateSuperblock = 6;
 constexpr unsigned kReadOnly = 1;
+constexpr unsigned kCloneTree = 1;
 
 // Only the mount table is asked. A look into debugfs would mount tracefs there for everyone.
 Result<UniqueFd> open_existing_mount() {
@@ -94,10 +96,33 @@ Result<UniqueFd> OwnRights::open_member(const perf_event_attr& attributes, CpuId
 }
 
 Result<UniqueFd> OwnRights::open_probe(const perf_event_attr& attributes, CpuId cpu, int file) {
-    const std::string path = fmt::format("/proc/self/fd/{}", file);
+    // A probe holds its file's mount. Through a copy of that mount, the user can still unmount it.
+    const UniqueFd copy{
+        static_cast<int>(syscall(SYS_open_tree, file, "", kCloneTree | O_CLOEXEC | AT_EMPTY_PATH))};
+    const std::string path = fmt::format("/proc/self/fd/{}", copy ? copy.get() : file);
     perf_event_attr probe = attributes;
     probe.config1 = reinterpret_cast<std::uintptr_t>(path.c_str());
     return call_kernel(probe, kNoTid, cpu, -1);
+}
+
+Result<> OwnRights::raise_priority(Tid thread) {
+    const int policy = sched_getscheduler(number(thread)) & ~SCHED_RESET_ON_FORK;
+    if (policy == SCHED_FIFO || policy == SCHED_RR) {
+        return {};
+    }
+    const sched_param ordinary{};
+    if (sched_setscheduler(number(thread), SCHED_OTHER | SCHED_RESET_ON_FORK, &ordinary) != 0) {
+        return fail_system(errno, "sched_setscheduler");
+    }
+    // Without CAP_SYS_NICE, RLIMIT_NICE may still allow a part of it.
+    const auto id = static_cast<id_t>(thread);
+    for (int nice = PRIO_MIN; nice < std::min(getpriority(PRIO_PROCESS, id), 0); ++nice) {
+        if (setpriority(PRIO_PROCESS, id, nice) == 0) {
+            break;
+        }
+    }
+    return getpriority(PRIO_PROCESS, id) == PRIO_MIN ? Result<>{}
+                                                     : fail_system(EACCES, "setpriority");
 }
 
 Result<std::string> OwnRights::read_format(std::string_view system, std::string_view name) {

@@ -16,6 +16,7 @@ public:
     Result<UniqueFd> open_member(const perf_event_attr& attributes, CpuId cpu, int leader) override;
     Result<UniqueFd> open_probe(const perf_event_attr& attributes, CpuId cpu, int file) override;
     Result<std::string> read_format(std::string_view system, std::string_view name) override;
+    Result<> raise_priority(Tid thread) override;
 
 private:
     std::optional<Result<UniqueFd>> tracefs_;  // Its root, looked for on first use.

@@ -64,6 +64,10 @@ public:
     // The text of a tracepoint's `format` file. ENOENT means that the kernel lacks the tracepoint.
     virtual Result<std::string> read_format(std::string_view system, std::string_view name) = 0;
 
+    // Gives a thread of ringside's the highest ordinary priority. Nothing that it starts inherits
+    // it.
+    virtual Result<> raise_priority(Tid /*thread*/) { return fail_system(EACCES, "setpriority"); }
+
     // For what this process could not open itself. It may be called on any thread.
     virtual Result<UniqueFd> open_guarded(const GuardedFile& /*file*/) {
         return fail_system(EACCES, "it is another user's");

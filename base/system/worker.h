@@ -17,10 +17,12 @@ public:
     // Destruction waits for the jobs that are queued.
     Worker() : thread_([this](const std::stop_token& stop) { work(stop); }) {}
 
-    [[nodiscard]] bool is_full() {
+    [[nodiscard]] std::size_t backlog() {
         const std::scoped_lock lock{mutex_};
-        return jobs_.size() >= kQueueLimit;
+        return jobs_.size();
     }
+
+    [[nodiscard]] bool is_full() { return backlog() >= kQueueLimit; }
 
     void add(Job job) {
         const std::scoped_lock lock{mutex_};

@@ -13,6 +13,7 @@ Result<std::unique_ptr<FileCapture>> open_stretch(CloseupSource& source, Interva
                                                   HistoryShape history) {
     source.options.timeline.limits = source.options.timeline.limits.within(stretch);
     source.options.timeline.history = history;
+    source.options.limits_are_typed = false;
     lseek(source.file->get(), 0, SEEK_SET);
     return FileCapture::open(
         TRY(InputStream::adopt(UniqueFd{fcntl(source.file->get(), F_DUPFD_CLOEXEC, 0)}, "it")),

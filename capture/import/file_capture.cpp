@@ -7,6 +7,7 @@
 #include "capture/import/ftrace_text_reader.h"
 #include "capture/import/perf_data_reader.h"
 #include "capture/import/trace_dat_reader.h"
+#include "capture/import/unread_kinds.h"
 #include "capture/import/xentrace_reader.h"
 #include "gpu/trace/gpu_channel.h"
 #include "perf/decode/interrupt_decoder.h"
@@ -35,22 +36,6 @@ constexpr std::array kFileKinds{
     FileKind{looks_like_trace_dat, without_options<open_trace_dat>},
     FileKind{looks_like_xentrace, open_xentrace},
     FileKind{looks_like_text, without_options<open_ftrace_text>},
-};
-
-struct Wrapper {
-    std::string_view magic;
-    std::string_view advice;
-};
-
-constexpr std::array kWrappers{
-    Wrapper{"\x1f\x8b", "it is compressed with gzip; unpack it, or pipe it in through zcat"},
-    Wrapper{"\x28\xb5\x2f\xfd",
-            "it is compressed with zstd; unpack it, or pipe it in through zstdcat"},
-    Wrapper{"\xfd\x37zXZ", "it is compressed with xz; unpack it, or pipe it in through xzcat"},
-    Wrapper{"BZh", "it is compressed with bzip2; unpack it, or pipe it in through bzcat"},
-    Wrapper{"\xff\xfe", "it is UTF-16 text; pipe it in through `iconv -f UTF-16 -t UTF-8`"},
-    Wrapper{"\xfe\xff", "it is UTF-16 text; pipe it in through `iconv -f UTF-16 -t UTF-8`"},
-    Wrapper{"PK\x03\x04", "it is a zip archive; unpack it first"},
 };
 
 TimelineOptions for_a_file(TimelineOptions options) {
@@ -90,10 +75,9 @@ Result<> FileCapture::choose_reader() {
     if (start.empty()) {
         return fail("it is empty");
     }
-    for (const Wrapper& wrapper : kWrappers) {
-        if (text_of(start).starts_with(wrapper.magic)) {
-            return fail("{}", wrapper.advice);
-        }
+    if (const auto advice =
+            looks_like_perf_data(start) ? std::nullopt : explain_unread_kind(start)) {
+        return fail("{}", *advice);
     }
     for (const FileKind& kind : kFileKinds) {
         if (kind.recognises(start)) {
@@ -104,7 +88,22 @@ Result<> FileCapture::choose_reader() {
     return fail("{}", kUnknownKind);
 }
 
+Result<Interval> FileCapture::measure(InputStream input, const std::string& name,
+                                      FileOptions options, bool needs_end) {
+    options.timeline = {};
+    const auto file = TRY(open(std::move(input), name, options));
+    const TimeWindow& window = file->model().window;
+    for (bool more = true; more && (needs_end || !window.is_open());) {
+        more = TRY(file->step());
+    }
+    if (const auto finished = file->reader_->finish(file->at_end_); !finished) {
+        return file->named(finished.error());
+    }
+    return window.elapsed();
+}
+
 Result<bool> FileCapture::step() {
+    const std::scoped_lock lock{mutex_};
     const auto more = reader_->step();
     if (!more) {
         return named(more.error());
@@ -117,7 +116,8 @@ Result<bool> FileCapture::step() {
             "its start with --to",
             name_, clock_seconds(window.elapsed().start), clock_seconds(window.now()));
     }
-    return *more && window.now() - kReadPastLimit <= limits_.end;
+    const bool needs_range = options_.limits_are_typed && !is_stream() && has_limit_before_start();
+    return *more && (window.now() - kReadPastLimit <= limits_.end || needs_range);
 }
 
 // ringside's own recordings say this themselves.
@@ -155,19 +155,29 @@ void FileCapture::name_samples() {
     }
 }
 
+bool FileCapture::has_limit_before_start() const {
+    const Timestamp first = model().window.first_event().value_or(kTimeZero);
+    return limits_.end < first || (limits_.start != kTimeZero && limits_.start < first);
+}
+
+std::string FileCapture::describe_range() const {
+    const TimeWindow& window = model().window;
+    return fmt::format("its clock runs from {:.6f}{}; --from +2s and --to -1s count from its ends",
+                       clock_seconds(window.first_event().value_or(kTimeZero)),
+                       at_end_ ? fmt::format(" to {:.6f}", clock_seconds(window.now())) : "");
+}
+
 Result<> FileCapture::check_window() const {
     const TimeWindow& window = model().window;
     const auto first = window.first_event();
     if (first && (*first > limits_.end || window.now() < limits_.start)) {
-        const std::string end =
-            at_end_ ? fmt::format(" to {:.6f}", clock_seconds(window.now())) : "";
-        return fail("--from and --to lie outside it: its clock runs from {:.6f}{}",
-                    clock_seconds(*first), end);
+        return fail("--from and --to lie outside it: {}", describe_range());
     }
     return {};
 }
 
 Result<std::vector<std::string>> FileCapture::finish() {
+    const std::scoped_lock lock{mutex_};
     auto finished = reader_->finish(at_end_);
     if (finished) {
         finished = check_window();
@@ -186,6 +196,13 @@ Result<std::vector<std::string>> FileCapture::finish() {
     } else if (model().window.now() == kTimeZero) {
         warnings.emplace_back("it has no timestamps, so its window is empty; perf record needs -T");
     }
+    const bool ends_late = at_end_ && limits_.end != kNever && limits_.end > model().window.now();
+    if (options_.limits_are_typed && model().window.is_open() &&
+        (has_limit_before_start() || ends_late)) {
+        warnings.push_back(fmt::format("{} lies outside it: {}",
+                                       has_limit_before_start() ? "--from" : "--to",
+                                       describe_range()));
+    }
     for (std::string& warning : warnings) {
         warning = fmt::format("warning: {}: {}", name_, warning);
     }
@@ -193,6 +210,7 @@ Result<std::vector<std::string>> FileCapture::finish() {
 }
 
 Result<> FileCapture::read(const Reader& reader) {
+    const std::scoped_lock lock{mutex_};
     reader(model());
     return {};
 }
@@ -202,16 +220,23 @@ Result<> FileCapture::set_paused(ChannelKind /*channel*/, bool /*paused*/) {
 }
 
 Result<> FileCapture::mark(std::string text) {
+    const std::scoped_lock lock{mutex_};
     timeline().push(Mark{model().window.elapsed().end, std::move(text)});
     return {};
 }
 
 Result<> FileCapture::set_attention(const AttentionList& list) {
+    const std::scoped_lock lock{mutex_};
     timeline().set_attention(list);
     return {};
 }
 
-Result<Dump> FileCapture::dump(Timestamp /*since*/) {
+Result<UniqueFd> FileCapture::past() {
+    const std::scoped_lock lock{mutex_};
+    return input_.again();
+}
+
+Result<Dump> FileCapture::dump() {
     return fail("a replay cannot be dumped; to keep a stream, pass it through tee");
 }
 

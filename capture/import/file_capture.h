@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,10 @@ class FileCapture final : public Capture {
 public:
     static Result<std::unique_ptr<FileCapture>> open(InputStream input, const std::string& name,
                                                      const FileOptions& options);
+
+    // From the first event of a file to its last, or only to a little after the first.
+    static Result<Interval> measure(InputStream input, const std::string& name, FileOptions options,
+                                    bool needs_end);
 
     // Decodes a little more. False once there is nothing more that the window needs.
     [[nodiscard]] Result<bool> step();
@@ -38,8 +43,8 @@ public:
     Result<> set_paused(ChannelKind channel, bool paused) override;
     Result<> mark(std::string text) override;
     Result<> set_attention(const AttentionList& list) override;
-    Result<Dump> dump(Timestamp since) override;
-    Result<UniqueFd> past() override { return input_.again(); }
+    Result<Dump> dump() override;
+    Result<UniqueFd> past() override;
 
 private:
     FileCapture(std::string name, InputStream input, const FileOptions& options);
@@ -47,9 +52,12 @@ private:
     [[nodiscard]] std::unexpected<Error> named(const Error& error) const;
     Result<> choose_reader();
     [[nodiscard]] Result<> check_window() const;
+    [[nodiscard]] std::string describe_range() const;
+    [[nodiscard]] bool has_limit_before_start() const;
     void note_sources();
     void name_samples();
 
+    std::mutex mutex_;  // A window reads the model while a stream is still coming in.
     std::string name_;
     FileOptions options_;
     Interval limits_;

@@ -14,12 +14,14 @@ namespace ringside {
 class Decoders;
 
 inline constexpr std::string_view kUnknownKind =
-    "it is not a ringside recording, perf.data, trace.dat, ftrace text or a file of xentrace's";
+    "it is not a ringside recording, perf.data, trace.dat, ftrace or perf script text, or a file "
+    "of xentrace's";
 
 struct FileOptions {
     TimelineOptions timeline{};
     std::map<std::string, std::string> guest_kernels{};  // See SymbolOptions.
     std::optional<double> cycle_megahertz{};             // For a file whose times are cycles.
+    bool limits_are_typed = false;  // The user is told if they lie outside the file.
 };
 
 // Errors and warnings call the file "it": the caller puts the name in front.

@@ -6,6 +6,7 @@ namespace ringside {
 namespace {
 
 constexpr std::size_t kNameWidth = 16;
+constexpr std::size_t kLatencyNameWidth = 8;
 constexpr std::size_t kNotFound = std::string_view::npos;
 constexpr std::string_view kDigits = "0123456789";
 
@@ -24,6 +25,39 @@ std::optional<Timestamp> parse_time(std::string_view word) {
     }
     const auto time = parse_duration(word.substr(0, word.size() - 1));
     return time ? std::optional{Timestamp{*time}} : std::nullopt;
+}
+
+// The latency format has "1234us", and then a sign of how long it is to the next event, and a
+// colon.
+std::optional<Timestamp> take_time(std::string_view& text) {
+    const std::string_view word = take_word(text);
+    const std::size_t unit = word.find("us");
+    if (unit == kNotFound) {
+        return parse_time(word);
+    }
+    const auto time = parse_duration(word.substr(0, unit + 2));
+    if (!time || !(word.ends_with(':') || take_word(text) == ":")) {
+        return std::nullopt;
+    }
+    return Timestamp{*time};
+}
+
+// "NAME TID" or "NAME PID/TID". A thread that has exited has the id -1.
+bool parse_perf_task(std::string_view text, FtraceLine& line) {
+    text = trim(text);
+    const std::size_t blank = text.find_last_of(" \t");
+    const std::string_view ids = text.substr(blank + 1);
+    const auto tid = parse_number<int>(ids.substr(ids.find('/') + 1));
+    const auto pid =
+        ids.contains('/') ? parse_number<int>(split_once(ids, '/').first) : number(kNoPid);
+    if (!tid || !pid) {
+        return false;
+    }
+    line.origin.task = {Pid{std::max(*pid, number(kNoPid))}, Tid{std::max(*tid, number(kNoTid))}};
+    const std::string_view name = blank == kNotFound ? "" : trim(text.substr(0, blank));
+    line.name = name.starts_with(':') ? "" : name;
+    line.is_from_perf = true;
+    return true;
 }
 
 // "NAME-TID", perhaps followed by "(TGID)" or "(-----)".
@@ -45,14 +79,15 @@ bool parse_task(std::string_view text, FtraceLine& line) {
     const std::string_view name =
         trim(text.substr(0, dash).substr(dash - std::min(dash, kNameWidth)));
     line.name = name == "<...>" || name == "<idle>" ? "" : name;
+    line.is_from_perf = false;
     return true;
 }
 
 // "[FLAGS] SECONDS: EVENT: DETAILS"
 bool parse_event(std::string_view text, FtraceLine& line) {
-    auto time = parse_time(take_word(text));
+    auto time = take_time(text);
     if (!time) {
-        time = parse_time(take_word(text));
+        time = take_time(text);
     }
     if (!time) {
         return false;
@@ -61,9 +96,21 @@ bool parse_event(std::string_view text, FtraceLine& line) {
     if (trim(text).starts_with('(')) {
         text = split_once(text, ')').second;  // What `trace-cmd report --ts-diff` adds.
     }
+    std::string_view event = take_word(text);
+    if (parse_number<std::uint64_t>(event)) {  // The period of a sample.
+        event = take_word(text);
+        line.is_from_perf = true;
+    }
     // A few events, such as system calls, have no colon after their name.
-    const std::string_view event = take_word(text);
-    line.event = event.ends_with(':') ? event.substr(0, event.size() - 1) : "";
+    if (event.ends_with(':')) {
+        line.event = event.substr(0, event.size() - 1);
+    } else if (event.starts_with("PERF_RECORD_")) {
+        line.event = event;
+    }
+    if (line.event.contains(':')) {
+        line.event = split_once(line.event, ':').second;
+        line.is_from_perf = true;
+    }
     line.details = trim(text);
     return !event.empty();
 }
@@ -72,9 +119,13 @@ std::optional<FtraceLine> parse_around(std::string_view before, std::string_view
                                        std::string_view after) {
     FtraceLine line;
     line.origin.cpu = CpuId{parse_number<int>(cpu).value_or(number(kNoCpu))};
-    const bool valid =
-        is_valid(line.origin.cpu) && parse_task(before, line) && parse_event(after, line);
-    return valid ? std::optional{line} : std::nullopt;
+    if (!is_valid(line.origin.cpu) || !parse_event(after, line)) {
+        return std::nullopt;
+    }
+    // ":-1 -1" would pass for ftrace's thread 1.
+    const bool is_parsed = (line.is_from_perf && parse_perf_task(before, line)) ||
+                           parse_task(before, line) || parse_perf_task(before, line);
+    return is_parsed ? std::optional{line} : std::nullopt;
 }
 
 // `trace-cmd report -l` joins the CPU to the flags, with no brackets: "bash-12   3d..2 1.5: ...".
@@ -85,7 +136,10 @@ std::optional<FtraceLine> parse_latency_line(std::string_view text) {
         const std::size_t digits = rest.find_first_not_of(kDigits);
         if (digits != 0 && digits != kNotFound && rest[digits] != ' ') {
             if (auto line = parse_around(text.substr(0, blank), rest.substr(0, digits),
-                                         rest.substr(digits))) {
+                                         rest.substr(digits));
+                line && !line->is_from_perf) {
+                // This format cuts names short. A switch will tell the whole one.
+                line->name = line->name.size() == kLatencyNameWidth ? "" : line->name;
                 return line;
             }
         }
@@ -116,6 +170,20 @@ std::optional<FtraceLoss> parse_ftrace_loss(std::string_view line) {
         notice.substr(std::min(notice.find_first_of(kDigits), notice.size()));
     return FtraceLoss{CpuId{parse_number<int>(cpu).value_or(number(kNoCpu))},
                       parse_number<std::uint64_t>(split_once(count, ' ').first).value_or(0)};
+}
+
+bool is_perf_line_without_cpu(std::string_view line) {
+    const std::string_view head = line.substr(0, line.find(": "));
+    const std::size_t blank = head.rfind(' ');
+    FtraceLine parsed;
+    return blank != kNotFound && parse_event(line.substr(blank), parsed) && parsed.is_from_perf &&
+           parse_perf_task(head.substr(0, blank), parsed);
+}
+
+bool is_stack_line(std::string_view line) {
+    std::string_view rest = line;
+    const std::string_view first = take_word(rest);
+    return first == "=>" || (line.starts_with('\t') && parse_number<std::uint64_t>(first, 16));
 }
 
 bool is_ftrace_preamble(std::string_view line) {

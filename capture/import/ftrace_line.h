@@ -2,6 +2,10 @@
 //
 //     NAME-TID [(TGID)] [CPU] [FLAGS] SECONDS: EVENT: DETAILS
 //
+// or as `perf script` does:
+//
+//     NAME [PID/]TID [CPU] SECONDS: [PERIOD] SYSTEM:EVENT: DETAILS
+//
 // A name can hold spaces, dashes and brackets, so the line is read outwards from the CPU.
 #pragma once
 
@@ -18,6 +22,7 @@ struct FtraceLine {
     std::string_view name;  // Empty where ftrace did not know it.
     std::string_view event;
     std::string_view details;
+    bool is_from_perf = false;
 };
 
 // "CPU:2 [LOST 31 EVENTS]" and its relatives.
@@ -28,6 +33,12 @@ struct FtraceLoss {
 
 [[nodiscard]] std::optional<FtraceLine> parse_ftrace_line(std::string_view line);
 [[nodiscard]] std::optional<FtraceLoss> parse_ftrace_loss(std::string_view line);
+
+// What `perf script` prints of a recording whose samples have no CPU.
+[[nodiscard]] bool is_perf_line_without_cpu(std::string_view line);
+
+// A line of the stack that follows an event.
+[[nodiscard]] bool is_stack_line(std::string_view line);
 
 // A blank line, a comment, or one of the lines that trace-cmd puts before the events.
 [[nodiscard]] bool is_ftrace_preamble(std::string_view line);

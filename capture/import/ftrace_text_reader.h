@@ -1,4 +1,5 @@
-// Reads ftrace text: tracefs's `trace` and `trace_pipe`, and the output of `trace-cmd report`.
+// Reads ftrace text: tracefs's `trace` and `trace_pipe`, and the output of `trace-cmd report`,
+// `perf script`, atrace and systrace.
 #pragma once
 
 #include <memory>

@@ -87,7 +87,8 @@ constexpr std::array kPatterns{
     Pattern{"i915", kPipeUpdates, "{}pipe {pipe:letter}, {}"},
     // A libtraceevent that does not know %c prints each value one place late.
     Pattern{"i915", kPipeUpdates, "pipe >c<, frame={pipe}"},
-    Pattern{"ftrace", "tracing_mark_write", "{buf:rest}"},
+    // Old kernels print 0 for the function that wrote a marker.
+    Pattern{"ftrace", "tracing_mark_write 0", "{buf:rest}"},
     Pattern{"ftrace", "print", "{}: {buf:rest}"},
 };
 

@@ -99,4 +99,9 @@ Result<UniqueFd> BrokerRights::open_guarded(const GuardedFile& file) {
     return ask({.kind = RequestKind::open_guarded, .file = file});
 }
 
+Result<> BrokerRights::raise_priority(Tid thread) {
+    TRY(ask({RequestKind::raise_priority, thread}));
+    return {};
+}
+
 }  // namespace ringside

@@ -22,6 +22,7 @@ public:
     Result<UniqueFd> open_probe(const perf_event_attr& attributes, CpuId cpu, int file) override;
     Result<std::string> read_format(std::string_view system, std::string_view name) override;
     Result<UniqueFd> open_guarded(const GuardedFile& file) override;
+    Result<> raise_priority(Tid thread) override;
 
 private:
     explicit BrokerRights(UniqueFd socket) : socket_(std::move(socket)) {}

@@ -9,12 +9,21 @@
 #include "sources/counters/counter_choices.h"
 #include "sources/presents/frame_method.h"
 #include "sources/proc/command_tree.h"
+#include "timeline/events/attention.h"
 #include "timeline/events/events.h"
 
 namespace ringside {
 
 class FrameFifo;
 class FrameHub;
+
+// How much of the past is kept for dumps: whichever is reached first.
+struct HistoryLimits {
+    static constexpr Duration kDefaultSpan = 30s;
+
+    std::optional<Duration> span{};  // As the user has asked.
+    std::size_t bytes = std::size_t{48} << 20;
+};
 
 struct CaptureOptions {
     // Not a divisor of any common frame or tick rate, so that samples drift through every phase.
@@ -29,6 +38,10 @@ struct CaptureOptions {
     bool call_chains = false;
     std::map<std::string, std::string> guest_kernels{};  // See SymbolOptions.
     FrameMethod frames = FrameMethod::automatic;
+    HistoryLimits history{};
+    // These go into the stream, so that its replay makes the same choices.
+    Grouping grouping = Grouping::automatic;
+    AttentionList attention{};
 
     // These must be made before the command is started.
     std::optional<CommandTree> command_tree{};

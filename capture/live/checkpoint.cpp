@@ -85,6 +85,7 @@ void note_code(const Model& model, Notes& notes) {
 
 Notes checkpoint_of(const Model& model, Timestamp start) {
     Notes notes{Coverage{model.coverage}};
+    std::ranges::move(notes_of(model.domains.attention()), std::back_inserter(notes));
     for (const Gpu& gpu : model.gpus.all()) {
         notes.emplace_back(gpu.identity);
     }

@@ -143,7 +143,17 @@ ByteBuffer FlightRecorder::encode_notes(const std::vector<RingCopy>& rings, Inte
     return records;
 }
 
-Result<Dump> FlightRecorder::dump(Timestamp since) {
+// Without --history, all that was asked for is what the rings hold.
+std::optional<std::string> FlightRecorder::describe_shortfall(Interval held) const {
+    const Duration wanted =
+        std::min(sources_.history().span.value_or(0ns), held.end - started_.time);
+    return known_if(held.length() < wanted,
+                    fmt::format("the dump is shorter than was asked for, with {} of {}; the rings "
+                                "hold no more, so choose fewer --channels, or leave out --flight",
+                                format_duration(held.length()), format_duration(wanted)));
+}
+
+Result<Dump> FlightRecorder::dump() {
     const Timestamp end = stopped_.value_or(monotonic_now());
     // Nothing wakes to open a CPU's events again, so its gap goes on from its last record.
     const std::vector<GapBegan> gaps = sources_.cpu_watch().look(end).gaps;
@@ -153,20 +163,19 @@ Result<Dump> FlightRecorder::dump(Timestamp since) {
     const std::vector<RingCopy> rings = TRY(copy_rings());
 
     // The checkpoint names whoever is alive now. The records themselves name those who are not.
-    Dump recording{encode_recording_header(sources_.events())};
+    ByteBuffer stream;
     const NoteEncoder encoder = sources_.note_encoder();
-    encoder.append_to(recording.records, sources_.preamble(), enabled_);
-    encoder.append_to(recording.records, ProcScanner{ProcDuty::first_names, {}}.scan(kTimeZero),
-                      enabled_);
+    encoder.append_to(stream, sources_.preamble(), enabled_);
+    encoder.append_to(stream, ProcScanner{ProcDuty::first_names, {}}.scan(kTimeZero), enabled_);
     if (proc_matches_namespace()) {
-        encoder.append_to(recording.records,
+        encoder.append_to(stream,
                           OwnerWatch{"", true, sources_.symbol_options().rights}.start(enabled_),
                           enabled_);
     }
 
     // Each record is a run of its own, whose time is given with it.
     RecordSorter sorter{[](Record /*record*/) { return kNever; },
-                        [&](Bytes records) { append_bytes(recording.records, records); }};
+                        [&](Bytes records) { append_bytes(stream, records); }};
     const auto add_all = [&](Bytes records, const RecordLayout& layout) {
         for_each_record(records, [&](Record record) {
             // An overwrite ring drops records only while it is paused, and that is a gap already.
@@ -178,10 +187,17 @@ Result<Dump> FlightRecorder::dump(Timestamp since) {
     for (const RingCopy& ring : rings) {
         add_all(ring.snapshot.records, ring.layout);
     }
-    add_all(encode_notes(rings, {std::max(choose_start(rings), since), end}),
-            RecordLayout{describe_note_event().attributes});
+    const auto span = sources_.history().span;
+    const Interval window{std::max(choose_start(rings), span ? end - *span : kTimeZero), end};
+    add_all(encode_notes(rings, window), RecordLayout{describe_note_event().attributes});
     sorter.flush();
-    encoder.append_to(recording.records, name_samples(recording.records), end);
+    encoder.append_to(stream, name_samples(stream), end);
+    Dump recording{encode_recording_header(sources_.events()), {}, describe_shortfall(window)};
+    if (recording.shortfall) {
+        encoder.append_to(
+            stream, Notes{SourceStatus{"history", Availability::on, *recording.shortfall}}, end);
+    }
+    recording.add(std::move(stream));
     return recording;
 }
 

@@ -24,7 +24,7 @@ public:
     Result<> set_paused(ChannelKind channel, bool paused) override;
     Result<> mark(std::string text) override;
     Result<> set_attention(const AttentionList& list) override;
-    Result<Dump> dump(Timestamp since) override;
+    Result<Dump> dump() override;
 
 private:
     struct DatedNotes {
@@ -43,6 +43,7 @@ private:
     Result<std::vector<RingCopy>> copy_rings();
     [[nodiscard]] Notes name_samples(Bytes records) const;
     [[nodiscard]] Timestamp choose_start(const std::vector<RingCopy>& rings) const;
+    [[nodiscard]] std::optional<std::string> describe_shortfall(Interval held) const;
     [[nodiscard]] ByteBuffer encode_notes(const std::vector<RingCopy>& rings,
                                           Interval window) const;
 

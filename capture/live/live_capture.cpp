@@ -11,6 +11,15 @@
 #include "sources/presents/frame_fifo.h"
 
 namespace ringside {
+namespace {
+
+Duration cpu_time_of(const std::function<void()>& work) {
+    const Duration before = thread_cpu_time();
+    work();
+    return thread_cpu_time() - before;
+}
+
+}  // namespace
 
 class LiveCapture::DecodingSink final : public RecordSink {
 public:
@@ -33,10 +42,8 @@ LiveCapture::LiveCapture(LiveSources sources, const LiveUses& uses)
       decoders_(uses.timeline),
       symboliser_(sources_.symbol_options()),
       decoding_(std::make_unique<DecodingSink>(decoders_)) {
-    sources_.counters()->set_inspector([this](const Reader& reader) {
-        const auto lock = pump_->hold();
-        reader(decoders_.model());
-    });
+    sources_.counters()->set_inspector(
+        [this](const Reader& reader) { pump_->visit([&] { reader(decoders_.model()); }); });
 }
 
 Result<std::unique_ptr<LiveCapture>> LiveCapture::create(LiveSources sources,
@@ -76,9 +83,16 @@ Result<> LiveCapture::start() {
     pump_->post_at(first_readings, before);
     const Timestamp opened = pump_->post({WindowOpened{}, SelfUsage{kTimeZero, own_cpu_time()}});
     last_scan_ = opened;
-    pump_->start_thread([this] { shed_if_saturated(); });
+    has_priority_ = sources_.rights()
+                        .raise_priority(pump_->start_thread([this] { after_drain(); }))
+                        .has_value();
     if (FrameFifo* fifo = sources_.frame_fifo()) {
-        fifo->start([this](const Present& present) { relay(present); });
+        const auto tell_of_loss = [this](Timestamp since, std::uint64_t lines) {
+            pump_->post({GapBegan{kTimeZero, kNoCpu, ChannelKind::frames, GapReason::lost, since},
+                         GapEnded{kTimeZero, kNoCpu, ChannelKind::frames,
+                                  lines + std::exchange(presents_dropped_, 0)}});
+        };
+        fifo->start({[this](const Present& present) { relay(present); }, tell_of_loss});
     }
     start_polling();
     symbolising_ = repeat_on_thread("ringside-names", opened + kNamingPeriod,
@@ -112,8 +126,12 @@ Timestamp LiveCapture::follow_machine() {
 
 Result<> LiveCapture::revive(CpuId cpu) {
     std::vector<Channel> fresh = TRY(sources_.open_again(cpu));
-    pump_->drain().unlock();  // The second drain then empties the dead rings.
-    const auto lock = pump_->drain();
+    Result<> outcome;
+    pump_->visit_present([&] { outcome = take_over(cpu, fresh); });  // That empties the dead rings.
+    return outcome;
+}
+
+Result<> LiveCapture::take_over(CpuId cpu, std::vector<Channel>& fresh) {
     for (std::size_t position = 0; position < fresh.size(); ++position) {
         Channel& channel = sources_.channels()[position];
         TRY(fresh[position].set_paused(sources_.states()[channel.kind()] == ChannelState::paused));
@@ -156,26 +174,19 @@ void LiveCapture::start_polling() {
 
 // A short-lived program may take its files with it, so this does not wait for someone to look.
 Timestamp LiveCapture::find_symbols() {
-    const Duration cost_before = thread_cpu_time();
-    {
-        const auto lock = pump_->drain();
-        symboliser_.collect(decoders_.model(), false);
-    }
-    pump_->post(symboliser_.resolve());
-    return monotonic_now() +
-           std::clamp((thread_cpu_time() - cost_before) * 4, kNamingPeriod, 2 * kNamingPeriod);
+    Duration cost{};
+    pump_->visit(
+        [&] { cost = cpu_time_of([this] { symboliser_.collect(decoders_.model(), false); }); });
+    cost += cpu_time_of([this] { pump_->post(symboliser_.resolve()); });
+    return monotonic_now() + std::clamp(cost * 4, kNamingPeriod, 2 * kNamingPeriod);
 }
 
 Timestamp LiveCapture::find_missed_exits() {
-    const Duration cost_before = thread_cpu_time();
-    {
-        const auto lock = pump_->hold();
-        missed_exits_.collect(decoders_.model());
-    }
-    pump_->post(missed_exits_.check());
+    Duration cost{};
+    pump_->visit([&] { cost = cpu_time_of([this] { missed_exits_.collect(decoders_.model()); }); });
+    cost += cpu_time_of([this] { pump_->post(missed_exits_.check()); });
     // With very many threads, look less often: at most 0.1 % of a CPU.
-    return monotonic_now() +
-           std::max(MissedExits::kPeriod, (thread_cpu_time() - cost_before) * 1000);
+    return monotonic_now() + std::max(MissedExits::kPeriod, cost * 1000);
 }
 
 // Counters are cumulative, so a poll that is skipped loses only detail.
@@ -213,10 +224,11 @@ Result<> LiveCapture::stop() {
     for (const Poller& poller : sources_.pollers()) {
         pump_->post(poller.poll(monotonic_now(), true));
     }
+    pump_->visit_present([this] { review_load(); });
     const bool scans = sources_.proc_duty() != ProcDuty::first_names;
     TRY(pump_->close(scans ? scanner_.scan(last_scan_, true) : Notes{}));
     symbolising_ = {};
-    symboliser_.collect(decoders_.model(), true);
+    pump_->visit([this] { symboliser_.collect(decoders_.model(), true); });
     pump_->finish(symboliser_.resolve());
     return {};
 }
@@ -225,13 +237,39 @@ Result<> LiveCapture::read(const Reader& reader) {
     if (!analyses_) {
         return fail("`ringside record` analyses nothing; replay its recording to see it");
     }
-    const auto lock = pump_->drain();
-    reader(decoders_.model());
+    pump_->visit([&] { reader(decoders_.model()); });
     return {};
 }
 
-void LiveCapture::shed_if_saturated() {
-    const auto step = shedder_.review(monotonic_now(), pump_->load());
+void LiveCapture::after_drain() {
+    if (shedder_.is_due(monotonic_now())) {
+        review_load();
+    }
+    catcher_.review(decoders_.model(), recent_);
+    recent_.trim();
+}
+
+void LiveCapture::tell_of_starvation() {
+    const char* fix = has_priority_
+                          ? "it has the highest priority already, so give its cgroup more CPU time"
+                          : "with sudo or --elevate, it gets the priority that it needs";
+    pump_->post({SourceStatus{
+        "load:reader", Availability::unavailable,
+        fmt::format(
+            "records were lost to CPU starvation: ringside's reader was starved, and waited "
+            "{} for a CPU to run for {}; {}",
+            format_duration(shedder_.starvation().waited),
+            format_duration(shedder_.starvation().ran), fix)}});
+}
+
+// It runs on the pump's thread, whose waits it reads.
+void LiveCapture::review_load() {
+    const ScheduleStat own = read_schedule_stat("/proc/thread-self").value_or(ScheduleStat{});
+    const Duration starved_before = shedder_.starvation().waited;
+    const auto step = shedder_.review(monotonic_now(), {pump_->losses(), own.run, own.wait});
+    if (shedder_.starvation().waited > starved_before) {
+        tell_of_starvation();
+    }
     if (step && change_channel(step->channel, step->sheds, GapReason::shed) && step->sheds) {
         pump_->post({SourceStatus{fmt::format("load:{}", kChannelNames[step->channel]),
                                   Availability::unavailable,
@@ -241,14 +279,18 @@ void LiveCapture::shed_if_saturated() {
 }
 
 ChannelStates LiveCapture::channel_states() const {
-    const auto lock = pump_->hold();
-    return sources_.states();
+    ChannelStates states;
+    pump_->visit([&] { states = sources_.states(); });
+    return states;
 }
 
 Result<> LiveCapture::set_paused(ChannelKind channel, bool paused) {
-    const auto lock = pump_->hold();
-    shedder_.let_go(channel);
-    return change_channel(channel, paused, GapReason::paused);
+    Result<> outcome;
+    pump_->visit([&] {
+        shedder_.let_go(channel);
+        outcome = change_channel(channel, paused, GapReason::paused);
+    });
+    return outcome;
 }
 
 // A gap must cover the whole pause: it is dated before the pause, and ends after the resumption.
@@ -268,8 +310,8 @@ Result<> LiveCapture::mark(std::string text) {
 }
 
 Result<> LiveCapture::set_attention(const AttentionList& list) {
-    const auto lock = pump_->hold();
-    decoders_.timeline().set_attention(list);
+    pump_->post(notes_of(list));
+    pump_->visit_present([] {});
     return {};
 }
 
@@ -279,36 +321,86 @@ Result<> LiveCapture::choose_counter(const CounterChosen& choice) {
     return {};
 }
 
-Result<Dump> LiveCapture::dump(Timestamp since) {
+RecentRecords::Limits LiveCapture::history_limits() const {
+    // An event is told a moment after it has ended, and must still be there then.
+    constexpr Duration kTimeToTell = 1s;
+    RecentRecords::Limits limits{sources_.history().span.value_or(HistoryLimits::kDefaultSpan),
+                                 sources_.history().bytes};
+    for (const Trigger& trigger : decoders_.model().options.triggers) {
+        limits.least_span = std::max(limits.least_span, trigger.threshold + kTimeToTell);
+        limits.span = std::max(limits.span, catcher_.rules().before + limits.least_span);
+    }
+    return limits;
+}
+
+// It runs in a job of the pump's.
+Dump LiveCapture::make_dump(const Stretch& records, Interval wanted) {
+    const Model& model = decoders_.model();
+    const NoteEncoder encoder = sources_.note_encoder();
+    Dump dump{encode_recording_header(sources_.events())};
+    if (!records.has_beginning) {
+        Notes opening = sources_.preamble();
+        std::ranges::move(checkpoint_of(model, records.interval.start),
+                          std::back_inserter(opening));
+        opening.emplace_back(WindowOpened{});
+        ByteBuffer encoded;
+        encoder.append_to(encoded, opening, records.interval.start);
+        dump.add(std::move(encoded));
+    }
+    std::ranges::copy(records.blocks, std::back_inserter(dump.blocks));
+
+    wanted.start = std::max(wanted.start, model.window.elapsed().start);
+    Notes closing;
+    const bool lacks_start = !records.has_beginning && records.interval.start > wanted.start;
+    if (lacks_start || records.interval.end < wanted.end) {
+        const bool is_too_old = wanted.length() > history_limits().span + catcher_.rules().after;
+        dump.shortfall = fmt::format(
+            "the dump is shorter than was asked for, with {} of {}; raise {}",
+            format_duration(records.interval.within(wanted).length()),
+            format_duration(wanted.length()),
+            is_too_old ? "--history and --history-memory"
+                       : "--history-memory, which is " +
+                             format_bytes(static_cast<double>(sources_.history().bytes)));
+        closing.emplace_back(SourceStatus{"history", Availability::on, *dump.shortfall});
+    }
+    closing.emplace_back(WindowClosed{});
+    ByteBuffer encoded;
+    encoder.append_to(encoded, closing, records.interval.end);
+    dump.add(std::move(encoded));
+    return dump;
+}
+
+Result<Dump> LiveCapture::dump() {
     if (!analyses_) {
         return fail("everything is being recorded already; for dumps, use `record --flight`");
     }
-    // Touching new memory takes longer than the copy, so that is done before the lock is taken.
-    constexpr std::size_t kRoomForEnds = 4096;  // Of rounds, and of the window.
-    ByteBuffer room(RecentRecords::kByteLimit + kRoomForEnds);
-    room.clear();
+    Dump dump;
+    pump_->visit_present([&] {
+        const Timestamp now = decoders_.model().window.elapsed().end;
+        const Interval wanted{now - sources_.history().span.value_or(HistoryLimits::kDefaultSpan),
+                              now};
+        dump = make_dump(recent_.since(wanted.start), wanted);
+    });
+    return dump;
+}
 
-    pump_->drain().unlock();  // The second drain then reaches the present.
-    auto lock = pump_->drain();
-    RecentRecords::Copy past = recent_.copy_since(since, std::move(room));
-    const std::vector<EventDescription> events = sources_.events();
-    // Where the stream's beginning is gone, a checkpoint takes its place.
-    Notes opening;
-    if (past.start) {
-        opening = sources_.preamble();
-        std::ranges::move(checkpoint_of(decoders_.model(), *past.start),
-                          std::back_inserter(opening));
-        opening.emplace_back(WindowOpened{});
-    }
-    const NoteEncoder encoder = sources_.note_encoder();
-    lock.unlock();
+void LiveCapture::set_trigger_rules(const TriggerRules& rules) {
+    pump_->visit([&] {
+        catcher_.set_rules(rules);
+        recent_.set_limits(history_limits());
+    });
+}
 
-    Dump recording{encode_recording_header(events)};
-    encoder.append_to(recording.records, opening, past.start.value_or(kTimeZero));
-    recording.records.reserve(recording.records.size() + past.records.size() + kRoomForEnds);
-    append_bytes(recording.records, past.records);
-    encoder.append_to(recording.records, Notes{WindowClosed{}}, past.end);
-    return recording;
+std::vector<CaughtEvent> LiveCapture::take_caught(bool is_last) {
+    std::vector<CaughtEvent> events;
+    pump_->visit([&] {
+        catcher_.review(decoders_.model(), recent_);
+        while (const auto caught = catcher_.take(decoders_.model(), is_last)) {
+            recent_.flush();
+            events.push_back({caught->alarm, make_dump(*caught->records, caught->wanted)});
+        }
+    });
+    return events;
 }
 
 }  // namespace ringside

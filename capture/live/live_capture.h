@@ -1,6 +1,7 @@
 // A capture of this machine, now: its sources, the pump, and whatever the records are wanted for.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <thread>
@@ -10,6 +11,8 @@
 #include "capture/live/pump.h"
 #include "capture/live/recent_records.h"
 #include "capture/live/recording_writer.h"
+#include "capture/live/shedder.h"
+#include "capture/live/trigger_catcher.h"
 #include "sources/proc/missed_exits.h"
 
 namespace ringside {
@@ -45,16 +48,23 @@ public:
     [[nodiscard]] CounterChoices counters() const override {
         return sources_.counters()->choices();
     }
-    Result<Dump> dump(Timestamp since) override;
+    Result<Dump> dump() override;
+    void set_trigger_rules(const TriggerRules& rules) override;
+    [[nodiscard]] std::vector<CaughtEvent> take_caught(bool is_last) override;
 
 private:
     class DecodingSink;
 
     LiveCapture(LiveSources sources, const LiveUses& uses);
-    void shed_if_saturated();
+    void after_drain();
+    void review_load();
+    void tell_of_starvation();
+    [[nodiscard]] RecentRecords::Limits history_limits() const;
+    [[nodiscard]] Dump make_dump(const Stretch& records, Interval wanted);
     Result<> change_channel(ChannelKind channel, bool paused, GapReason reason);
     Timestamp follow_machine();
     Result<> revive(CpuId cpu);
+    Result<> take_over(CpuId cpu, std::vector<Channel>& fresh);
     void start_polling();
     void relay(Present present);
     Timestamp find_symbols();
@@ -71,9 +81,12 @@ private:
     Decoders decoders_;
     Symboliser symboliser_;
     MissedExits missed_exits_;
-    Shedder shedder_;  // Under the pump's lock.
+    std::atomic<bool> has_priority_ = false;
+    // These are touched only in the pump's jobs.
+    Shedder shedder_;
+    TriggerCatcher catcher_;
     std::unique_ptr<RecordSink> decoding_;
-    RecentRecords recent_;
+    RecentRecords recent_{history_limits()};
     std::unique_ptr<Pump> pump_;
     std::vector<std::jthread> polling_;
     std::jthread symbolising_;

@@ -62,9 +62,22 @@ EventDescription as_recorded(EventDescription event) {
 
 Result<LiveSources> LiveSources::open(const CaptureOptions& options, bool overwrite,
                                       Rights& rights) {
+    if (const Duration offset = clock_offset_of("/proc/self"); offset != 0ns) {
+        return fail(
+            "this time namespace shifts the clock by {:g} s, and the kernel's events are not "
+            "shifted; start ringside outside it, or through `nsenter --time=/proc/1/ns/time`",
+            seconds_of(offset));
+    }
     raise_limits();
     LiveSources sources{rights};
     sources.command_tree_ = options.command_tree;
+    sources.history_ = options.history;
+    if (options.grouping != Grouping::automatic) {
+        sources.preamble_.emplace_back(GroupingChosen{options.grouping});
+    }
+    if (!options.attention.empty()) {
+        std::ranges::move(notes_of(options.attention), std::back_inserter(sources.preamble_));
+    }
     TRY(sources.choose_cpus(options));
     if (is_in_pid_namespace()) {
         sources.preamble_.emplace_back(InPidNamespace{});

@@ -44,6 +44,8 @@ public:
     [[nodiscard]] const std::shared_ptr<CounterWatch>& counters() const { return polled_.counters; }
     [[nodiscard]] const SymbolOptions& symbol_options() const { return symbol_options_; }
     [[nodiscard]] const std::optional<CommandTree>& command_tree() const { return command_tree_; }
+    [[nodiscard]] const HistoryLimits& history() const { return history_; }
+    [[nodiscard]] Rights& rights() const { return *rights_; }
     // Null if there is none.
     [[nodiscard]] FrameFifo* frame_fifo() const { return frame_fifo_.get(); }
     [[nodiscard]] NoteEncoder note_encoder() const;
@@ -76,6 +78,7 @@ private:
     PolledSources polled_;
     SymbolOptions symbol_options_;
     std::optional<CommandTree> command_tree_;
+    HistoryLimits history_;
     std::shared_ptr<FrameFifo> frame_fifo_;
     ProcDuty proc_duty_ = ProcDuty::first_names;
     Notes preamble_;

@@ -19,12 +19,12 @@ constexpr std::size_t kBacklogBytes = 4 << 20;
 }  // namespace
 
 Pump::Pump(std::vector<Channel>& channels, std::vector<RecordSink*> sinks, NoteEncoder encoder,
-           Doorbell stop_bell)
+           Doorbell bell)
     : channels_(channels),
       encoder_(encoder),
       note_layout_(describe_note_event().attributes),
       sinks_(std::move(sinks)),
-      stop_bell_(std::move(stop_bell)) {
+      bell_(std::move(bell)) {
     for (Channel& channel : channels_) {
         for (Channel::PerCpu& cpu : channel.cpus()) {
             add_ring(channel, cpu);
@@ -78,7 +78,7 @@ void Pump::take_note(const Note& note, Timestamp time) {
 }
 
 void Pump::loss_began(RingName ring, Timestamp time) {
-    ++losses_;
+    ++losses_[ring.channel];
     take_note(GapBegan{time, ring.cpu, ring.channel, GapReason::lost}, time);
 }
 
@@ -105,10 +105,9 @@ void Pump::deliver_until(Timestamp horizon) {
     waiting_notes_.erase(waiting_notes_.begin(), waiting_notes_.end() - std::ssize(notes));
 }
 
-std::unique_lock<std::mutex> Pump::drain() {
-    std::unique_lock lock{mutex_};
+void Pump::drain() {
     if (closed_ || std::ranges::any_of(sinks_, &RecordSink::is_congested)) {
-        return lock;
+        return;
     }
     const Timestamp now = monotonic_now();
     if (now - last_self_usage_ >= kSelfUsagePeriod) {
@@ -117,12 +116,36 @@ std::unique_lock<std::mutex> Pump::drain() {
     const Timestamp horizon = std::max(std::exchange(previous_drain_, now), now - kLongestLag);
     deliver_until(horizon);
     settle(horizon);
-    return lock;
+}
+
+void Pump::visit(const std::function<void()>& job) {
+    std::unique_lock queue{jobs_mutex_};
+    if (!takes_jobs_) {
+        queue.unlock();
+        const std::scoped_lock lock{mutex_};
+        job();
+        return;
+    }
+    std::future<void> done = jobs_.emplace_back(job).get_future();
+    queue.unlock();
+    bell_.ring();
+    done.get();
+}
+
+void Pump::visit_present(const std::function<void()>& job) {
+    visit([] {});
+    visit(job);
+}
+
+std::vector<std::packaged_task<void()>> Pump::take_jobs(bool is_last) {
+    const std::scoped_lock lock{jobs_mutex_};
+    takes_jobs_ = !is_last;
+    return std::exchange(jobs_, {});
 }
 
 std::vector<pollfd> Pump::list_rings() {
     has_new_rings_ = false;
-    std::vector<pollfd> watched{{stop_bell_.fd(), POLLIN, 0}};
+    std::vector<pollfd> watched{{bell_.fd(), POLLIN, 0}};
     for (Channel& channel : channels_) {
         for (const Channel::PerCpu& cpu : channel.cpus()) {
             watched.push_back({cpu.events.front().get(), POLLIN, 0});
@@ -132,55 +155,61 @@ std::vector<pollfd> Pump::list_rings() {
 }
 
 void Pump::watch_rings(const std::stop_token& stop, const std::function<void()>& on_drained) {
-    std::vector<pollfd> watched = [this] {
-        const auto lock = hold();
-        return list_rings();
-    }();
-    while (true) {
-        wait_for_any(watched, kIdlePeriod);
-        if (stop.stop_requested()) {
-            return;
+    std::vector<pollfd> watched;
+    for (bool is_last = false; !is_last;) {
+        if (!watched.empty()) {
+            wait_for_any(watched, kIdlePeriod);
         }
+        if (watched.empty() || watched.front().revents != 0) {
+            bell_.silence();
+        }
+        is_last = stop.stop_requested();
+        std::vector<std::packaged_task<void()>> jobs = take_jobs(is_last);
         // An event whose thread has exited hangs up for good, but its ring can still be read.
         std::erase_if(watched, [](const pollfd& fd) { return (fd.revents & POLLHUP) != 0; });
-        const auto lock = drain();
-        if (has_new_rings_) {
-            watched = list_rings();
-        }
+        const std::scoped_lock lock{mutex_};
+        drain();
         if (!closed_) {
             on_drained();
         }
-    }
-}
-
-Shedder::Load Pump::load() const {
-    Shedder::Load load{losses_};
-    for (Channel& channel : channels_) {
-        for (const Channel::PerCpu& cpu : channel.cpus()) {
-            load.bytes[channel.kind()] += cpu.ring.position();
+        for (std::packaged_task<void()>& job : jobs) {
+            job();
+        }
+        if (has_new_rings_ || watched.empty()) {
+            watched = list_rings();
         }
     }
-    return load;
 }
 
-void Pump::start_thread(std::function<void()> on_drained) {
-    thread_ = std::jthread{[this, on_drained = std::move(on_drained)](const std::stop_token& stop) {
+Tid Pump::start_thread(std::function<void()> on_drained) {
+    std::promise<Tid> started;
+    std::future<Tid> id = started.get_future();
+    std::ignore = take_jobs(false);
+    thread_ = std::jthread{[this, started = std::move(started), on_drained = std::move(on_drained)](
+                               const std::stop_token& stop) mutable {
         pthread_setname_np(pthread_self(), "ringside-pump");
+        started.set_value(Tid{gettid()});
         watch_rings(stop, on_drained);
     }};
+    return id.get();
 }
 
 void Pump::stop_thread() {
     if (thread_.joinable()) {
         thread_.request_stop();
-        stop_bell_.ring();
+        bell_.ring();
         thread_.join();
     }
 }
 
 Result<> Pump::close(Notes last_notes) {
+    Result<> outcome;
+    visit([&] { outcome = close_rings(std::move(last_notes)); });
+    return outcome;
+}
+
+Result<> Pump::close_rings(Notes last_notes) {
     last_notes.emplace_back(SelfUsage{kTimeZero, own_cpu_time()});
-    const std::scoped_lock lock{mutex_};
     const Timestamp end = closed_.emplace(post(last_notes));
     // Disabling an event interrupts its CPU, so whatever was being written there is published.
     for (const Channel& channel : channels_) {

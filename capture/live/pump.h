@@ -1,16 +1,17 @@
 // Drains the rings, puts their records and ringside's notes in time order, and hands them on.
 //
-// Whoever wants fresh data calls drain(). The pump's own thread sleeps on the rings' watermarks and
-// drains them when they fill in between, so that a slow or stalled display loses nothing.
+// The pump's own thread sleeps on the rings' watermarks, so that a slow or stalled display loses
+// nothing. Whoever wants fresh data calls visit(), and that work is done on the same thread: it has
+// a high priority, and must never wait for a lock whose holder is waiting for a CPU.
 #pragma once
 
+#include <future>
 #include <mutex>
 #include <thread>
 #include <vector>
 
 #include "base/system/doorbell.h"
 #include "capture/live/record_sink.h"
-#include "capture/live/shedder.h"
 #include "capture/recording/notes.h"
 #include "perf/rings/channel.h"
 #include "perf/rings/ring_merger.h"
@@ -21,7 +22,7 @@ class Pump final : private MergedStream {
 public:
     // The channels and the sinks must outlive the pump.
     Pump(std::vector<Channel>& channels, std::vector<RecordSink*> sinks, NoteEncoder encoder,
-         Doorbell stop_bell);
+         Doorbell bell);
     Pump(const Pump&) = delete;
     Pump& operator=(const Pump&) = delete;
     ~Pump() override;
@@ -35,22 +36,21 @@ public:
     // Whether notes are piling up because a sink is congested.
     [[nodiscard]] bool has_backlog();
 
-    // The thread calls `on_drained` after each of its drains, with the lock held.
-    void start_thread(std::function<void()> on_drained);
+    // The thread calls `on_drained` after each of its drains. Returns its id.
+    Tid start_thread(std::function<void()> on_drained);
 
-    // The caller holds the lock.
-    [[nodiscard]] Shedder::Load load() const;
+    // Drains the rings, and runs `job` before anything else can touch them or the sinks. Any thread
+    // may call it, but not from inside a job. Before the thread starts and after it ends, nothing
+    // is drained.
+    void visit(const std::function<void()>& job);
+    // A drain leaves the newest records for the next. With this one, none from before the call.
+    void visit_present(const std::function<void()>& job);
 
-    // Returns with the lock held, so that the caller can read what the sinks have made.
-    [[nodiscard]] std::unique_lock<std::mutex> drain();
-
-    // The lock alone.
-    [[nodiscard]] std::unique_lock<std::mutex> hold() { return std::unique_lock{mutex_}; }
-
-    // Starts to read a ring that has been opened since the start. The caller holds the lock.
+    // These three are for inside a job, or `on_drained`.
+    [[nodiscard]] const EnumArray<ChannelKind, std::int64_t>& losses() const { return losses_; }
+    // Starts to read a ring that has been opened since the start.
     void add_ring(const Channel& channel, Channel::PerCpu& cpu);
-
-    // See RingMerger. The caller holds the lock.
+    // See RingMerger.
     void excuse_pause(ChannelKind channel) { merger_.excuse_pause(channel, monotonic_now()); }
 
     // Closes the window now, after `last_notes`, and delivers all that is left inside it.
@@ -66,6 +66,9 @@ private:
     void settle(Timestamp horizon);
     void take_note(const Note& note, Timestamp time);
     void deliver_until(Timestamp horizon);
+    void drain();
+    [[nodiscard]] Result<> close_rings(Notes last_notes);
+    [[nodiscard]] std::vector<std::packaged_task<void()>> take_jobs(bool is_last);
     [[nodiscard]] std::vector<pollfd> list_rings();
     void watch_rings(const std::stop_token& stop, const std::function<void()>& on_drained);
     void stop_thread();
@@ -77,17 +80,21 @@ private:
     std::mutex posted_mutex_;  // Guards only `posted_`, so posting never waits for a drain.
     ByteBuffer posted_;
 
+    std::mutex jobs_mutex_;  // Guards the two below.
+    std::vector<std::packaged_task<void()>> jobs_;
+    bool takes_jobs_ = false;  // Before and after its thread, callers do their jobs themselves.
+
     std::mutex mutex_;  // Guards the rings, the sinks and all below.
     std::vector<RecordSink*> sinks_;
     RingMerger merger_{*this};
     ByteBuffer waiting_notes_;
-    std::int64_t losses_ = 0;
+    EnumArray<ChannelKind, std::int64_t> losses_{};
     bool has_new_rings_ = false;
     Timestamp previous_drain_ = kTimeZero;
     Timestamp last_self_usage_ = kTimeZero;
     std::optional<Timestamp> closed_;
 
-    Doorbell stop_bell_;
+    Doorbell bell_;
     std::jthread thread_;
 };
 

@@ -7,54 +7,86 @@
 namespace ringside {
 namespace {
 
-constexpr Duration kChunkSpan = 1s;
-constexpr std::size_t kChunkBytes = 512 << 10;
+constexpr Duration kBlockSpan = 1s;
+constexpr std::size_t kBlockBytes = 256 << 10;
+// Packing must leave the pump time for the rings. What comes faster than this is kept as it is.
+constexpr std::int64_t kBytesPackedASecond = 24 << 20;
 
 }  // namespace
 
-void RecentRecords::take(Bytes records) {
-    while (!records.empty()) {
-        const std::size_t place = taken_ % kByteLimit;
-        const Bytes part = records.first(std::min(records.size(), kByteLimit - place));
-        if (taken_ < kByteLimit) {
-            append_bytes(ring_, part);
-        } else {
-            std::memcpy(&ring_[place], part.data(), part.size());
-        }
-        taken_ += part.size();
-        records = records.subspan(part.size());
-    }
-}
-
 void RecentRecords::settle(Timestamp horizon) {
-    end_ = horizon;
-    Boundary& last = boundaries_.back();
-    last.time = std::min(last.time, horizon);
-    if (horizon - last.time >= kChunkSpan || taken_ - last.position >= kChunkBytes) {
-        boundaries_.push_back({horizon, taken_});
-    }
-    while (boundaries_.size() > 1 && (taken_ - boundaries_[0].position > kByteLimit ||
-                                      horizon - boundaries_[1].time > kSpan)) {
-        boundaries_.pop_front();
+    filled_ = {std::min(filled_.start, horizon), horizon};
+    if (filled_.length() >= kBlockSpan || filling_.size() >= kBlockBytes) {
+        flush();
     }
 }
 
-RecentRecords::Copy RecentRecords::copy_since(Timestamp since, ByteBuffer room) const {
-    const auto later = std::ranges::upper_bound(boundaries_, since, {}, &Boundary::time);
-    const auto first = later == boundaries_.begin() ? later : std::prev(later);
-    Copy copy{std::move(room), first->position != 0 ? std::optional{first->time} : std::nullopt,
-              end_};
-    ByteBuffer& stream = copy.records;
-    for (auto boundary = first; boundary != boundaries_.end(); ++boundary) {
-        const std::uint64_t size =
-            (std::next(boundary) == boundaries_.end() ? taken_ : std::next(boundary)->position) -
-            boundary->position;
-        const Bytes ahead = Bytes{ring_}.subspan(boundary->position % kByteLimit);
-        append_bytes(stream, ahead.first(std::min(size, ahead.size())));
-        append_bytes(stream, Bytes{ring_}.first(size - std::min(size, ahead.size())));
-        append_round_end(stream);
+SharedBlock RecentRecords::make_block() {
+    ByteBuffer packed;
+    if (packing_paid_until_ > filled_.end + kBlockSpan ||
+        !compressor_.append_frame(packed, filling_)) {
+        return std::make_shared<RecordBlock>(RecordBlock{filling_});
     }
-    return copy;
+    packing_paid_until_ = std::max(packing_paid_until_, filled_.start) +
+                          Duration{1s} * std::ssize(filling_) / kBytesPackedASecond;
+    packed.shrink_to_fit();
+    return std::make_shared<RecordBlock>(RecordBlock{std::move(packed), true});
+}
+
+void RecentRecords::flush() {
+    if (filled_.start == kNever || (filled_.empty() && filling_.empty())) {
+        return;
+    }
+    append_round_end(filling_);
+    const SharedBlock block = make_block();
+    entries_.push_back({filled_, block});
+    bytes_ += block->bytes.size();
+    for (Pin& pin : pins_) {
+        if (const auto stretch = pin.stretch.lock()) {
+            stretch->blocks.push_back(block);
+            stretch->interval.end = filled_.end;
+            pin.growth += block->bytes.size();
+        }
+    }
+    std::erase_if(pins_, [this](const Pin& pin) {
+        return pin.stretch.expired() || pin.growth > limits_.bytes;
+    });
+    filling_.clear();
+    filled_.start = filled_.end;
+}
+
+void RecentRecords::trim() {
+    while (entries_.size() > 1) {
+        const Duration age = filled_.end - entries_.front().interval.end;
+        if (age <= limits_.span + kBlockSpan &&
+            (bytes_ <= limits_.bytes || age < limits_.least_span)) {
+            return;
+        }
+        bytes_ -= entries_.front().block->bytes.size();
+        entries_.pop_front();
+        has_beginning_ = false;
+    }
+}
+
+Stretch RecentRecords::since(Timestamp since) {
+    flush();
+    if (entries_.empty()) {
+        return {{filled_.end, filled_.end}, true};
+    }
+    const auto later = std::ranges::upper_bound(
+        entries_, since, {}, [](const Entry& entry) { return entry.interval.start; });
+    const auto first = later == entries_.begin() ? later : std::prev(later);
+    Stretch stretch{{first->interval.start, filled_.end},
+                    has_beginning_ && first == entries_.begin()};
+    std::ranges::transform(first, entries_.end(), std::back_inserter(stretch.blocks),
+                           &Entry::block);
+    return stretch;
+}
+
+std::shared_ptr<const Stretch> RecentRecords::pin(Timestamp since) {
+    auto stretch = std::make_shared<Stretch>(this->since(since));
+    pins_.push_back({stretch});
+    return stretch;
 }
 
 }  // namespace ringside

@@ -1,45 +1,67 @@
-// Remembers the last half minute of the pump's records, so that it can be saved on request.
+// Remembers the latest of the pump's records, compressed, so that they can be saved on request.
 #pragma once
 
 #include <deque>
 
 #include "capture/live/record_sink.h"
-#include "capture/recording/notes.h"
+#include "capture/recording/compression.h"
+#include "capture/recording/dump.h"
 
 namespace ringside {
 
+// An unbroken part of the stream.
+struct Stretch {
+    Interval interval{};
+    bool has_beginning = false;  // It starts where the stream does.
+    std::vector<SharedBlock> blocks{};
+};
+
 class RecentRecords final : public RecordSink {
 public:
-    // Whichever is reached first.
-    static constexpr Duration kSpan = 30s;
-    static constexpr std::size_t kByteLimit = 12 << 20;
+    struct Limits {
+        Duration span;
+        std::size_t bytes;
+        Duration least_span{};  // This much is kept even if it takes more memory.
+    };
 
-    RecentRecords() { ring_.reserve(kByteLimit); }
+    explicit RecentRecords(Limits limits) : limits_(limits) {}
 
-    void take(Bytes records) override;
+    void take(Bytes records) override { append_bytes(filling_, records); }
     void settle(Timestamp horizon) override;
 
-    // A copy of them, which can be encoded without the pump's lock.
-    struct Copy {
-        ByteBuffer records;
-        std::optional<Timestamp> start;  // Set if the stream's beginning is not among them.
-        Timestamp end;
-    };
+    void set_limits(Limits limits) { limits_ = limits; }
+    // Forgets what is beyond the limits. Pin what is needed first.
+    void trim();
 
-    // `room` is an empty buffer whose memory is used.
-    [[nodiscard]] Copy copy_since(Timestamp since, ByteBuffer room) const;
+    // From `since`, or a little earlier, until now, as far as that is still kept.
+    [[nodiscard]] Stretch since(Timestamp since);
+    // The same, but it then grows with the stream, by up to the limit on memory, for as long as it
+    // is held. Call flush() before reading it.
+    [[nodiscard]] std::shared_ptr<const Stretch> pin(Timestamp since);
+    void flush();
 
 private:
-    // Where a drain ended, so that a dump can start there. Positions count all bytes ever taken.
-    struct Boundary {
-        Timestamp time;
-        std::uint64_t position;
+    struct Entry {
+        Interval interval;
+        SharedBlock block;
     };
 
-    ByteBuffer ring_;
-    std::uint64_t taken_ = 0;
-    std::deque<Boundary> boundaries_{{kNever, 0}};
-    Timestamp end_ = kTimeZero;
+    struct Pin {
+        std::weak_ptr<Stretch> stretch;
+        std::size_t growth = 0;
+    };
+
+    [[nodiscard]] SharedBlock make_block();
+
+    Limits limits_;
+    ByteBuffer filling_;
+    Interval filled_{kNever, kTimeZero};
+    std::deque<Entry> entries_;
+    std::size_t bytes_ = 0;
+    bool has_beginning_ = true;
+    std::vector<Pin> pins_;
+    Compressor compressor_;
+    Timestamp packing_paid_until_ = kTimeZero;
 };
 
 }  // namespace ringside

@@ -1,36 +1,41 @@
 #include "capture/live/shedder.h"
 
-#include <numeric>
+#include <algorithm>
 #include <utility>
 
 namespace ringside {
 
-std::optional<ChannelKind> Shedder::choose(const Load& load) const {
-    const auto bytes_of_late = [&](ChannelKind channel) {
-        return load.bytes[channel] - before_.bytes[channel];
-    };
-    const std::vector<ChannelKind> order = channels_in_shedding_order();
-    const std::uint64_t all = std::transform_reduce(order.begin(), order.end(), std::uint64_t{},
-                                                    std::plus{}, bytes_of_late);
-    const auto found = std::ranges::find_if(order, [&](ChannelKind channel) {
-        return 10 * bytes_of_late(channel) > all && std::ranges::count(shed_, channel) == 0;
-    });
-    return found == order.end() ? std::nullopt : std::optional{*found};
+std::optional<ChannelKind> Shedder::choose(const Channels& losing) const {
+    for (const ChannelKind channel : channels_in_shedding_order()) {
+        if (losing[channel] && were_losing_[channel] && std::ranges::count(shed_, channel) == 0) {
+            return channel;
+        }
+    }
+    return std::nullopt;
 }
 
 std::optional<Shedder::Step> Shedder::review(Timestamp now, const Load& load) {
-    if (now - reviewed_ < kPeriod) {
-        return std::nullopt;
-    }
+    constexpr Duration kHarmlessWait = 10ms;
     reviewed_ = now;
-    const bool is_losing = load.losses > before_.losses;
-    const auto victim =
-        std::exchange(was_losing_, is_losing) && is_losing ? choose(load) : std::nullopt;
-    before_ = load;
+    const Load before = std::exchange(before_, load);
+    Channels losing{};
+    for (const ChannelKind channel : kEvery<ChannelKind>) {
+        losing[channel] = load.losses[channel] > before.losses[channel];
+    }
+    const bool is_losing = losing != Channels{};
+    const Duration ran = load.ran - before.ran;
+    const Duration waited = load.waited - before.waited;
+    if (is_losing && waited > std::max(ran, kHarmlessWait)) {
+        starvation_.ran += ran;
+        starvation_.waited += waited;
+        losing = {};
+    }
+    const std::optional<ChannelKind> victim = choose(losing);
+    were_losing_ = losing;
     if (victim) {
         rest_ = now - changed_ < 2 * kFirstRest ? std::min(2 * rest_, kLongestRest) : kFirstRest;
         changed_ = now;
-        was_losing_ = false;
+        were_losing_ = {};
         shed_.push_back(*victim);
         return Step{*victim, true};
     }

@@ -12,6 +12,8 @@ namespace {
 constexpr int kLevel = 1;
 // A record's size has 16 bits. This much fits even if it does not shrink at all.
 constexpr std::size_t kChunk = 60000;
+// perf unpacks each record into a buffer of this size, which must be a whole number of pages.
+constexpr std::uint32_t kUnpackingBuffer = 30 * 4096;
 // Real recordings shrink to a twentieth at best.
 constexpr std::uint64_t kLargestRatio = 500;
 
@@ -20,21 +22,31 @@ constexpr std::uint64_t kLargestRatio = 500;
 void Compressor::append_announcement(ByteBuffer& stream) {
     constexpr std::uint32_t kZstd = 1;
     // A version, the method, its level, the ratio, the size of perf's buffer, and padding.
-    constexpr std::array<std::uint32_t, 6> kFields{0, kZstd, kLevel, 0, 2 * kChunk, 0};
+    constexpr std::array<std::uint32_t, 6> kFields{0, kZstd, kLevel, 0, kUnpackingBuffer, 0};
     append(stream, perf_event_header{perf_data::kFeature, 0, 16 + sizeof kFields});
     append(stream, perf_data::kCompressionFeature);
     append(stream, kFields);
 }
 
 Result<> Compressor::append_compressed(ByteBuffer& stream, Bytes records) {
+    return append_pieces(stream, records, ZSTD_e_flush);
+}
+
+Result<> Compressor::append_frame(ByteBuffer& stream, Bytes records) {
+    ZSTD_CCtx_reset(context_.get(), ZSTD_reset_session_only);
+    ZSTD_CCtx_setPledgedSrcSize(context_.get(), records.size());  // It then needs less memory.
+    return append_pieces(stream, records, ZSTD_e_end);
+}
+
+Result<> Compressor::append_pieces(ByteBuffer& stream, Bytes records, ZSTD_EndDirective last) {
     ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, kLevel);
     while (!records.empty()) {
         const std::size_t start = stream.size();
         stream.resize(start + UINT16_MAX);
         ZSTD_inBuffer input{records.data(), std::min(records.size(), kChunk), 0};
         ZSTD_outBuffer output{&stream[start], UINT16_MAX, sizeof(perf_event_header)};
-        const std::size_t left =
-            ZSTD_compressStream2(context_.get(), &output, &input, ZSTD_e_flush);
+        const std::size_t left = ZSTD_compressStream2(
+            context_.get(), &output, &input, input.size == records.size() ? last : ZSTD_e_flush);
         if (left != 0) {
             return fail("zstd cannot compress: {}", ZSTD_getErrorName(left));
         }

@@ -18,8 +18,12 @@ public:
 
     // All of `records` can be unpacked from what this appends, with nothing that comes later.
     [[nodiscard]] Result<> append_compressed(ByteBuffer& stream, Bytes records);
+    // The same in a frame of its own, which needs nothing that came before either.
+    [[nodiscard]] Result<> append_frame(ByteBuffer& stream, Bytes records);
 
 private:
+    Result<> append_pieces(ByteBuffer& stream, Bytes records, ZSTD_EndDirective last);
+
     Owned<ZSTD_CCtx, ZSTD_freeCCtx> context_{ZSTD_createCCtx()};
 };
 

@@ -23,7 +23,7 @@ inline auto fields(Coverage& note) {
     return std::tie(note.switches, note.waits, note.own_switches, note.polled,
                     note.user_only_period, note.only_some_cpus, note.gpu_waits, note.migrations,
                     note.interrupts, note.guests, note.halts, note.quotas, note.relayed_presents,
-                    note.polled_presents);
+                    note.polled_presents, note.hides_quotas);
 }
 
 inline auto fields(CpuListed& note) {
@@ -192,6 +192,14 @@ inline auto fields(CommandEnded& note) {
 
 inline auto fields(XenDomainEnded& note) {
     return std::tie(note.domain);
+}
+
+inline auto fields(GroupingChosen& note) {
+    return std::tie(note.grouping);
+}
+
+inline auto fields(AttentionChosen& note) {
+    return std::tie(note.starts_list, note.domain, note.attention);
 }
 
 }  // namespace ringside

@@ -1,6 +1,5 @@
 #include "capture/recording/recording_format.h"
 
-#include "capture/recording/compression.h"
 #include "capture/recording/perf_data.h"
 #include "capture/recording/tracing_data.h"
 
@@ -64,17 +63,6 @@ ByteBuffer encode_recording_header(std::span<const EventDescription> events) {
         append(stream, perf_event_header{perf_data::kTracingData, 0, 16});
         append(stream, std::uint64_t{data.size()});
         append_bytes(stream, data);
-    }
-    return stream;
-}
-
-Result<ByteBuffer> encode_recording(const Dump& dump, bool compress) {
-    ByteBuffer stream = dump.header;
-    if (compress) {
-        Compressor::append_announcement(stream);
-        TRY(Compressor{}.append_compressed(stream, dump.records));
-    } else {
-        append_bytes(stream, dump.records);
     }
     return stream;
 }

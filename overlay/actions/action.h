@@ -2,10 +2,12 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 
+#include "base/unique_fd.h"
 #include "timeline/events/channel_kind.h"
 #include "timeline/events/domain_events.h"
 #include "widgets/canvas/hud_state.h"
@@ -49,8 +51,15 @@ struct Action {
     }
 };
 
-// Takes the outcome: what to print, or why it failed. It is called once, perhaps on another thread.
-using Reply = std::function<void(const Result<std::string>&)>;
+struct Answer {
+    std::string text{};                // To print.
+    std::string remark{};              // For standard error.
+    std::shared_ptr<UniqueFd> file{};  // To copy to standard output.
+};
+
+// Takes the outcome. It is called once, perhaps on another thread. The error EAGAIN means that
+// nothing was done, and that asking again may work.
+using Reply = std::function<void(const Result<Answer>&)>;
 
 [[nodiscard]] Result<Action> parse_action(std::span<const std::string> words);
 

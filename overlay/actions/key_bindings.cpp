@@ -54,6 +54,21 @@ constexpr std::array kModifierNames{ModifierName{Chord::control, "Ctrl", "ctrl c
                                     ModifierName{Chord::shift, "Shift", "shift"},
                                     ModifierName{Chord::super, "Super", "super win logo"}};
 
+// "shift", or "shift_r" for the right one alone. Zero for any other word.
+unsigned modifier_called(std::string_view word) {
+    Chord::Side side = Chord::either;
+    if (word.ends_with("_l") || word.ends_with("_r")) {
+        side = word.ends_with("_l") ? Chord::left : Chord::right;
+        word.remove_suffix(2);
+    }
+    for (const ModifierName& name : kModifierNames) {
+        if (is_listed(word, name.spellings)) {
+            return Chord::bits_of(name.modifier, side);
+        }
+    }
+    return 0;
+}
+
 }  // namespace
 
 Result<Chord> Chord::parse(std::string_view text, bool modifiers_only) {
@@ -62,14 +77,17 @@ Result<Chord> Chord::parse(std::string_view text, bool modifiers_only) {
     if (is_listed(plain, "none off") && !modifiers_only) {
         return chord;
     }
-    for (const std::string_view part : split(plain, '+')) {
+    const std::vector<std::string_view> parts = split(plain, '+');
+    const bool has_plain_key = std::ranges::any_of(
+        parts, [](std::string_view part) { return modifier_called(trim(part)) == 0; });
+    for (const std::string_view& part : parts) {
         const std::string word{trim(part)};
-        const auto* name = std::ranges::find_if(kModifierNames, [&](const ModifierName& known) {
-            return is_listed(word, known.spellings);
-        });
         const xkb_keysym_t key = xkb_keysym_from_name(word.c_str(), XKB_KEYSYM_CASE_INSENSITIVE);
-        if (name != kModifierNames.end()) {
-            chord.modifiers |= name->modifier;
+        // In "Ctrl+Shift_R", the last is the key.
+        const bool is_key =
+            !has_plain_key && !modifiers_only && &part == &parts.back() && key != XKB_KEY_NoSymbol;
+        if (modifier_called(word) != 0 && !is_key) {
+            chord.modifiers |= modifier_called(word);
         } else if (key == XKB_KEY_NoSymbol || std::exchange(chord.key, key) != 0 ||
                    modifiers_only) {
             return fail("'{}' does not belong in '{}'; write it like {}", word, text,
@@ -86,7 +104,10 @@ Result<Chord> Chord::parse(std::string_view text, bool modifiers_only) {
 std::string Chord::text() const {
     std::string text;
     for (const ModifierName& name : kModifierNames) {
-        text += (modifiers & name.modifier) != 0 ? fmt::format("{}+", name.shown) : "";
+        const auto has = [&](Side side) { return (modifiers >> side & name.modifier) != 0; };
+        text += has(left) ? fmt::format("{}_L+", name.shown) : "";
+        text += has(right) ? fmt::format("{}_R+", name.shown) : "";
+        text += has(either) && !has(left) && !has(right) ? fmt::format("{}+", name.shown) : "";
     }
     std::array<char, 64> name{};
     xkb_keysym_get_name(xkb_keysym_to_upper(key), name.data(), name.size());

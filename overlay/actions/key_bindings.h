@@ -9,11 +9,17 @@ namespace ringside {
 
 struct Chord {
     enum Modifier : std::uint8_t { control = 1, alt = 2, shift = 4, super = 8 };
+    // A modifier of one side has its bit a second time, shifted by this much.
+    enum Side : std::uint8_t { either = 0, left = 4, right = 8 };
+
+    [[nodiscard]] static constexpr unsigned bits_of(Modifier modifier, Side side) {
+        return modifier | unsigned{modifier} << side;
+    }
 
     unsigned modifiers = 0;
     std::uint32_t key = 0;  // A keysym, in lower case. Zero is no key.
 
-    // "Ctrl+Alt+H", "F9" or "none". With `modifiers_only`, "Ctrl+Shift".
+    // "Ctrl+Alt+H", "Shift_R+F12", "F9" or "none". With `modifiers_only`, "Ctrl+Shift".
     static Result<Chord> parse(std::string_view text, bool modifiers_only = false);
     [[nodiscard]] std::string text() const;
     bool operator==(const Chord&) const = default;

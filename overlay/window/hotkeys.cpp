@@ -15,23 +15,21 @@ namespace {
 constexpr std::string_view kUsKeys = "1234567890    qwertyuiop    asdfghjkl     zxcvbnm";
 constexpr unsigned kFirstUsKey = 10;
 
-std::uint8_t modifier_of(KeySym symbol) {
-    switch (symbol) {
-        case XK_Control_L:
-        case XK_Control_R:
-            return Chord::control;
-        case XK_Alt_L:
-        case XK_Alt_R:
-            return Chord::alt;
-        case XK_Shift_L:
-        case XK_Shift_R:
-            return Chord::shift;
-        case XK_Super_L:
-        case XK_Super_R:
-            return Chord::super;
-        default:
-            return 0;
+unsigned modifier_of(KeySym symbol) {
+    struct Pair {
+        Chord::Modifier modifier;
+        KeySym left;
+        KeySym right;
+    };
+    constexpr std::array kPairs{
+        Pair{Chord::control, XK_Control_L, XK_Control_R}, Pair{Chord::alt, XK_Alt_L, XK_Alt_R},
+        Pair{Chord::shift, XK_Shift_L, XK_Shift_R}, Pair{Chord::super, XK_Super_L, XK_Super_R}};
+    for (const auto& [modifier, left, right] : kPairs) {
+        if (symbol == left || symbol == right) {
+            return Chord::bits_of(modifier, symbol == left ? Chord::left : Chord::right);
+        }
     }
+    return 0;
 }
 
 }  // namespace

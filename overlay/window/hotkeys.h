@@ -40,7 +40,7 @@ private:
     XConnection* grabber_ = nullptr;
     bool lost_ = false;
     int extension_ = 0;
-    std::array<std::uint8_t, 256> modifiers_down_{};  // By keycode.
+    std::array<unsigned, 256> modifiers_down_{};  // By keycode.
 };
 
 }  // namespace ringside

@@ -59,7 +59,13 @@ struct DerivedValue {
 [[nodiscard]] std::string name_of_holder(DomainIndex holder);
 
 // `domains` is the model's table, or a snapshot's.
-[[nodiscard]] std::vector<Delay> delays_in(const auto& domains, const Tallies& tallies) {
+[[nodiscard]] std::vector<Delay> delays_in(const auto& domains, Tallies tallies,
+                                           const Known& known) {
+    if (!known[Quantity::all_quotas]) {
+        tallies.rekey<DomainIndex>(TallyKind::delay, [](DomainIndex holder) {
+            return holder == kIdleHolder ? kUnknownHolder : holder;
+        });
+    }
     std::vector<Delay> delays;
     for (const auto& [key, tally] : tallies.of(TallyKind::delay)) {
         const auto holder = static_cast<DomainIndex>(key.id);

@@ -8,6 +8,21 @@ namespace {
 // A frame that is at least this full is held back by what fills it.
 constexpr double kBoundShare = 0.8;
 
+std::optional<std::string_view> bottleneck_of(const FrameTotals& totals) {
+    const auto share = [](Duration part, Duration whole) {
+        return whole > 0ns ? seconds_of(part) / seconds_of(whole) : 0;
+    };
+    const double cpu = share(totals.cpu, totals.cpu_watched);
+    const double gpu = share(totals.gpu, totals.gpu_watched);
+    if (gpu > kBoundShare && gpu >= cpu) {
+        return "gpu";
+    }
+    if (cpu > kBoundShare) {
+        return "cpu";
+    }
+    return known_if<std::string_view>(cpu > 0 && totals.gpu_watched > 0ns, "waiting");
+}
+
 StreamSummary summarise_stream(const StreamSnapshot& stream) {
     FrameTotals sums = stream.totals;
     if (stream.freeze) {
@@ -16,6 +31,7 @@ StreamSummary summarise_stream(const StreamSnapshot& stream) {
     }
     StreamSummary summary{stream.who,    stream.source,    stream.in_workload,
                           sums.presents, figures_of(sums), sums.stutters};
+    summary.has_gaps = stream.has_gaps;
     for (const StutterFacts& stutter : stream.stutters) {
         summary.stutters.push_back(put_into_words(stutter));
     }
@@ -68,12 +84,13 @@ FrameFigures figures_of(const FrameTotals& totals) {
         figures.longest = frames > 0 ? length : figures.longest;
         passed += frames;
     }
-    figures.gpu = known_if(totals.gpu_frames > 0, totals.gpu / count);
-    if (totals.gpu > totals.time * kBoundShare && totals.gpu >= totals.cpu) {
-        figures.bound_by = "gpu";
-    } else if (totals.cpu > 0ns) {
-        figures.bound_by = totals.cpu > totals.time * kBoundShare ? "cpu" : "waiting";
-    }
+    figures.gpu = known_if(totals.gpu_frames > 0,
+                           totals.gpu / std::max<std::int64_t>(totals.gpu_watched_frames, 1));
+    figures.bound_by = bottleneck_of(totals);
+    figures.known = totals.time;
+    figures.cpu_known = std::min(totals.cpu_watched, totals.time);
+    figures.gpu_known = totals.gpu_frames > 0 ? std::min(totals.gpu_watched, totals.time) : 0ns;
+    figures.has_gpu_gaps = totals.gpu_hidden_frames > 0;
     return figures;
 }
 

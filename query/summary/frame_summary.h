@@ -16,6 +16,11 @@ struct FrameFigures {
     std::optional<Duration> longest{};
     std::optional<Duration> gpu{};               // Of an average frame.
     std::optional<std::string_view> bound_by{};  // "cpu", "gpu" or "waiting".
+    // The lengths of the frames that were seen, and of those whose CPU and GPU time were too.
+    Duration known{};
+    Duration cpu_known{};
+    Duration gpu_known{};
+    bool has_gpu_gaps = false;
 
     [[nodiscard]] std::optional<double> low_fps() const {
         return p99 && *p99 > 0ns ? std::optional{1 / seconds_of(*p99)} : std::nullopt;
@@ -31,6 +36,7 @@ struct StreamSummary {
     std::int64_t stutter_count;
     std::vector<StutterSummary> stutters{};
     std::vector<SlowdownSummary> slowdowns{};
+    bool has_gaps = false;  // Some of its presents may have been missed.
 };
 
 struct StreamSnapshot {
@@ -38,6 +44,7 @@ struct StreamSnapshot {
     FrameSource source{};
     bool in_workload = false;
     FrameTotals totals{};
+    bool has_gaps = false;
     std::vector<StutterFacts> stutters{};
     std::optional<StutterFacts> freeze{};  // It is not in the totals.
     std::vector<SlowdownFacts> slowdowns{};

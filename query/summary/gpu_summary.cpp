@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "query/summary/known_time.h"
 #include "query/summary/snapshot.h"
 #include "timeline/model.h"
 
@@ -84,7 +85,11 @@ EngineSummary summarise_engine(const Snapshot& snapshot, EngineIndex index) {
     const EngineTotals& sums = engine.totals;
     const bool is_polled = engine.quality == Quality::polled;
     const bool is_traced = engine.quality == Quality::traced;
-    const bool knows_time = engine.quality && (!is_polled || sums.polled > 0ns);
+    const Duration busy = std::min(sums.all.busy / engine.capacity, snapshot.window.length());
+    const Duration known =
+        is_polled ? sums.polled : std::max(known_anywhere(snapshot, ChannelKind::gpu), busy);
+    const bool knows_time =
+        engine.quality && (known > 0ns || (!is_polled && snapshot.window.empty()));
     const auto work_of = [&](const EngineUse& use, bool knows_submitter) {
         return WorkSummary{known_if(knows_time, use.busy), engine.jobs_of(use),
                            known_if(knows_submitter && use.queued > 0ns, use.queued),
@@ -100,7 +105,8 @@ EngineSummary summarise_engine(const Snapshot& snapshot, EngineIndex index) {
         .event_wait = known_if(engine.has_stalls, sums.event_wait),
         .semaphore_wait = known_if(engine.has_stalls, sums.semaphore_wait),
         .context_switches = known_if(is_traced && engine.counts_switches, sums.context_switches),
-        .clients = {}};
+        .clients = {},
+        .known = knows_time ? known : 0ns};
     for (const Client& client : clients_of(snapshot, index)) {
         if (client.use.busy > 0ns || engine.jobs_of(client.use) > 0) {
             summary.clients.push_back(

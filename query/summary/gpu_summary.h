@@ -38,6 +38,7 @@ struct EngineSummary {
     std::optional<Duration> semaphore_wait;
     std::optional<std::int64_t> context_switches;
     std::vector<ClientSummary> clients;
+    Duration known{};  // The part of the window that its work is from.
 };
 
 struct MemoryUser {

@@ -16,7 +16,9 @@ struct SnapshotPair {
     std::shared_ptr<const Snapshot> later;
 
     [[nodiscard]] Summary summary() const {
-        return earlier ? summarise(later->since(*earlier)) : summarise(*later);
+        Snapshot stretch = earlier ? later->since(*earlier) : *later;
+        stretch.trim_to_window();
+        return summarise(stretch);
     }
 };
 

@@ -23,7 +23,13 @@ void copy_owners(Snapshot& snapshot, const Model& model) {
                               .usage = thread.usage,
                               .switches = thread.switches,
                               .samples = thread.samples,
-                              .engines = thread.engines};
+                              .engines = thread.engines,
+                              .joined = thread.joined,
+                              .usage_at_joining = thread.usage_at_joining,
+                              .last_cpu = thread.last_cpu,
+                              .run_on_last_cpu = thread.usage.run_time() - thread.run_elsewhere,
+                              .is_polled = model.coverage.polled &&
+                                           !(model.coverage.own_switches && thread.in_workload)};
     });
     snapshot.event_counters.assign(model.counters.all().begin(), model.counters.all().end());
     snapshot.event_names = model.names.all();
@@ -49,11 +55,12 @@ void copy_gpus(Snapshot& snapshot, const Model& model, Timestamp since) {
     snapshot.display_evidence = model.displays.evidence();
 }
 
-void copy_frames(Snapshot& snapshot, const Model& model) {
+void copy_frames(Snapshot& snapshot, const Model& model, Interval stretch) {
     snapshot.streams = model.streams.transformed<StreamSnapshot>([&](StreamIndex index) {
         const FrameStream& stream = model.streams[index];
         return StreamSnapshot{stream.process.now(model.threads, model.domains), stream.source,
-                              stream.in_workload, stream.totals};
+                              stream.in_workload, stream.totals,
+                              model.frames.gaps().has_interrupted(stream.source, stretch)};
     });
     snapshot.folded_frames = model.streams.folded();
     snapshot.has_folded_workload = model.streams.has_folded_workload();
@@ -65,6 +72,12 @@ void copy_health(Snapshot& snapshot, const Model& model) {
     }
     snapshot.counters = model.health.counters();
     snapshot.self_cpu = model.health.self_cpu();
+    for (const ChannelKind channel : kEvery<ChannelKind>) {
+        snapshot.missed[channel] = model.health.missed_time().within(channel, snapshot.window);
+        snapshot.is_in_gap[channel] = model.health.missed_time().is_in_gap(channel);
+    }
+    snapshot.kernel_cpu_count = model.kernel_cpus.all().size();
+    snapshot.is_polled = model.coverage.polled;
     snapshot.limits = model.limits;
     snapshot.missing_frames = explain_missing_frames(model);
     snapshot.sources = sources_of(model, snapshot.missing_frames);
@@ -84,6 +97,9 @@ void copy_lists(Snapshot& snapshot, const Model& model, const Snapshot* earlier)
                            snapshot.window.end};
     // A mark on the border of two stretches belongs to the earlier one.
     snapshot.marks = model.marks.within({stretch.start + (earlier ? 1ns : 0ns), stretch.end});
+    snapshot.plots = earlier || stretch.end < model.window.elapsed().end
+                         ? model.plots.within({stretch.start + (earlier ? 1ns : 0ns), stretch.end})
+                         : model.plots.totals();
     snapshot.gaps = model.health.gaps_within(stretch);
     snapshot.stacks = std::make_shared<StackTable>(model.profile.table());
     const FrameTotals none;
@@ -104,7 +120,9 @@ void add_open_span(Snapshot& snapshot, const Model& model, const OpenSpan& span)
         return;
     }
     DomainState& domain = snapshot.domains[*span.domain];
-    snapshot.threads[span.thread].usage[span.charge] += inside.length();
+    ThreadSnapshot& thread = snapshot.threads[span.thread];
+    thread.usage[span.charge] += inside.length();
+    thread.run_on_last_cpu += is_run_time(span.charge) ? inside.length() : 0ns;
     domain.usage[span.charge] += inside.length();
     if (span.charge == Charge::wait) {
         span.holders->for_each_stay(model.threads[span.thread].cpu, inside, true,
@@ -134,8 +152,9 @@ Snapshot Snapshot::take(const Model& model, Timestamp end, Detail detail, const 
     Snapshot snapshot;
     snapshot.window = {model.window.elapsed().start, end};
     copy_owners(snapshot, model);
-    copy_gpus(snapshot, model, earlier ? earlier->window.end : snapshot.window.start);
-    copy_frames(snapshot, model);
+    const Interval stretch{earlier ? earlier->window.end : snapshot.window.start, end};
+    copy_gpus(snapshot, model, stretch.start);
+    copy_frames(snapshot, model, stretch);
     copy_health(snapshot, model);
     if (detail == Detail::all) {
         copy_lists(snapshot, model, earlier);

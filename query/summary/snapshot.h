@@ -17,6 +17,7 @@
 #include "timeline/profile/stack_table.h"
 #include "timeline/store/health.h"
 #include "timeline/store/marks.h"
+#include "timeline/store/plots.h"
 
 namespace ringside {
 
@@ -36,6 +37,11 @@ struct ThreadSnapshot {
     std::int64_t switches = 0;
     std::int64_t samples = 0;
     EngineUses engines{};
+    Timestamp joined = kTimeZero;  // Its domain.
+    Usage usage_at_joining{};
+    CpuId last_cpu = kNoCpu;
+    Duration run_on_last_cpu{};  // Since it came there, even if that was before the window.
+    bool is_polled = false;      // Readings are totals, so no gap hides its time.
 
     [[nodiscard]] bool is_active() const;
 };
@@ -67,6 +73,9 @@ struct Snapshot {
     // What has been added since `earlier`. Time that has since been taken back counts as none.
     [[nodiscard]] Snapshot since(Snapshot earlier) const;
 
+    // What is told late lands in a later stretch than its own. This cuts each part to its whole.
+    void trim_to_window();
+
     [[nodiscard]] Identity identity_of(const ThreadSnapshot& thread) const {
         return ringside::identity_of(thread.task, thread.name, domains[thread.domain].id);
     }
@@ -87,6 +96,7 @@ struct Snapshot {
     EnumArray<Mode, std::int64_t> samples;
     EnumArray<Counter, std::int64_t> counters;
     std::optional<Duration> self_cpu;
+    EnumArray<ChannelKind, MissedByCpu> missed;
 
     // Names and facts.
     std::deque<std::string> event_names;
@@ -95,6 +105,9 @@ struct Snapshot {
     DisplayEvidence display_evidence;
     LimitsReached limits;
     std::vector<SourceStatus> sources;
+    EnumArray<ChannelKind, bool> is_in_gap;
+    std::size_t kernel_cpu_count = 0;
+    bool is_polled = false;
     std::optional<std::string> missing_frames;
     std::optional<CommandEnded> command_end;
     bool has_workload = false;
@@ -102,6 +115,7 @@ struct Snapshot {
 
     // Lists.
     std::vector<MarkSpan> marks;
+    std::vector<PlotFigures> plots;
     std::vector<Gap> gaps;
 };
 

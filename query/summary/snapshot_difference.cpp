@@ -84,6 +84,10 @@ void take_off(FrameTotals& frames, const FrameTotals& earlier) {
     take_off(frames.cpu, earlier.cpu);
     take_off(frames.gpu, earlier.gpu);
     take_off(frames.gpu_frames, earlier.gpu_frames);
+    take_off(frames.cpu_watched, earlier.cpu_watched);
+    take_off(frames.gpu_watched, earlier.gpu_watched);
+    take_off(frames.gpu_watched_frames, earlier.gpu_watched_frames);
+    take_off(frames.gpu_hidden_frames, earlier.gpu_hidden_frames);
     for (const auto& [length, count] : earlier.lengths) {
         take_off(frames.lengths[length], count);
     }
@@ -157,6 +161,26 @@ void fold_streams(Snapshot& earlier, const Snapshot& later) {
     }
 }
 
+// A thread that turns out to have been another domain's takes its past along, and that past is not
+// of the stretch either.
+void leave_moved_past(Snapshot& later, const Snapshot& earlier) {
+    for (const ThreadIndex index : earlier.threads.indices()) {
+        if (!later.threads.contains(earlier.threads.handle_of(index))) {
+            continue;
+        }
+        const ThreadSnapshot& before = earlier.threads[index];
+        const ThreadSnapshot& now = later.threads[index];
+        if (now.domain == before.domain || now.joined >= earlier.window.end) {
+            continue;
+        }
+        Usage past = before.usage;
+        take_off_each(past, now.usage_at_joining);
+        later.domains[now.domain].usage -= past;
+        later.domains[earlier.domains.contains(before.domain) ? before.domain : kOtherDomain]
+            .usage += past;
+    }
+}
+
 // A thread can change its domain and be folded within one stretch, and take its past with it.
 void cut_folded_use_to_engines(Snapshot& stretch) {
     for (const DomainIndex index : stretch.domains.indices()) {
@@ -182,6 +206,12 @@ Snapshot Snapshot::since(Snapshot earlier) const {
         take_off_each(later.cpus[cpu].usage, before.usage);
         later.cpus[cpu].interrupts -= before.interrupts;
     }
+    for (const ChannelKind channel : kEvery<ChannelKind>) {
+        for (const auto& [cpu, before] : earlier.missed[channel]) {
+            take_off(later.missed[channel][cpu], before);
+        }
+    }
+    leave_moved_past(later, earlier);
     take_off_each(later.domains, earlier.domains);
     take_off_each(later.threads, earlier.threads);
     take_off_each(later.event_counters, earlier.event_counters);

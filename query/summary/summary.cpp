@@ -4,6 +4,7 @@
 #include <functional>
 #include <numeric>
 
+#include "query/summary/known_time.h"
 #include "query/summary/snapshot.h"
 
 namespace ringside {
@@ -21,13 +22,16 @@ EnumArray<Host, Known> known_within(const Snapshot& snapshot) {
     return known;
 }
 
-TimeSummary time_of(const Usage& usage, const Known& known) {
+TimeSummary time_of(const Usage& usage, const Known& known, Duration known_time) {
+    const bool knows_throttling = known[Quantity::throttled_time] &&
+                                  (known[Quantity::all_quotas] || usage[Charge::throttled] > 0ns);
     return {known_if(known[Quantity::run_time], usage.run_time()),
             known_if(known[Quantity::waits], usage[Charge::wait]),
             known_if(known[Quantity::run_time], usage.modes()),
             known_if(known[Quantity::gpu_waits], usage[Charge::gpu_wait]),
-            known_if(known[Quantity::throttled_time], usage[Charge::throttled]),
-            known_if(known[Quantity::halt_polls], usage[Charge::halt_poll])};
+            known_if(knows_throttling, usage[Charge::throttled]),
+            known_if(known[Quantity::halt_polls], usage[Charge::halt_poll]),
+            known[Quantity::run_time] ? known_time : 0ns};
 }
 
 // One interval can be told late of time that the interval before it reported as unknown.
@@ -58,7 +62,8 @@ std::vector<CpuSummary> summarise_cpus(const Snapshot& snapshot) {
     return cpus;
 }
 
-std::vector<ThreadSummary> summarise_threads(const Snapshot& snapshot) {
+std::vector<ThreadSummary> summarise_threads(const Snapshot& snapshot,
+                                             const KnownRunTime& known_time) {
     const EnumArray<Host, Known> known_by_host = known_within(snapshot);
     std::vector<ThreadSummary> threads;
     for (const ThreadIndex index : snapshot.threads.indices()) {
@@ -71,7 +76,8 @@ std::vector<ThreadSummary> summarise_threads(const Snapshot& snapshot) {
         if (thread.samples > 0 && thread.usage.run_time() <= 0ns) {
             known = known.without_run_time();
         }
-        threads.push_back({snapshot.identity_of(thread), time_of(thread.usage, known),
+        threads.push_back({snapshot.identity_of(thread),
+                           time_of(thread.usage, known, known_time.of(thread)),
                            known_if(known[Quantity::switches], thread.switches),
                            known_if<std::int64_t>(thread.vcpu >= 0, thread.vcpu)});
     }
@@ -97,7 +103,7 @@ void add_details(DomainSummary& summary, const Snapshot& snapshot, const DomainS
         summary.exits = exits;
     }
     if (known[Quantity::delays]) {
-        summary.delayed_by = delays_in(snapshot.domains, domain.tallies);
+        summary.delayed_by = delays_in(snapshot.domains, domain.tallies, known);
     }
     const bool was_sampled = snapshot.samples != EnumArray<Mode, std::int64_t>{};
     if (known[Quantity::functions] && was_sampled && snapshot.stacks) {
@@ -117,7 +123,8 @@ ModeTimes additive_modes(const DomainState& domain) {
     return modes;
 }
 
-std::vector<DomainSummary> summarise_parts_of_other(const Snapshot& snapshot) {
+std::vector<DomainSummary> summarise_parts_of_other(const Snapshot& snapshot,
+                                                    const KnownRunTime& known_time) {
     const EnumArray<Host, Known> known = known_within(snapshot);
     std::vector<DomainSummary> parts;
     for (const DomainIndex index : snapshot.domains.indices()) {
@@ -126,7 +133,7 @@ std::vector<DomainSummary> summarise_parts_of_other(const Snapshot& snapshot) {
             domain.usage == Usage{}) {
             continue;
         }
-        TimeSummary time = time_of(domain.usage, known[domain.host]);
+        TimeSummary time = time_of(domain.usage, known[domain.host], known_time.of(index));
         if (time.modes) {
             time.modes = additive_modes(domain);
         }
@@ -135,7 +142,14 @@ std::vector<DomainSummary> summarise_parts_of_other(const Snapshot& snapshot) {
     return parts;
 }
 
-std::vector<DomainSummary> summarise_domains(const Snapshot& snapshot) {
+// A recording of KVM's events alone has nothing else of a guest.
+bool has_exits(const Snapshot& snapshot, const DomainState& domain) {
+    return domain.kind == DomainKind::vm &&
+           !named_tallies(snapshot.event_names, domain.tallies, TallyKind::exit).empty();
+}
+
+std::vector<DomainSummary> summarise_domains(const Snapshot& snapshot,
+                                             const KnownRunTime& known_time) {
     IndexSet<DomainIndex> has_threads;
     for (const ThreadIndex index : snapshot.threads.indices()) {
         if (snapshot.threads[index].is_active()) {
@@ -146,11 +160,12 @@ std::vector<DomainSummary> summarise_domains(const Snapshot& snapshot) {
     std::vector<DomainSummary> domains;
     const auto add = [&](DomainIndex index, const Usage& usage) {
         const DomainState& domain = snapshot.domains[index];
-        if (!has_threads.contains(index) && usage == Usage{} &&
+        if (!has_threads.contains(index) && usage == Usage{} && !has_exits(snapshot, domain) &&
             domain.folded_engine_use.is_none() && !domain.is_listed_when_idle) {
             return;
         }
-        domains.push_back({domain.id, domain.name, domain.kind, time_of(usage, known[domain.host]),
+        domains.push_back({domain.id, domain.name, domain.kind,
+                           time_of(usage, known[domain.host], known_time.of(index)),
                            domain.attention});
         if (domain.attention == Attention::active) {
             add_details(domains.back(), snapshot, domain, known[domain.host]);
@@ -182,12 +197,13 @@ std::map<std::string, Generation> generations_of(const Snapshot& snapshot) {
 }  // namespace
 
 Summary summarise(const Snapshot& snapshot) {
+    const KnownRunTime known_time{snapshot};
     Summary summary{.window = snapshot.window,
                     .cpus = summarise_cpus(snapshot),
-                    .domains = summarise_domains(snapshot),
-                    .parts_of_other = summarise_parts_of_other(snapshot),
+                    .domains = summarise_domains(snapshot, known_time),
+                    .parts_of_other = summarise_parts_of_other(snapshot, known_time),
                     .domain_generations = generations_of(snapshot),
-                    .threads = summarise_threads(snapshot),
+                    .threads = summarise_threads(snapshot, known_time),
                     .gpus = summarise_gpus(snapshot),
                     .engines = summarise_engines(snapshot),
                     .displays = summarise_displays(snapshot),
@@ -199,8 +215,13 @@ Summary summarise(const Snapshot& snapshot) {
                     .command_end = snapshot.command_end,
                     .samples = snapshot.samples,
                     .marks = snapshot.marks,
+                    .plots = snapshot.plots,
                     .health = {snapshot.counters, snapshot.self_cpu, snapshot.gaps,
                                snapshot.sources, snapshot.limits}};
+    for (const ChannelKind channel : kEvery<ChannelKind>) {
+        summary.health.missed[channel] = mean_missed(snapshot, channel);
+    }
+    summary.health.is_in_gap = snapshot.is_in_gap;
     summary.unmapped_samples = count_unmapped(summary.domains);
     for (DomainSummary& domain : summary.domains) {
         if (domain.functions && domain.functions->size() > Summary::kFunctionLimit) {

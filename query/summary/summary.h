@@ -14,6 +14,7 @@
 #include "timeline/events/events.h"
 #include "timeline/store/health.h"
 #include "timeline/store/marks.h"
+#include "timeline/store/plots.h"
 
 namespace ringside {
 
@@ -34,6 +35,7 @@ struct TimeSummary {
     std::optional<Duration> gpu_wait;
     std::optional<Duration> throttled;
     std::optional<Duration> halt_poll;
+    Duration known{};  // The part of the window that these are from.
 };
 
 struct DomainSummary {
@@ -60,7 +62,9 @@ struct HealthSummary {
     std::optional<Duration> self_cpu;
     std::vector<Gap> gaps;
     std::vector<SourceStatus> sources;
-    LimitsReached limits;  // Since the start of the window.
+    LimitsReached limits;                       // Since the start of the window.
+    EnumArray<ChannelKind, Duration> missed{};  // In gaps, on average over the CPUs.
+    EnumArray<ChannelKind, bool> is_in_gap{};   // At the end of the window.
 };
 
 // Domains, threads, GPUs and clients come busiest first.
@@ -88,6 +92,7 @@ struct Summary {
     EnumArray<Mode, std::int64_t> samples;
     std::int64_t unmapped_samples = 0;  // Among the active domains'.
     std::vector<MarkSpan> marks;
+    std::vector<PlotFigures> plots{};
     HealthSummary health;
 };
 

@@ -151,9 +151,9 @@ void DomainViewBuilder::add_details(DomainDetails& details, const Model& model, 
     // They cost in proportion to the places in the profile, and nobody reads them ten times a
     // second.
     const Timestamp now = model.window.elapsed().end;
-    if (const auto known = recent_.find(index); follows_present && known != recent_.end() &&
-                                                now - known->second.described_at < kDetailsPeriod) {
-        details = known->second.details;
+    if (const auto kept = recent_.find(index); follows_present && kept != recent_.end() &&
+                                               now - kept->second.described_at < kDetailsPeriod) {
+        details = kept->second.details;
         return;
     }
     const auto [since, usage, tallies, counters] = lately(model, index, follows_present);
@@ -162,7 +162,9 @@ void DomainViewBuilder::add_details(DomainDetails& details, const Model& model, 
         return static_cast<float>(seconds_of(time) / seconds);
     };
 
-    for (const Delay& delay : delays_in(model.domains, tallies)) {
+    const Domain& domain = model.domains[index];
+    const Known known = known_in(model, domain.host);
+    for (const Delay& delay : delays_in(model.domains, tallies, known)) {
         if (delay.holder != kUnknownHolder) {
             details.delayed_by.emplace_back(delay.holder == index ? "itself" : delay.name,
                                             share(delay.wait));
@@ -184,8 +186,7 @@ void DomainViewBuilder::add_details(DomainDetails& details, const Model& model, 
         details.samples += function.samples;
     }
     details.functions.resize(std::min(details.functions.size(), kFunctionsShown));
-    const Domain& domain = model.domains[index];
-    details.derived = derive(counters_in(domain, tallies, counters, known_in(model, domain.host)));
+    details.derived = derive(counters_in(domain, tallies, counters, known));
     recent_.at(index).details = details;
     recent_.at(index).described_at = now;
 }

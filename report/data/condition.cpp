@@ -72,6 +72,12 @@ Measure measure(const Metric& metric, const Summary& summary, const StreamSummar
     return stream != nullptr ? metric.of_frames(*stream) : std::nullopt;
 }
 
+// What was not seen could have met the condition.
+bool has_gaps(const Metric& metric, const StreamSummary* stream) {
+    return metric.of_frames != nullptr && stream != nullptr &&
+           (stream->has_gaps || (metric.name == "gpu_ms" && stream->figures.has_gpu_gaps));
+}
+
 bool holds(double value, std::string_view relation, double limit) {
     if (relation == "!=") {
         return value != limit;
@@ -117,6 +123,7 @@ Result<Condition> Condition::parse(std::string_view text) {
 
 Result<std::optional<std::string>> Condition::check(const Summary& summary) const {
     std::string unknown;
+    std::string incomplete;
     for (const StreamSummary* stream : judged_streams(summary)) {
         for (const auto& comparisons : alternatives_) {
             std::vector<std::string> met;
@@ -124,6 +131,7 @@ Result<std::optional<std::string>> Condition::check(const Summary& summary) cons
                 const Metric& metric = kMetrics.at(position);
                 const Measure value = measure(metric, summary, stream);
                 unknown = value ? unknown : metric.name;
+                incomplete = has_gaps(metric, stream) ? metric.name : incomplete;
                 if (value && holds(*value, relation, limit)) {
                     met.push_back(fmt::format("{} is {:g}", metric.name, *value));
                 }
@@ -137,6 +145,11 @@ Result<std::optional<std::string>> Condition::check(const Summary& summary) cons
         return fail(
             "{} is not known, so --fail-if cannot tell; see `frames` and `health` in the report",
             unknown);
+    }
+    if (!incomplete.empty()) {
+        return fail(
+            "gaps hid some of the frames' {}, so --fail-if cannot tell; see `health` in the report",
+            incomplete);
     }
     return std::nullopt;
 }

@@ -23,6 +23,7 @@ constexpr std::array kIdentities{
     ListIdentity{"processes", {"pid"}},
     ListIdentity{"displays", {"crtc"}},
     ListIdentity{"irqs", {"name"}},
+    ListIdentity{"plots", {"name"}},
     ListIdentity{"exits", {"reason"}},
     ListIdentity{"delayed_by", {"name"}},
     ListIdentity{"functions", {"mode", "name"}},

@@ -128,6 +128,7 @@ Document describe(const DomainSummary& domain) {
                   {"attention", kAttentionNames[domain.attention]},
                   {"cpu_ns", value_of(domain.time.run)},
                   {"wait_ns", value_of(domain.time.wait)},
+                  {"known_ns", value_of(domain.time.known)},
                   {"modes_ns", value_of(domain.time.modes)},
                   {"gpu_wait_ns", value_of(domain.time.gpu_wait)},
                   {"throttled_ns", value_of(domain.time.throttled)},
@@ -146,6 +147,7 @@ Document describe(const ThreadSummary& thread) {
             {"domain", value_of(thread.who.domain)},
             {"cpu_ns", value_of(thread.time.run)},
             {"wait_ns", value_of(thread.time.wait)},
+            {"known_ns", value_of(thread.time.known)},
             {"switches", value_of(thread.switches)},
             {"modes_ns", value_of(thread.time.modes)},
             {"gpu_wait_ns", value_of(thread.time.gpu_wait)},
@@ -202,6 +204,7 @@ Document describe(const EngineSummary& engine) {
                   {"capacity", engine.capacity}};
     add_work(item, engine.work);
     item["polled_ns"] = value_of(engine.polled);
+    item["known_ns"] = value_of(engine.known);
     item["event_wait_ns"] = value_of(engine.event_wait);
     item["semaphore_wait_ns"] = value_of(engine.semaphore_wait);
     item["context_switches"] = value_of(engine.context_switches);
@@ -268,6 +271,10 @@ Document describe(const StreamSummary& stream) {
             {"max_ms", milliseconds(figures.longest)},
             {"gpu_ms", milliseconds(figures.gpu)},
             {"bound_by", figures.bound_by ? Document(*figures.bound_by) : Document{}},
+            {"known_ns", value_of(figures.known)},
+            {"cpu_known_ns", value_of(figures.cpu_known)},
+            {"gpu_known_ns", value_of(figures.gpu_known)},
+            {"has_gaps", stream.has_gaps},
             {"stutter_count", stream.stutter_count},
             {"stutters", list_of(stream.stutters, describe)},
             {"slowdowns", list_of(stream.slowdowns, describe)}};
@@ -278,6 +285,14 @@ Document describe(const MarkSpan& mark) {
             {"duration_ns", value_of(mark.length)},
             {"tid", value_of(mark.tid)},
             {"text", value_of(mark.text)}};
+}
+
+Document describe(const PlotFigures& plot) {
+    return {{"name", value_of(plot.name)},
+            {"count", plot.count},
+            {"min", plot.min},
+            {"mean", plot.mean()},
+            {"max", plot.max}};
 }
 
 Document describe(const Gap& gap) {
@@ -348,6 +363,7 @@ Document to_document(const Summary& summary) {
           {"unmapped", summary.unmapped_samples}}},
         {"frames", list_of(summary.frames, describe)},
         {"marks", list_of(summary.marks, describe)},
+        {"plots", list_of(summary.plots, describe)},
         {"health", describe_health(summary)}};
 }
 

@@ -31,15 +31,16 @@ std::unique_ptr<Export> start_folded_export(Timeline& timeline, Writer write);
 std::unique_ptr<Export> start_mangohud_export(Timeline& timeline, Writer write);
 
 struct ExportFormat {
-    std::string_view name;  // For --format.
+    std::string_view name;        // For --format.
+    std::string_view extensions;  // Of the files that get it by default.
     std::unique_ptr<Export> (*start)(Timeline&, Writer);
 };
 
 // The first is the default.
 inline constexpr std::array kExportFormats{
-    ExportFormat{"perfetto", start_perfetto_export},
-    ExportFormat{"folded", start_folded_export},
-    ExportFormat{"mangohud", start_mangohud_export},
+    ExportFormat{"perfetto", ".json", start_perfetto_export},
+    ExportFormat{"folded", ".folded .collapsed .stacks", start_folded_export},
+    ExportFormat{"mangohud", ".csv", start_mangohud_export},
 };
 
 }  // namespace ringside

@@ -170,8 +170,9 @@ void PerfettoExport::write_counters() {
     }
     std::set<std::string> now_idle = std::exchange(busy_domains_, {});
     for (const DomainSummary& domain : summary.domains) {
-        if (domain.time.run) {
-            write_counter(kDomains, domain.id, *domain.time.run, over);
+        if (domain.time.run && domain.time.known > 0ns) {
+            write_counter(kDomains, domain.id, *domain.time.run,
+                          {over.start, over.start + domain.time.known});
             busy_domains_.insert(domain.id);
             now_idle.erase(domain.id);
         }
@@ -180,10 +181,11 @@ void PerfettoExport::write_counters() {
         write_counter(kDomains, id, 0ns, over);
     }
     for (const EngineSummary& engine : summary.engines) {
-        if (engine.work.busy) {
+        if (engine.work.busy && engine.known > 0ns) {
             process_names_.try_emplace(kEngines, "GPU engines");
             write_counter(kEngines, engine_label(engine.device, engine.name) + " busy",
-                          *engine.work.busy / engine.capacity, over);
+                          *engine.work.busy / engine.capacity,
+                          {over.start, over.start + engine.known});
         }
     }
 }
@@ -213,6 +215,15 @@ void PerfettoExport::write_marks() {
                             quote(mark.text), track.process, track.thread,
                             microseconds(mark.time.time_since_epoch())));
         }
+    }
+}
+
+void PerfettoExport::write_plots() {
+    for (const auto& [time, plot, value] : model_.plots.latest_points()) {
+        process_names_.try_emplace(kMarks, "Marks");
+        write_event(fmt::format(R"("ph":"C","name":{},"pid":{},"ts":{},"args":{{"value":{}}})",
+                                quote(model_.plots.totals()[plot].name), std::int64_t{kMarks},
+                                microseconds(time.time_since_epoch()), value));
     }
 }
 
@@ -258,6 +269,7 @@ Result<> PerfettoExport::finish() {
     }
     write_counters();
     write_marks();
+    write_plots();
     write_gaps();
     write_names();
     write_("\n]}\n");

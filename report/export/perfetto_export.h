@@ -41,6 +41,7 @@ private:
     void write_frame(StreamHandle handle, const Frame& frame, const Explanation* stutter);
     void write_counters();
     void write_marks();
+    void write_plots();
     void write_gaps();
     void write_names();
 

@@ -175,8 +175,19 @@ void PrometheusMetrics::add_health(const HealthSummary& health) {
     add("self_cpu_seconds_total", "CPU time that ringside has used.", {},
         in_seconds(health.self_cpu));
     for (const SourceStatus& source : health.sources) {
-        add("source_up", "Whether each source is on.", {{"source", source.name}},
-            source.state == Availability::on ? 1 : 0);
+        const Labels labels{{"source", source.name}};
+        const auto* name = std::ranges::find(kChannelNames.values, source.name);
+        const auto channel = static_cast<ChannelKind>(name - kChannelNames.values.begin());
+        const bool is_channel = name != kChannelNames.values.end();
+        const bool is_in_gap = is_channel && health.is_in_gap[channel];
+        add("source_up", "Whether each source is on, and in no gap.", labels,
+            source.state == Availability::on && !is_in_gap ? 1 : 0);
+        if (is_channel) {
+            add("source_in_gap", "Whether records of a channel are going missing now.", labels,
+                is_in_gap ? 1 : 0);
+            add("source_gap_seconds_total", "Time in gaps, on average over the CPUs.", labels,
+                seconds_of(health.missed[channel]));
+        }
     }
 }
 

@@ -41,6 +41,28 @@ std::string describe_forgotten(const Summary& summary) {
                          : "";
 }
 
+std::string describe_frame_gaps(const Summary& summary) {
+    std::string text;
+    for (const StreamSummary& stream : top_of(summary.frames)) {
+        const FrameFigures& figures = stream.figures;
+        const std::string name = printable(stream.who.name.value_or(kUnknown));
+        if (stream.has_gaps) {
+            text += fmt::format("gaps hid some frames of {}; its figures are of the known {}\n",
+                                name, format_duration(figures.known));
+        }
+        if (figures.has_gpu_gaps && figures.gpu) {
+            text += fmt::format("gaps hid some GPU work of {}; its GPU time is of the known {}\n",
+                                name, format_duration(figures.gpu_known));
+        }
+        const bool has_missed_switches = summary.health.missed[ChannelKind::sched] > 0ns;
+        if (figures.bound_by && has_missed_switches && 10 * figures.cpu_known < 9 * figures.known) {
+            text += fmt::format("gaps hid some CPU work of {}; what bounds it is of the known {}\n",
+                                name, format_duration(figures.cpu_known));
+        }
+    }
+    return text;
+}
+
 }  // namespace
 
 std::string frame_section(const Summary& summary) {
@@ -59,7 +81,8 @@ std::string frame_section(const Summary& summary) {
     const std::string missing =
         summary.missing_frames ? fmt::format("NO FRAMES  {}\n", printable(*summary.missing_frames))
                                : "";
-    return missing + table.render_if_filled() + rest_of(summary.frames.size());
+    return missing + table.render_if_filled() + rest_of(summary.frames.size()) +
+           describe_frame_gaps(summary);
 }
 
 // Those of one cause and culprit are one line, and the one that cost most comes first.

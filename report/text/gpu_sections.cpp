@@ -44,8 +44,14 @@ std::string engine_section(const Summary& summary) {
     Table table{
         {"ENGINE", "device", "source", "client", "id", "busy", "time", "jobs", "queued", "on ring"},
         4};
+    std::string remark;
     for (const EngineSummary& engine : summary.engines) {
-        const Duration whole = engine.polled.value_or(summary.window.length()) * engine.capacity;
+        const Duration whole = engine.known * engine.capacity;
+        if (!engine.polled && engine.work.busy &&
+            is_partial(engine.known, summary.window.length())) {
+            remark = fmt::format("gaps hid some of the time; busy is a share of the known {}\n",
+                                 format_duration(engine.known));
+        }
         const auto add = [&](Cells cells, const WorkSummary& work) {
             cells.insert(cells.end(),
                          {percent(work.busy, whole), time_cell(work.busy), count_cell(work.jobs),
@@ -61,7 +67,7 @@ std::string engine_section(const Summary& summary) {
                 work);
         }
     }
-    return summary.engines.empty() ? "" : table.render();
+    return table.render_if_filled() + remark;
 }
 
 std::string display_section(const Summary& summary) {

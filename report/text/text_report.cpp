@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <numeric>
 #include <span>
@@ -12,10 +13,10 @@
 namespace ringside {
 namespace {
 
-// Of the time that ran, as percentages of it. Unknown if no sample split it.
+// Of the time that ran, as percentages of it. Unknown if samples split too little of it.
 void add_split(Cells& cells, const TimeSummary& time) {
     const ModeTimes modes = time.modes.value_or(ModeTimes{});
-    const bool is_split = modes[Mode::user] + modes[Mode::kernel] > 0ns;
+    const bool is_split = modes[Mode::user] + modes[Mode::kernel] > modes[Mode::unsplit];
     for (const Mode mode : {Mode::user, Mode::kernel}) {
         cells.push_back(percent(modes[mode], is_split ? time.run.value_or(0ns) : 0ns));
     }
@@ -51,15 +52,27 @@ std::string cpu_section(const Summary& summary) {
 }
 
 std::string domain_section(const Summary& summary) {
-    Table table{{"DOMAIN", "kind", "cpu", "ran", "waited", "user", "kernel"}, 2};
-    for (const DomainSummary& domain : top_of(summary.domains)) {
+    const auto shown = top_of(summary.domains);
+    const bool has_gaps = std::ranges::any_of(shown, [&](const DomainSummary& domain) {
+        return domain.time.run && is_partial(domain.time.known, summary.window.length());
+    });
+    Cells headings{"DOMAIN", "kind", "cpu", "ran", "waited", "user", "kernel"};
+    if (has_gaps) {
+        headings.emplace_back("known");
+    }
+    Table table{headings, 2};
+    for (const DomainSummary& domain : shown) {
         Cells cells{domain.name, std::string{kDomainKindNames[domain.kind]},
-                    percent(domain.time.run, summary.window.length()), time_cell(domain.time.run),
+                    percent(domain.time.run, domain.time.known), time_cell(domain.time.run),
                     time_cell(domain.time.wait)};
         add_split(cells, domain.time);
+        if (has_gaps) {
+            cells.push_back(format_duration(domain.time.known));
+        }
         table.add(cells);
     }
-    return summary.domains.empty() ? "" : table.render() + rest_of(summary.domains.size());
+    return table.render_if_filled() + rest_of(summary.domains.size()) +
+           (has_gaps ? "gaps hid some of the time; cpu is a share of the known time\n" : "");
 }
 
 std::string domain_name(const Summary& summary, const Identity& who) {
@@ -87,6 +100,16 @@ std::string mark_section(const Summary& summary) {
             {mark.text, format_duration(mark.time - summary.window.start), time_cell(mark.length)});
     }
     return summary.marks.empty() ? "" : table.render() + rest_of(summary.marks.size());
+}
+
+std::string plot_section(const Summary& summary) {
+    const auto cell = [](double value) { return fmt::format("{:.10g}", value); };
+    Table table{{"PLOT", "values", "min", "mean", "max"}, 1};
+    for (const PlotFigures& plot : top_of(summary.plots)) {
+        table.add({plot.name, std::to_string(plot.count), cell(plot.min),
+                   cell(std::round(plot.mean() * 1000) / 1000), cell(plot.max)});
+    }
+    return table.render_if_filled() + rest_of(summary.plots.size());
 }
 
 std::string describe_gaps(const std::vector<Gap>& gaps) {
@@ -164,7 +187,7 @@ std::string text_report(const Summary& summary, bool lists_stutters) {
          {frame_section, lists_stutters ? stutter_list_section : stutter_section, slowdown_section,
           cpu_section, domain_section, delay_section, guest_section, counter_section,
           thread_section, function_section, gpu_section, engine_section, display_section,
-          mark_section, health_section}) {
+          mark_section, plot_section, health_section}) {
         if (const std::string lines = section(summary); !lines.empty()) {
             text += '\n' + lines;
         }

@@ -32,6 +32,11 @@ inline std::string percent(std::optional<Duration> part, Duration whole) {
     return fmt::format("{:.1f}%", 100 * seconds_of(*part) / seconds_of(whole));
 }
 
+// Whether enough is missing to show in a percentage.
+inline bool is_partial(Duration known, Duration whole) {
+    return whole - known > whole / 1000;
+}
+
 inline std::string time_cell(std::optional<Duration> time) {
     return time ? format_duration(*time) : kUnknown;
 }

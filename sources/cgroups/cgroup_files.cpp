@@ -37,12 +37,33 @@ std::vector<CgroupMount> find_cgroup_mounts(const std::string& root) {
         const bool is_wanted =
             type == "cgroup2" ||
             (type == "cgroup" && std::ranges::count(split(fields.back(), ','), "cpu") != 0);
-        if (is_wanted && std::ranges::count(mounts, hierarchy, &CgroupMount::hierarchy) == 0) {
-            mounts.push_back({hierarchy, root + std::string{fields[4]},
-                              std::string{fields[3] == "/" ? "" : fields[3]}});
+        if (!is_wanted) {
+            continue;
+        }
+        // A cgroup namespace calls its own top "/" too, but the true one has other files.
+        const std::string folder = root + std::string{fields[4]};
+        const bool is_whole = type == "cgroup2" ? !exists(folder + "/cgroup.events")
+                                                : exists(folder + "/release_agent");
+        const CgroupMount mount{hierarchy, folder,
+                                std::string{is_whole || fields[3] == "/" ? "" : fields[3]},
+                                is_whole};
+        const auto earlier = std::ranges::find(mounts, hierarchy, &CgroupMount::hierarchy);
+        if (earlier == mounts.end()) {
+            mounts.push_back(mount);
+        } else if (is_whole && !earlier->is_whole) {
+            *earlier = mount;
         }
     }
     return mounts;
+}
+
+bool shows_all_quotas(const std::vector<CgroupMount>& mounts, const std::string& root) {
+    const auto own = parse_cgroups(read_file(root + "/proc/self/cgroup").value_or(""));
+    const bool is_version_1 = std::ranges::count(own, Hierarchy::cpu, &CgroupLine::hierarchy) != 0;
+    const auto mount = std::ranges::find(mounts, is_version_1 ? Hierarchy::cpu : Hierarchy::unified,
+                                         &CgroupMount::hierarchy);
+    // A process of a kernel that has never had cgroups mounted is in none.
+    return own.empty() || (mount != mounts.end() && mount->is_whole);
 }
 
 void walk_cgroups(const CgroupMount& mount,

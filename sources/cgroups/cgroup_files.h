@@ -20,11 +20,16 @@ struct CgroupLine {
 struct CgroupMount {
     Hierarchy hierarchy;
     std::string folder;
-    std::string top;  // The path of the cgroup that is at `folder`; empty for the root.
+    std::string top;       // The path of the cgroup that is at `folder`; empty for the root.
+    bool is_whole = true;  // False if it shows only a part of the machine's, as in a container.
 };
 
 // Of version 2, and of version 1's CPU controller. `root` stands for / in tests.
 [[nodiscard]] std::vector<CgroupMount> find_cgroup_mounts(const std::string& root);
+
+// Whether the mounts show every cgroup of the hierarchy that sets CPU quotas.
+[[nodiscard]] bool shows_all_quotas(const std::vector<CgroupMount>& mounts,
+                                    const std::string& root);
 
 // Calls `visit` with each cgroup's folder and path. It goes further down where that returns true.
 void walk_cgroups(const CgroupMount& mount,

@@ -87,7 +87,15 @@ void ContentionWatch::read_steal(Timestamp now, Notes& notes) {
 
 Notes ContentionWatch::start(Timestamp now) {
     Notes notes = poll(now, false);
-    notes.emplace_back(Coverage{.quotas = !mounts_.empty()});
+    const bool hides_quotas = !shows_all_quotas(mounts_, root_);
+    notes.emplace_back(Coverage{.quotas = !mounts_.empty(), .hides_quotas = hides_quotas});
+    if (hides_quotas) {
+        notes.emplace_back(SourceStatus{
+            "quotas", Availability::unavailable,
+            "the host's cgroups are out of sight, so a wait may be a CPU quota's doing; mount the "
+            "host's /sys/fs/cgroup here, as with `--cgroupns=host -v "
+            "/sys/fs/cgroup:/sys/fs/cgroup:ro`"});
+    }
     has_started_ = true;
     return notes;
 }

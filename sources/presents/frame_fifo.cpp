@@ -1,6 +1,10 @@
 #include "sources/presents/frame_fifo.h"
 
+#include <sys/ioctl.h>
 #include <sys/stat.h>
+
+#include <algorithm>
+#include <atomic>
 
 #include "base/system/files.h"
 #include "base/text.h"
@@ -9,6 +13,36 @@ namespace ringside {
 namespace {
 
 constexpr std::size_t kLongestLine = 256;
+constexpr int kReadBytes = 1 << 16;
+constexpr int kPipeBytes = 1 << 20;  // The most that a user may ask for by default.
+
+std::atomic_ref<std::uint64_t> counter_in(const Mapping& memory) {
+    return std::atomic_ref{*reinterpret_cast<std::uint64_t*>(memory.memory().data())};
+}
+
+// Keeps the pipe from filling. It runs in the discarder.
+class Overflow {
+public:
+    Overflow(int fifo, const Mapping& discards) : fifo_(fifo), discards_(discards) {}
+
+    // Returns when to look again.
+    Duration operator()() {
+        int unread = 0;
+        ioctl(fifo_, FIONREAD, &unread);
+        if (unread >= fcntl(fifo_, F_GETPIPE_SZ) / 2) {
+            std::string text(static_cast<std::size_t>(unread), '\0');
+            std::ignore = read(fifo_, text.data(), text.size());
+            counter_in(discards_) += static_cast<std::uint64_t>(std::ranges::count(text, '\n'));
+            last_discard_ = monotonic_now();
+        }
+        return monotonic_now() - last_discard_ < 1s ? 1ms : 50ms;
+    }
+
+private:
+    int fifo_;
+    const Mapping& discards_;
+    Timestamp last_discard_ = kTimeZero;
+};
 
 void discard_until_writers_leave(const std::string& path, int fifo) {
     // With no reader left, opening it would block.
@@ -58,38 +92,53 @@ Result<std::shared_ptr<FrameFifo>> FrameFifo::create(const std::string& path) {
         return fail("{} is there already and is no FIFO; choose another path", path);
     }
     const UniqueFd spare = TRY(open_file(path, O_RDONLY | O_NONBLOCK));
+    fcntl(spare.get(), F_SETPIPE_SZ, kPipeBytes);
+    Mapping discards = TRY(Mapping::create(-1, sizeof(std::uint64_t), PROT_READ | PROT_WRITE));
     CleanupProcess discarder = TRY(CleanupProcess::start(
-        {spare.get()}, [&] { discard_until_writers_leave(path, spare.get()); }));
+        {spare.get()}, [&] { discard_until_writers_leave(path, spare.get()); },
+        Overflow{spare.get(), discards}));
     // Being a writer too keeps it from reading as ended between two others.
     return std::make_shared<FrameFifo>(TRY(open_file(path, O_RDWR | O_NONBLOCK)),
-                                       std::move(discarder), TRY(Doorbell::create()));
+                                       std::move(discards), std::move(discarder),
+                                       TRY(Doorbell::create()));
 }
 
-void FrameFifo::read_lines(const std::function<void(const Present&)>& tell) {
-    std::array<char, 65536> buffer{};
+// True if there may be more.
+bool FrameFifo::read_lines(const Listener& listener) {
+    std::array<char, kReadBytes> buffer{};
     const ssize_t count = read(fifo_.get(), buffer.data(), buffer.size());
     const Timestamp now = monotonic_now();
     Timing timing = Timing::when_read;
+    const Timestamp read_before = std::exchange(last_read_, now);
+    if (const std::uint64_t discarded = counter_in(discards_).exchange(0); discarded > 0) {
+        listener.on_loss(read_before, discarded);
+        timing = Timing::unknown;
+        line_.clear();
+    }
     for (const char letter :
          std::string_view{buffer.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))}) {
         if (letter == '\n') {
-            tell(present_in_line(line_, now, std::exchange(timing, Timing::unknown)));
+            listener.on_line(present_in_line(line_, now, std::exchange(timing, Timing::unknown)));
             line_.clear();
         } else if (line_.size() < kLongestLine) {
             line_ += letter;
         }
     }
+    return count == std::ssize(buffer);
 }
 
-void FrameFifo::start(std::function<void(const Present&)> tell) {
-    thread_ = std::jthread{[this, tell = std::move(tell)](const std::stop_token& stop) {
+void FrameFifo::start(Listener listener) {
+    thread_ = std::jthread{[this, listener = std::move(listener)](const std::stop_token& stop) {
         pthread_setname_np(pthread_self(), "ringside-fifo");
         std::array<pollfd, 2> watched{{{fifo_.get(), POLLIN, 0}, {stop_bell_.fd(), POLLIN, 0}}};
         while (!stop.stop_requested()) {
             wait_for_any(watched, 1h);
-            read_lines(tell);
+            read_lines(listener);
         }
-        read_lines(tell);
+        // A writer that goes on must not keep this going.
+        for (int left = kPipeBytes; left > 0 && read_lines(listener);) {
+            left -= kReadBytes;
+        }
     }};
 }
 

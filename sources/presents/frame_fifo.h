@@ -2,7 +2,7 @@
 //
 // A writer would be killed or held up if nobody read. So a small process of its own waits for
 // ringside to end, in whatever way, and then discards what is written until the last writer is
-// gone.
+// gone. It also discards lines that pile up before that, as they do while ringside is stopped.
 #pragma once
 
 #include <functional>
@@ -11,6 +11,7 @@
 
 #include "base/system/cleanup_process.h"
 #include "base/system/doorbell.h"
+#include "base/system/mapping.h"
 #include "timeline/events/frame_events.h"
 
 namespace ringside {
@@ -24,25 +25,33 @@ class FrameFifo {
 public:
     // The path is absolute.
     static Result<std::shared_ptr<FrameFifo>> create(const std::string& path);
-    FrameFifo(UniqueFd fifo, CleanupProcess discarder, Doorbell stop_bell)
+    FrameFifo(UniqueFd fifo, Mapping discards, CleanupProcess discarder, Doorbell stop_bell)
         : fifo_(std::move(fifo)),
+          discards_(std::move(discards)),
           discarder_(std::move(discarder)),
           stop_bell_(std::move(stop_bell)) {}
     FrameFifo(const FrameFifo&) = delete;
     FrameFifo& operator=(const FrameFifo&) = delete;
     ~FrameFifo() { stop(); }
 
-    // `tell` is called on a thread of its own. Lines that were written before stop() are not lost.
-    void start(std::function<void(const Present&)> tell);
+    struct Listener {
+        std::function<void(const Present&)> on_line;
+        std::function<void(Timestamp since, std::uint64_t lines)> on_loss;
+    };
+
+    // It is called on a thread of its own. Lines that were written before stop() are not lost.
+    void start(Listener listener);
     void stop();
 
 private:
-    void read_lines(const std::function<void(const Present&)>& tell);
+    bool read_lines(const Listener& listener);
 
     UniqueFd fifo_;
+    Mapping discards_;  // The discarder counts its lines there.
     CleanupProcess discarder_;
     Doorbell stop_bell_;
     std::string line_;
+    Timestamp last_read_ = monotonic_now();
     std::jthread thread_;
 };
 

@@ -42,8 +42,8 @@ void FrameHub::connect(WireArrival arrival, Notes& notes) {
     notes.emplace_back(SurfaceEvent{owner.arrived, owner.pid, SurfaceChange::attached});
     UniqueFd process{static_cast<int>(syscall(SYS_pidfd_open, number(owner.pid), 0))};
     const bool has_ended = !process && errno == ESRCH;
-    connections_.push_back(
-        {WireReader{owner.pid, std::move(arrival.memory)}, std::move(process), has_ended});
+    connections_.push_back({WireReader{owner.pid, std::move(arrival.memory), owner.clock_offset},
+                            std::move(process), has_ended});
 }
 
 Notes FrameHub::poll(Timestamp now, bool is_last) {

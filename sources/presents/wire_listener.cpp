@@ -7,6 +7,7 @@
 #include "base/system/broker_wire.h"
 #include "base/system/files.h"
 #include "inject/wire.h"
+#include "sources/proc/proc_files.h"
 
 namespace ringside {
 namespace {
@@ -80,7 +81,7 @@ void WireListener::admit(UniqueFd socket) {
         return;
     }
     WireOwner owner{Pid{peer.pid}, read_line(fmt::format("/proc/{}/comm", peer.pid)), is_of_command,
-                    monotonic_now()};
+                    monotonic_now(), clock_offset_of(folder_of(Pid{peer.pid}))};
     send_parcel(socket.get(), bytes_of(secret_), -1);
     if (callers_.size() == kMostCallers) {
         callers_.erase(callers_.begin());

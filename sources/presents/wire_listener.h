@@ -23,6 +23,7 @@ struct WireOwner {
     std::string name;
     bool is_of_command;
     Timestamp arrived;
+    Duration clock_offset{};  // Of its time namespace.
 };
 
 struct WireArrival {

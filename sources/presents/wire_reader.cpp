@@ -59,7 +59,8 @@ Tid WireReader::thread_of(std::int32_t own_tid) {
 bool WireReader::read_slot(Notes& notes) {
     const WireSlot& slot = wire().slots[next_ % Wire::kSlotCount];
     const bool was_ready = slot.sequence.load(std::memory_order_acquire) == next_ + 1;
-    const Timestamp at = timestamp_from(static_cast<std::uint64_t>(slot.nanoseconds.load()));
+    const Timestamp at = timestamp_from(static_cast<std::uint64_t>(slot.nanoseconds.load()) -
+                                        static_cast<std::uint64_t>(clock_offset_.count()));
     const std::uint64_t window = slot.window;
     const std::int32_t tid = slot.tid;
     const WireSource source = slot.source;

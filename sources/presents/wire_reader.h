@@ -14,7 +14,8 @@ namespace ringside {
 class WireReader {
 public:
     // `pid` is the writer's, as ringside knows it.
-    WireReader(Pid pid, Mapping memory) : pid_(pid), memory_(std::move(memory)) {}
+    WireReader(Pid pid, Mapping memory, Duration clock_offset = {})
+        : pid_(pid), memory_(std::move(memory)), clock_offset_(clock_offset) {}
 
     [[nodiscard]] Pid pid() const { return pid_; }
 
@@ -33,6 +34,7 @@ private:
 
     Pid pid_;
     Mapping memory_;
+    Duration clock_offset_;
     std::uint64_t next_ = 0;
     std::optional<std::uint64_t> stuck_at_;
     Timestamp last_event_ = kTimeZero;

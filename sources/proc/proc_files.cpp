@@ -104,4 +104,17 @@ std::vector<std::pair<Pid, TaskStat>> list_processes() {
     return processes;
 }
 
+Duration clock_offset_of(const std::string& folder) {
+    const std::string text = read_file(folder + "/timens_offsets").value_or("");
+    for (const std::string_view line : split(text, '\n')) {
+        // Early kernels give the clock's number.
+        if (const auto fields = split(line, ' ');
+            fields.size() == 3 && is_listed(fields[0], "monotonic 1")) {
+            return std::chrono::seconds{parse_number<std::int64_t>(fields[1]).value_or(0)} +
+                   Duration{parse_number<std::int64_t>(fields[2]).value_or(0)};
+        }
+    }
+    return 0ns;
+}
+
 }  // namespace ringside

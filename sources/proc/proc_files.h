@@ -50,6 +50,9 @@ struct ScheduleStat {
 // False in a pid namespace that still has its parent's /proc, whose numbers name other processes.
 [[nodiscard]] bool proc_matches_namespace();
 
+// How far ahead of the kernel's the monotonic clock is in the time namespace of that process.
+[[nodiscard]] Duration clock_offset_of(const std::string& folder);
+
 // Oldest first, which puts parents before their children.
 [[nodiscard]] std::vector<std::pair<Pid, TaskStat>> list_processes();
 

@@ -59,10 +59,10 @@ TraceHandler bind_guest_entry(Binding& binding) {
 TraceHandler bind_guest_exit(Binding& binding) {
     binding.sink.push(Coverage{.guests = true});
     return [&sink = binding.sink, &has_entries = binding.is_bound("kvm_entry"),
-            &has_returns = binding.is_bound("kvm_userspace_exit"),
+
             reasons = ExitReasons{binding}](const TraceRecord& record) mutable {
         sink.push(GuestExit{record.time, has_entries ? record.cpu : kNoCpu, record.current,
-                            reasons(record.raw), has_returns});
+                            reasons(record.raw)});
     };
 }
 

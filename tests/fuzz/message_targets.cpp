@@ -36,7 +36,7 @@ void parse_expression(Bytes input) {
 
 void parse_control_packet(Bytes input) {
     const auto action = parse_action(decode_request(text_of(input)));
-    std::ignore = decode_answer(encode_answer(action ? Result<std::string>{action->text}
+    std::ignore = decode_answer(encode_answer(action ? Result<Answer>{Answer{action->text}}
                                                      : std::unexpected(action.error())));
     std::ignore = decode_answer(text_of(input));
 }

@@ -170,7 +170,6 @@ void crowd(std::size_t count) {
                 std::this_thread::sleep_for(1500ms);
             }
         }};
-        std::this_thread::sleep_for(200us);  // In one burst they would overflow a ring.
     }
     all_started = true;
 }

@@ -22,7 +22,20 @@ enum class Attention : std::uint8_t {
 
 inline constexpr auto kAttentionNames = names_of<Attention>({"active", "passive", "ignored"});
 
-// By a domain's name or id. Once any is active or passive, those that are not named are ignored.
+// By a domain's name or id. Once any is active or passive, those that are not named are ignored,
+// unless there is an entry for "all".
 using AttentionList = std::map<std::string, Attention, std::less<>>;
+
+// These two put the user's choices into a recording, so that it reads as the live run did.
+struct GroupingChosen {
+    Grouping grouping{};
+};
+
+// One entry of an AttentionList.
+struct AttentionChosen {
+    bool starts_list = true;
+    std::string domain{};  // Empty for a list that has none.
+    Attention attention{};
+};
 
 }  // namespace ringside

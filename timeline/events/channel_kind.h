@@ -49,7 +49,8 @@ inline constexpr auto kChannels = table_of<ChannelKind, ChannelSpec>({
      .shed_at = 3,
      .ring_kibibytes = 128,
      .own_ring_kibibytes = 32},
-    {.name = "tasks", .ring_kibibytes = 256, .own_ring_kibibytes = 128},
+    // Thousands of threads that end at once leave their records faster than a reader gets a CPU.
+    {.name = "tasks", .ring_kibibytes = 1024, .own_ring_kibibytes = 256},
     {.name = "kvm", .listed_at = 3, .shed_at = 2, .ring_kibibytes = 1024, .may_be_absent = true},
     {.name = "xen"},
     {.name = "frames", .listed_at = 6, .ring_kibibytes = 128, .may_be_absent = true},

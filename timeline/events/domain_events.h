@@ -86,7 +86,6 @@ struct GuestExit {
     CpuId cpu;
     Task task;
     std::string_view reason;
-    bool stays_in_kernel = true;  // Until a GuestLeftToUser. False if none would be recorded.
 };
 
 // The kernel hands an exit to the program that runs the guest.

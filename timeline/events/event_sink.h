@@ -18,8 +18,8 @@ auto pointer_to_event(const std::variant<Notes...>& note)
                     const JobQueued*, const JobHandedOver*, const HandOverEnded*,
                     const JobPreempted*, const JobDone*, const JobDismissed*, const GpuWait*,
                     const Vblank*, const DisplayEvent*, const DriverFlip*, const MajorFault*,
-                    const MarkClosed*, const OnlySomeTasks*, const Counted*, const StreamEnded*,
-                    const Notes*...>;
+                    const MarkClosed*, const PlotPoint*, const OnlySomeTasks*, const Counted*,
+                    const StreamEnded*, const Notes*...>;
 using EventPointer = decltype(pointer_to_event(Note{}));
 
 struct ComingSwitch {

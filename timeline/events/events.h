@@ -34,6 +34,7 @@ struct Coverage {
     bool quotas = false;  // Readings of every cgroup that has one.
     bool relayed_presents = false;
     bool polled_presents = false;  // Some come late, and WiresRead says when all have.
+    bool hides_quotas = false;     // Other cgroups may have quotas that cannot be read from here.
 };
 
 // The stream's tracepoints follow single tasks, so they do not show all that a CPU ran.
@@ -96,13 +97,21 @@ enum class MarkKey : std::int64_t {};
 struct Mark {
     Timestamp time;
     std::string text{};
-    Tid tid = kNoTid;              // The thread that wrote it, if it came from a program.
-    std::optional<MarkKey> key{};  // Set if a MarkClosed will give it a length.
+    Tid tid = kNoTid;                  // The thread that wrote it, if it came from a program.
+    std::optional<MarkKey> key{};      // Set if a MarkClosed will give it a length.
+    std::optional<Duration> length{};  // If it tells its own. A negative one has ended at `time`.
 };
 
 struct MarkClosed {
     Timestamp time;
     MarkKey key;
+};
+
+// A value that a program has given to one of its plots.
+struct PlotPoint {
+    Timestamp time;
+    std::string_view name;
+    double value;
 };
 
 // ---- Who is who

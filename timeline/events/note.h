@@ -4,6 +4,7 @@
 #include <variant>
 #include <vector>
 
+#include "timeline/events/attention.h"
 #include "timeline/events/domain_events.h"
 #include "timeline/events/events.h"
 #include "timeline/events/frame_events.h"
@@ -23,7 +24,15 @@ using Note =
                  CgroupSeen, ContainerNamed, QuotaReading, GuestNamed, StealReading, XenDomainNamed,
                  XenRunstate, XenLoss, XenVcpuReading, XenCpuReading, CounterChosen,
                  CounterCoverage, CounterReading, CodeMapped, Symbol, Present, SurfaceEvent,
-                 WiresRead, CommandEnded, XenDomainEnded>;
+                 WiresRead, CommandEnded, XenDomainEnded, GroupingChosen, AttentionChosen>;
 using Notes = std::vector<Note>;
+
+[[nodiscard]] inline Notes notes_of(const AttentionList& list) {
+    Notes notes{AttentionChosen{}};
+    for (const auto& [domain, attention] : list) {
+        notes.emplace_back(AttentionChosen{false, domain, attention});
+    }
+    return notes;
+}
 
 }  // namespace ringside

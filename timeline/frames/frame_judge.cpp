@@ -126,10 +126,13 @@ void FrameJudge::judge_oldest(const Verdict& verdict) {
     Blame shares = explainer_.split(pending.work());
     const auto times = shares.by_cause();
     frame.is_stutter = frame.is_stutter || verdict.is_stutter;
-    frame.cpu = known_if(
-        2 * times[Cause::unknown] < frame.interval.length() || times[Cause::cpu_bound] > 0ns,
-        shares.running);
-    frame.gpu = gpu_time_in(frame.interval);
+    const bool is_explained =
+        2 * times[Cause::unknown] < frame.interval.length() || times[Cause::cpu_bound] > 0ns;
+    frame.cpu =
+        known_if(is_explained && !parts_.health.has_missed(ChannelKind::sched, frame.interval),
+                 shares.running);
+    frame.was_gpu_watched = !parts_.health.has_missed(ChannelKind::gpu, frame.interval);
+    frame.gpu = frame.was_gpu_watched ? gpu_time_in(frame.interval) : std::nullopt;
     if (counts(frame.interval)) {
         keep(pending);
     }

@@ -8,6 +8,7 @@
 
 #include "timeline/explain/interval_explainer.h"
 #include "timeline/frames/frame_stream.h"
+#include "timeline/store/health.h"
 #include "timeline/store/time_window.h"
 
 namespace ringside {
@@ -21,6 +22,7 @@ public:
 
     struct Parts {
         const TimeWindow& window;
+        const Health& health;
         Evidence evidence;
         LimitsReached& limits;
         bool keeps_frames;  // For drawing.

@@ -11,7 +11,8 @@ struct Frame {
     std::optional<Duration> cpu{};  // In which its thread, or one that it waited for, was running.
     std::optional<Duration> gpu{};  // In which any engine ran a job of its process.
     bool is_stutter = false;
-    bool has_ended = true;  // False for a freeze that no present ended.
+    bool has_ended = true;         // False for a freeze that no present ended.
+    bool was_gpu_watched = false;  // It has been judged, and no gap hid GPU jobs meanwhile.
 };
 
 // The same length, cut to the ten bits by which frames are counted.
@@ -26,6 +27,11 @@ struct FrameTotals {
     Duration cpu{};
     Duration gpu{};
     std::int64_t gpu_frames = 0;  // Whose GPU time is known.
+    // The frames that `cpu` and `gpu` are sums over.
+    Duration cpu_watched{};
+    Duration gpu_watched{};
+    std::int64_t gpu_watched_frames = 0;
+    std::int64_t gpu_hidden_frames = 0;
 
     void count_length(Duration length) {
         ++lengths[rounded_length(length)];
@@ -35,6 +41,9 @@ struct FrameTotals {
         cpu += frame.cpu.value_or(0ns);
         gpu += frame.gpu.value_or(0ns);
         gpu_frames += frame.gpu ? 1 : 0;
+        cpu_watched += frame.cpu ? frame.interval.length() : 0ns;
+        gpu_watched += frame.was_gpu_watched ? frame.interval.length() : 0ns;
+        ++(frame.was_gpu_watched ? gpu_watched_frames : gpu_hidden_frames);
     }
 };
 

@@ -187,8 +187,8 @@ void Frames::deliver(StreamIndex index, const KnownPresent& present) {
     FrameStream& stream = streams_[index];
     auto tracker = trackers_.find(index);
     if (tracker == trackers_.end()) {
-        const FrameJudge::Parts judging{parts_.window, parts_.evidence, parts_.limits,
-                                        shape_.levels > 0};
+        const FrameJudge::Parts judging{parts_.window, parts_.health, parts_.evidence,
+                                        parts_.limits, shape_.levels > 0};
         const auto on_judged = [this, index](const Frame& frame, const Explanation* stutter) {
             observers_.notify(streams_.handle_of(index), frame, stutter);
         };

@@ -18,6 +18,7 @@ public:
     struct Parts {
         const TimeWindow& window;
         const Coverage& coverage;
+        const Health& health;
         Evidence evidence;
         Census& census;
         Journal& journal;
@@ -54,6 +55,7 @@ public:
 
     [[nodiscard]] FrameObservers& observers() { return observers_; }
     [[nodiscard]] bool has_judged(Interval frame) const;
+    [[nodiscard]] const PresentGaps& gaps() const { return gaps_; }
 
 private:
     // A new window of a process whose other one has fallen silent. It may be that one, made anew.

@@ -71,6 +71,16 @@ std::optional<Interval> PresentGaps::first_within(FrameSource source, Interval i
     return first;
 }
 
+bool PresentGaps::has_interrupted(FrameSource source, Interval interval) const {
+    return interval.start < forgotten_until_ ||
+           std::ranges::any_of(
+               gaps_,
+               [&](const Gap& gap) {
+                   return gap.reason != GapReason::not_recorded && hides(gap, source) &&
+                          !missed_in(gap).within(interval).empty();
+               });
+}
+
 bool PresentGaps::was_paused(Timestamp time) const {
     return time < last_end_ && std::ranges::any_of(
                                    gaps_,

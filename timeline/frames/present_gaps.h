@@ -18,6 +18,9 @@ public:
     // The earliest that touches `interval`. One that is still open ends at kNever.
     [[nodiscard]] std::optional<Interval> first_within(FrameSource source, Interval interval) const;
 
+    // Whether one has interrupted it. Where a recording does not reach is no interruption.
+    [[nodiscard]] bool has_interrupted(FrameSource source, Interval interval) const;
+
     // Whether the user had asked not to see presents then.
     [[nodiscard]] bool was_paused(Timestamp time) const;
 

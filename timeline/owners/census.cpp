@@ -257,6 +257,16 @@ void Census::apply(const GuestNamed& event) {
     }
 }
 
+// Those of its process that ended while it was still taken to be of the `former` domain.
+void Census::move_exited_siblings(ThreadIndex index, DomainIndex former) {
+    for (const ThreadIndex other : threads_.indices()) {
+        const Thread& sibling = threads_[other];
+        if (sibling.exited && sibling.pid == threads_[index].pid && sibling.domain == former) {
+            ledger_.move(other, threads_[index].domain, sibling.joined);
+        }
+    }
+}
+
 void Census::mark_vcpu(ThreadIndex index, std::int32_t vcpu) {
     ThreadIdentity& thread = threads_.identity(index);
     const bool is_new = thread.vcpu < 0;
@@ -266,7 +276,9 @@ void Census::mark_vcpu(ThreadIndex index, std::int32_t vcpu) {
         place(index, threads_[index].joined);
     } else if (process != nullptr && !process->runs_guest) {
         process->runs_guest = true;
+        const DomainIndex former = threads_[index].domain;
         place_all(*process, kTimeZero);
+        move_exited_siblings(index, former);
     }
 }
 

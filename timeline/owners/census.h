@@ -27,7 +27,7 @@ public:
         Cgroups& cgroups;
     };
 
-    Census(Parts parts, Grouping grouping)
+    Census(Parts parts, std::optional<Grouping> grouping)
         : window_(parts.window),
           threads_(parts.threads),
           ledger_(parts.ledger),
@@ -68,6 +68,7 @@ public:
     void apply(const CgroupSeen& event);
     void apply(const CgroupSampled& event);
     void apply(const ContainerNamed& event) { placement_.apply(event); }
+    void apply(const GroupingChosen& event) { placement_.apply(event); }
     void apply(const GuestNamed& event);
 
     // The thread has run a guest, so its process has been a virtual machine all along.
@@ -109,6 +110,7 @@ private:
               bool is_exact);
     void place(ThreadIndex index, Timestamp since);
     void place_all(const Process& process, Timestamp since);
+    void move_exited_siblings(ThreadIndex index, DomainIndex former);
     void mark_exited(ThreadIndex index);
     void leave_process(ThreadIndex index, Process& process);
 

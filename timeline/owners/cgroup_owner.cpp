@@ -22,9 +22,12 @@ constexpr std::array kNamePatterns{
     NamePattern{"", "machine-qemu-", ".scope", DomainKind::vm, true},
     NamePattern{"", "machine-ch-", ".scope", DomainKind::vm, true},
     NamePattern{"", "qemu-", ".libvirt-qemu", DomainKind::vm, true},
+    NamePattern{"", "", ".libvirt-qemu", DomainKind::vm},
+    NamePattern{"qemu.slice", "", ".scope", DomainKind::vm},  // Proxmox
     NamePattern{"firecracker", "", "", DomainKind::vm},
     NamePattern{"", "machine-lxc-", ".scope", DomainKind::container, true},
     NamePattern{"", "lxc-", ".libvirt-lxc", DomainKind::container, true},
+    NamePattern{"", "", ".libvirt-lxc", DomainKind::container},
     NamePattern{"", "machine-", ".scope", DomainKind::container},
     NamePattern{"", "systemd-nspawn@", ".service", DomainKind::container},
     NamePattern{"", "lxc.payload.", "", DomainKind::container},
@@ -56,6 +59,20 @@ std::optional<CgroupOwner> owner_by_id(std::string_view name) {
                        std::string{id}};
 }
 
+// Nomad names a task's cgroup ALLOCATION.TASK.scope, or ALLOCATION.TASK under version 1.
+std::optional<CgroupOwner> owner_in_nomad(std::string_view name) {
+    constexpr std::size_t kUuidLength = 36;
+    constexpr std::size_t kShortUuidLength = 8;
+    const auto [allocation, task] = split_once(name.substr(0, name.rfind(".scope")), '.');
+    if (allocation.size() != kUuidLength || task.empty() ||
+        allocation.find_first_not_of("0123456789abcdef-") != std::string_view::npos) {
+        return std::nullopt;
+    }
+    return CgroupOwner{
+        DomainKind::container,
+        std::string{task} + "-" + std::string{allocation.substr(0, kShortUuidLength)}};
+}
+
 std::optional<CgroupOwner> owner_by_name(std::string_view parent, std::string_view name) {
     for (const NamePattern& pattern : kNamePatterns) {
         const std::size_t around = pattern.prefix.size() + pattern.suffix.size();
@@ -81,6 +98,7 @@ std::optional<CgroupOwner> owner_of_cgroup(std::string_view path) {
         const std::string name = unescape_unit(part);
         auto owner = owner_by_name(std::exchange(parent, part), name);
         owner = owner ? owner : owner_by_id(name);
+        owner = owner || !path.contains("/nomad") ? owner : owner_in_nomad(name);
         innermost = owner ? owner : innermost;
     }
     return innermost;

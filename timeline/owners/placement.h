@@ -29,9 +29,17 @@ struct Process {
 
 class Placement {
 public:
-    Placement(Grouping grouping, DomainTable& domains, const Cgroups& cgroups)
-        : grouping_(grouping), domains_(domains), cgroups_(cgroups) {}
+    // With no grouping, it takes the stream's.
+    Placement(std::optional<Grouping> grouping, DomainTable& domains, const Cgroups& cgroups)
+        : grouping_(grouping.value_or(Grouping::automatic)),
+          follows_stream_(!grouping),
+          domains_(domains),
+          cgroups_(cgroups) {}
 
+    // It comes before any thread is placed.
+    void apply(const GroupingChosen& event) {
+        grouping_ = follows_stream_ ? event.grouping : grouping_;
+    }
     void apply(const ContainerNamed& event);
     void name_workload(std::string_view name);
     void forget(Pid pid);
@@ -52,6 +60,7 @@ private:
     DomainIndex domain_of_program(const std::string& name, Pid pid);
 
     Grouping grouping_;
+    bool follows_stream_;
     DomainTable& domains_;
     const Cgroups& cgroups_;
     std::map<std::string, std::string> container_names_;

@@ -15,7 +15,7 @@ void Guests::apply(const GuestExit& event) {
     if (const ThreadIndex index = parts_.census.identify(event.task); index != kNoThread) {
         parts_.census.mark_vcpu(index, -1);
         parts_.scheduler.change_charge(event.cpu, event.task, event.time, Charge::guest,
-                                       event.stays_in_kernel ? Charge::hypervisor : Charge::task);
+                                       Charge::hypervisor);
         exits_.begin(index, event.time, event.reason);
     }
 }

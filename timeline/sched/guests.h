@@ -18,6 +18,7 @@ public:
         Census& census;
         RunStates& states;
         Scheduler& scheduler;
+        Occupancy& occupancy;
     };
 
     explicit Guests(Parts parts) : parts_(parts) {}
@@ -40,6 +41,8 @@ private:
 
     Parts parts_;
     GuestExits exits_{parts_.window, parts_.threads, parts_.ledger, parts_.names};
+    Subscription adoptions_ = parts_.ledger.guest_observers().add(
+        [this](ThreadIndex index) { parts_.occupancy.reassign(index); });
 };
 
 }  // namespace ringside

@@ -54,6 +54,19 @@ public:
         }
     }
 
+    // The thread's stays were those of the domain that it is in now.
+    void reassign(ThreadIndex thread) {
+        for (const auto& log : logs_) {
+            const std::uint64_t count = log ? log->count : 0;
+            for (std::uint64_t number = count - std::min(count, kKept); number < count; ++number) {
+                Stay& stay = log->at(number);
+                stay.holder = stay.thread == thread ? holder_now(stay) : stay.holder;
+                stay.run_since = stay.since;
+                stay.run_first = number;
+            }
+        }
+    }
+
     // After a sweep, the stays of threads and domains that have gone are their heirs'.
     void pass_to_heirs(const DomainTable& domains) {
         for (const auto& log : logs_) {

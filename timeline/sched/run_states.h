@@ -76,6 +76,7 @@ public:
     [[gnu::always_inline]] void put_on_cpu(ThreadIndex index, CpuId cpu, Timestamp time,
                                            Timestamp since) {
         change(index, RunState::on_cpu, time);
+        ledger_.note_cpu(index, cpu);
         ThreadState& thread = threads_.state(index);
         thread.state_since = since;
         thread.cpu = cpu;

@@ -298,11 +298,16 @@ void Scheduler::apply(const Sample& event) {
         return;
     }
     observe(cpu, event.task, event.time);
-    // Softirq and hypervisor time are measured, so a sample of them says nothing about the rest.
-    const Charge charge = weight_for(event.true_mode());
-    if (cpu.thread == kNoThread || cpu.softirq != nullptr ||
-        (charge == Charge::kernel_weight && parts_.threads[cpu.thread].runs_as != Charge::task)) {
+    // Softirq time is measured, so a sample of it says nothing about the rest.
+    if (cpu.thread == kNoThread || cpu.softirq != nullptr) {
         return;
+    }
+    Charge charge = weight_for(event.true_mode());
+    const Charge runs_as = parts_.threads[cpu.thread].runs_as;
+    if (charge == Charge::kernel_weight && runs_as != Charge::task) {
+        charge = Charge::hypervisor_weight;
+    } else if (charge == Charge::user_weight && runs_as == Charge::hypervisor) {
+        charge = Charge::monitor_weight;
     }
     const Spread weight = Spread::tick(event.time);
     parts_.cpus.charge(cpu.id, charge, weight);

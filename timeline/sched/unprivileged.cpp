@@ -1,6 +1,26 @@
 #include "timeline/sched/unprivileged.h"
 
 namespace ringside {
+namespace {
+
+struct Presumption {
+    Duration kernel;
+    Duration unsplit;
+};
+
+// A thread has a timer on each CPU, and each full period that it runs there brings one sample. One
+// that did not come hit the kernel, so every period is presumed to be kernel time, and a user
+// sample takes its own back. Up to a period has had no sample due, and in a short run that matters.
+Presumption presume(Duration run, Duration period) {
+    constexpr int kEnoughPeriods = 8;
+    if (run >= kEnoughPeriods * period) {
+        return {run - run % period, 0ns};
+    }
+    const Duration unsplit = std::min(run, period);
+    return {run - unsplit, unsplit};
+}
+
+}  // namespace
 
 // Call with proof that the thread was running at `time`.
 void UnprivilegedAccounting::charge_run(ThreadIndex index, RunState next_state, Timestamp time) {
@@ -13,17 +33,21 @@ void UnprivilegedAccounting::charge_run(ThreadIndex index, RunState next_state, 
     const Interval run = Interval{thread.state_since, time}.within(parts_.window.bounds());
     parts_.states.change(index, next_state, time);
 
-    // Each full period of running brings one sample. One that did not come hit the kernel, so
-    // every period is weighed as kernel here, and a user sample takes its own back.
-    Duration& unsampled = carried_by(index).unsampled;
-    unsampled += run.length();
-    if (parts_.health.is_blind(thread.cpu, ChannelKind::samples)) {
-        unsampled = 0ns;
-    } else if (parts_.coverage.user_only_period > 0ns) {
-        const Duration whole_periods = unsampled - unsampled % parts_.coverage.user_only_period;
-        unsampled -= whole_periods;
-        parts_.ledger.charge(index, Charge::kernel_weight, {run, whole_periods});
+    weigh(index, run);
+}
+
+void UnprivilegedAccounting::weigh(ThreadIndex index, Interval run) {
+    const Duration period = parts_.coverage.user_only_period;
+    const CpuId cpu = parts_.threads[index].cpu;
+    if (period <= 0ns || parts_.health.is_blind(cpu, ChannelKind::samples)) {
+        return;
     }
+    Duration& on_this_cpu = carried_by(index).sampled_run[cpu];
+    const Presumption before = presume(on_this_cpu, period);
+    on_this_cpu += run.length();
+    const Presumption after = presume(on_this_cpu, period);
+    parts_.ledger.charge(index, Charge::kernel_weight, {run, after.kernel - before.kernel});
+    parts_.ledger.charge(index, Charge::unsplit_weight, {run, after.unsplit - before.unsplit});
 }
 
 void UnprivilegedAccounting::apply(const OwnSwitch& event) {
@@ -32,6 +56,7 @@ void UnprivilegedAccounting::apply(const OwnSwitch& event) {
         return;
     }
     parts_.states.set_cpu(index, event.cpu);
+    parts_.ledger.note_cpu(index, event.cpu);
     if (!event.departure) {
         if (parts_.threads[index].state == RunState::running_own) {
             parts_.states.reset(index, RunState::running_own, event.time);
@@ -54,6 +79,7 @@ void UnprivilegedAccounting::apply(const Sample& event) {
         return;
     }
     parts_.states.set_cpu(index, event.cpu);
+    parts_.ledger.note_cpu(index, event.cpu);
     charge_run(index, RunState::running_own, event.time);
     const Duration period = parts_.coverage.user_only_period;
     const Spread weight{{event.time, event.time}, period > 0ns ? period : kSampleWeight};

@@ -36,11 +36,12 @@ public:
 private:
     // What one event of a thread leaves to the next.
     struct Carried {
-        Duration unsampled{};    // Run time that no sample, seen or withheld, stands for yet.
+        std::map<CpuId, Duration> sampled_run{};
         Duration polled_wait{};  // All that /proc has reported.
     };
 
     void charge_run(ThreadIndex index, RunState next_state, Timestamp time);
+    void weigh(ThreadIndex index, Interval run);
     Carried& carried_by(ThreadIndex index) { return carried_[parts_.threads.handle_of(index)]; }
 
     Parts parts_;

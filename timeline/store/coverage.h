@@ -21,6 +21,7 @@ public:
         guests |= event.guests;
         halts |= event.halts;
         quotas |= event.quotas;
+        hides_quotas |= event.hides_quotas;
         relayed_presents |= event.relayed_presents;
         polled_presents |= event.polled_presents;
         user_only_period = std::max(user_only_period, event.user_only_period);

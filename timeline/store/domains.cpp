@@ -20,9 +20,12 @@ std::string id_of(DomainKind kind, std::string_view name) {
 }  // namespace
 
 DomainTable::DomainTable(HistoryShape shape, AttentionList attention, LimitsReached& limits)
-    : shape_(shape), limits_(limits) {
+    : shape_(shape),
+      attention_(std::move(attention)),
+      follows_stream_(attention_.empty()),
+      limits_(limits) {
     find_or_add(DomainKind::other, "other");
-    set_attention(std::move(attention));
+    review_attention();
 }
 
 bool DomainState::is_called(std::string_view word) const {
@@ -42,16 +45,35 @@ Attention DomainTable::attention_for(const Domain& domain) const {
             attention = Attention::ignored;
         }
     }
-    return attention;
+    const auto all = attention_.find("all");
+    return all == attention_.end() ? attention : all->second;
 }
 
 void DomainTable::set_attention(AttentionList list) {
     attention_ = std::move(list);
+    follows_stream_ = false;
+    review_attention();
+}
+
+void DomainTable::apply(const AttentionChosen& event) {
+    if (!follows_stream_) {
+        return;
+    }
+    if (event.starts_list) {
+        attention_.clear();
+    }
+    if (!event.domain.empty() && attention_.size() < kLimits[Limit::domains].size) {
+        attention_[event.domain] = event.attention;
+    }
+    review_attention();
+}
+
+void DomainTable::review_attention() {
     for (const DomainIndex index : indices()) {
         Domain& domain = (*this)[index];
         domain.attention = attention_for(domain);
     }
-    if (!attention_.empty()) {
+    if (!attention_.empty() && attention_ != AttentionList{{"all", Attention::active}}) {
         (*this)[kOtherDomain].attention = Attention::passive;
     }
 }

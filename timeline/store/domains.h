@@ -101,7 +101,9 @@ public:
     // Options go on matching it by the names that it has had.
     void rename_workload(DomainIndex index, std::string_view name);
 
+    // From then on, the stream's own choices count no more.
     void set_attention(AttentionList list);
+    void apply(const AttentionChosen& event);
     [[nodiscard]] const AttentionList& attention() const { return attention_; }
 
     [[nodiscard]] std::optional<DomainIndex> workload() const { return workload_; }
@@ -111,9 +113,11 @@ public:
 
 private:
     [[nodiscard]] Attention attention_for(const Domain& domain) const;
+    void review_attention();
 
     HistoryShape shape_;
     AttentionList attention_;
+    bool follows_stream_;
     LimitsReached& limits_;
     std::unordered_map<std::string, DomainIndex> by_id_;
     std::optional<DomainIndex> workload_;

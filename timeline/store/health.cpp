@@ -11,6 +11,15 @@ auto on_ring(CpuId cpu, std::optional<ChannelKind> channel) {
     return [=](const Gap& gap) { return gap.cpu == cpu && gap.channel == channel; };
 }
 
+// Nothing runs on a CPU that is offline, so nothing is missed there.
+std::vector<ChannelKind> channels_hidden_by(const Gap& gap) {
+    std::vector<ChannelKind> channels;
+    std::ranges::copy_if(kEvery<ChannelKind>, std::back_inserter(channels), [&](ChannelKind kind) {
+        return gap.affects(kind) && gap.reason != GapReason::offline;
+    });
+    return channels;
+}
+
 }  // namespace
 
 bool is_mendable(const SourceStatus& source) {
@@ -59,6 +68,9 @@ void Health::apply(const SelfUsage& event) {
 void Health::apply(const GapBegan& event) {
     apply(GapEnded{event.time, event.cpu, event.channel});
     open_gaps_.push_back({{event.time, kNever}, event.cpu, event.channel, event.reason});
+    for (const ChannelKind channel : channels_hidden_by(open_gaps_.back())) {
+        missed_time_.begin(channel, event.cpu, event.time);
+    }
 }
 
 void Health::apply(const GapEnded& event) {
@@ -67,6 +79,9 @@ void Health::apply(const GapEnded& event) {
         return;
     }
     gap->interval.end = event.time;
+    for (const ChannelKind channel : channels_hidden_by(*gap)) {
+        missed_time_.end(channel, event.cpu, event.time, window_.bounds());
+    }
     if (event.time >= window_.bounds().start && gap->interval.start <= window_.bounds().end) {
         constexpr std::uint64_t kBelievable = std::uint64_t{1} << 40;
         count(Counter::lost, static_cast<std::int64_t>(std::min(event.lost, kBelievable)));
@@ -78,6 +93,18 @@ void Health::apply(const GapEnded& event) {
 bool Health::is_blind(CpuId cpu, ChannelKind kind) const {
     return std::ranges::any_of(open_gaps_,
                                [=](const Gap& gap) { return gap.cpu == cpu && gap.affects(kind); });
+}
+
+bool Health::has_missed(ChannelKind kind, Interval interval) const {
+    const auto hides = [&](const Gap& gap) {
+        // In another tool's file, a CPU that has no records yet has most likely been idle.
+        const bool is_quiet = gap.reason == GapReason::not_recorded && !gap.channel;
+        return gap.affects(kind) && gap.reason != GapReason::offline && !is_quiet &&
+               !gap.interval.within(interval).empty();
+    };
+    const auto recent = std::ranges::upper_bound(closed_gaps_, interval.start, {},
+                                                 [](const Gap& gap) { return gap.interval.end; });
+    return std::any_of(recent, closed_gaps_.end(), hides) || std::ranges::any_of(open_gaps_, hides);
 }
 
 std::vector<Gap> Health::gaps_within(Interval bounds) const {

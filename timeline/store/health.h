@@ -11,6 +11,7 @@
 #include "timeline/events/health_counters.h"
 #include "timeline/store/history.h"
 #include "timeline/store/limits.h"
+#include "timeline/store/missed_time.h"
 #include "timeline/store/time_window.h"
 
 namespace ringside {
@@ -64,6 +65,10 @@ public:
     // Whether a gap of `kind` is open on the CPU.
     [[nodiscard]] bool is_blind(CpuId cpu, ChannelKind kind) const;
 
+    // Whether records of `kind` went missing on any CPU in that time.
+    [[nodiscard]] bool has_missed(ChannelKind kind, Interval interval) const;
+    [[nodiscard]] const MissedTime& missed_time() const { return missed_time_; }
+
     [[nodiscard]] const EnumArray<Counter, std::int64_t>& counters() const { return counters_; }
     [[nodiscard]] const std::vector<SourceStatus>& sources() const { return sources_; }
     [[nodiscard]] const std::optional<SelfUsage>& self_usage() const { return self_usage_; }
@@ -80,6 +85,7 @@ private:
     std::vector<SourceStatus> sources_;
     std::vector<Gap> open_gaps_;
     std::deque<Gap> closed_gaps_;
+    MissedTime missed_time_;
     std::optional<SelfUsage> self_usage_;
     std::optional<Duration> self_cpu_;
     History self_history_;

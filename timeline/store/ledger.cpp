@@ -81,6 +81,30 @@ Usage Ledger::move_spans(ThreadAccount& thread, DomainIndex domain, Timestamp si
     return moved;
 }
 
+// Waits are kept by the domain that held the CPU, and not by its thread. So they follow in
+// proportion to the run time that has moved.
+void Ledger::hand_over_delays(DomainIndex from, DomainIndex to, Duration moved_run) {
+    const Duration left = domains_[from].usage.run_time();
+    const Duration moved = std::max(moved_run, 0ns);
+    const auto hand_over = [&](Tallies& tallies) {
+        const Duration all = tallies.at(delay_by(from)).time;
+        if (all == 0ns) {
+            return;
+        }
+        const Duration part =
+            left <= 0ns ? all
+                        : Duration{share_of(all.count(), moved.count(), (moved + left).count())};
+        tallies[delay_by(from)].time -= part;
+        tallies[delay_by(to)].time += part;
+    };
+    for (const DomainIndex index : domains_.indices()) {
+        hand_over(domains_[index].tallies);
+    }
+    for (const ThreadIndex index : threads_.indices()) {
+        hand_over(threads_.account(index).tallies);
+    }
+}
+
 void Ledger::move(ThreadIndex index, DomainIndex domain, Timestamp since) {
     ThreadAccount& thread = threads_.account(index);
     if (thread.domain == domain && since >= thread.joined) {
@@ -100,8 +124,14 @@ void Ledger::move(ThreadIndex index, DomainIndex domain, Timestamp since) {
         thread.keeps_tallies = true;
         thread.previous_domain = thread.domain;
     }
-    domains_[thread.domain].last_left = window_.now();
+    const DomainIndex former = thread.domain;
+    domains_[former].last_left = window_.now();
     thread.domain = domain;
+    if (domains_[domain].kind == DomainKind::vm && former != domain && since <= thread.joined &&
+        thread.usage.run_time() > 0ns) {
+        hand_over_delays(former, domain, moved.run_time());
+        guest_observers_.notify(index);
+    }
     thread.joined = since;
     thread.usage_at_joining = thread.usage;
     thread.usage_at_joining -= moved;

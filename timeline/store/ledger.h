@@ -6,6 +6,7 @@
 #include <functional>
 #include <vector>
 
+#include "base/observers.h"
 #include "timeline/store/domains.h"
 #include "timeline/store/threads.h"
 #include "timeline/store/time_window.h"
@@ -47,6 +48,13 @@ public:
                                                std::int64_t count = 1) {
         threads_.account(index).switches += window_.contains(time) ? count : 0;
     }
+    [[gnu::always_inline]] void note_cpu(ThreadIndex index, CpuId cpu) {
+        if (ThreadAccount& thread = threads_.account(index); thread.last_cpu != cpu) {
+            thread.last_cpu = cpu;
+            thread.run_elsewhere = thread.usage.run_time();
+        }
+    }
+
     void count_sample(ThreadIndex index) { ++threads_.account(index).samples; }
     void count_jobs(ThreadIndex index, EngineIndex engine, const EngineUse& counts) {
         threads_.account(index).engines[engine] += counts;
@@ -56,6 +64,9 @@ public:
     // far back as the exact spans reach. If `since` is not later than its previous move, the
     // totals since that move are right even beyond them.
     void move(ThreadIndex index, DomainIndex domain, Timestamp since);
+
+    // A thread has turned out to have been a virtual machine's all along.
+    [[nodiscard]] Observers<ThreadIndex>& guest_observers() { return guest_observers_; }
 
     // The thread will not turn out to have been another domain's.
     void drop_tallies(ThreadIndex index) { threads_.account(index).tallies.clear(); }
@@ -124,6 +135,7 @@ private:
     }
 
     Usage move_spans(ThreadAccount& thread, DomainIndex domain, Timestamp since);
+    void hand_over_delays(DomainIndex from, DomainIndex to, Duration moved_run);
 
     const TimeWindow& window_;
     ThreadTable& threads_;
@@ -131,6 +143,7 @@ private:
     bool keeps_history_;
     std::vector<Span> spans_{kSpansKept};  // A ring. Span number n is at (n - 1) % kSpansKept.
     std::uint64_t span_count_ = 0;         // Also the number of the newest.
+    Observers<ThreadIndex> guest_observers_;
 };
 
 }  // namespace ringside

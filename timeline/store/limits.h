@@ -18,6 +18,7 @@ enum class Limit : std::uint8_t {
     old_stacks,
     stutters,
     marks,
+    plot_points,
     gaps,
     gpu_processes,
     domains,
@@ -36,6 +37,7 @@ enum class Limit : std::uint8_t {
     event_names,
     sources,
     xen_vcpus,
+    plots,
     count
 };
 
@@ -58,6 +60,7 @@ inline constexpr auto kLimits = table_of<Limit, LimitSpec>({
     {"old_stacks", 98'304, Loss::of_old_detail, "rare old stacks lost their callers or names"},
     {"stutters", 1'000, Loss::of_old_detail, "old stutters and slowdowns are no longer listed"},
     {"marks", 100'000, Loss::of_old_detail, "old marks were dropped"},
+    {"plot_points", 100'000, Loss::of_old_detail, "old values of plots count only in their totals"},
     {"gaps", 10'000, Loss::of_old_detail, "old gaps are no longer listed"},
     {"gpu_processes", 1'024, Loss::of_old_detail, "old users of GPU memory are no longer listed"},
     {"domains", 32'768, Loss::of_the_present,
@@ -80,6 +83,7 @@ inline constexpr auto kLimits = table_of<Limit, LimitSpec>({
     {"event_names", 8'192, Loss::of_the_present, "interrupts and exits count as unknown"},
     {"sources", 256, Loss::of_the_present, "messages of further sources were left out"},
     {"xen_vcpus", 16'384, Loss::of_the_present, "events of further Xen vCPUs were left out"},
+    {"plots", 4'096, Loss::of_the_present, "values of further plots were left out"},
 });
 
 struct LimitsReached : EnumArray<Limit, std::int64_t> {

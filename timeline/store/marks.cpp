@@ -6,12 +6,28 @@ namespace ringside {
 namespace {
 
 constexpr std::size_t kDepthLimit = 64;
-constexpr std::int64_t kNotKept = -1;
 
 }  // namespace
 
+void Marks::keep(Entry entry) {
+    const auto place = std::ranges::upper_bound(marks_, entry.place(), {}, &Entry::place);
+    marks_.insert(place, std::move(entry));
+    if (marks_.size() > kLimits[Limit::marks].size) {
+        marks_.pop_front();
+        ++limits_[Limit::marks];
+    }
+}
+
 void Marks::apply(const Mark& event) {
-    const bool kept = window_.contains(event.time);
+    Entry entry{{event.time, event.text.substr(0, kTextLimit), event.tid, std::nullopt}, ++told_};
+    if (event.length) {
+        const Timestamp other_end = event.time + *event.length;
+        const Interval span =
+            Interval{std::min(event.time, other_end), std::max(event.time, other_end)}.within(
+                window_.bounds());
+        entry.mark.time = span.start;
+        entry.mark.length = span.length();
+    }
     if (event.key) {
         if (open_.size() == kLimits[Limit::marks].size) {
             open_.erase(open_.begin());
@@ -20,12 +36,10 @@ void Marks::apply(const Mark& event) {
         if (stack.size() == kDepthLimit) {
             stack.erase(stack.begin());
         }
-        stack.push_back(kept ? dropped() + std::ssize(marks_) : kNotKept);
+        stack.push_back(entry.place());
     }
-    if (kept) {
-        limits_.keep_latest(
-            Limit::marks, marks_,
-            {event.time, event.text.substr(0, kTextLimit), event.tid, std::nullopt});
+    if (window_.contains(event.time)) {
+        keep(std::move(entry));
     }
 }
 
@@ -34,8 +48,9 @@ void Marks::apply(const MarkClosed& event) {
     if (stack == open_.end()) {
         return;
     }
-    if (const std::int64_t position = stack->second.back() - dropped(); position >= 0) {
-        MarkSpan& mark = marks_[static_cast<std::size_t>(position)];
+    const auto entry = std::ranges::lower_bound(marks_, stack->second.back(), {}, &Entry::place);
+    if (entry != marks_.end() && entry->place() == stack->second.back()) {
+        MarkSpan& mark = entry->mark;
         mark.length = Interval{mark.time, event.time}.within(window_.bounds()).length();
     }
     stack->second.pop_back();
@@ -45,12 +60,13 @@ void Marks::apply(const MarkClosed& event) {
 }
 
 std::vector<MarkSpan> Marks::within(Interval bounds, Duration spacing) const {
+    const auto time_of = [](const Entry& entry) { return entry.mark.time; };
     std::vector<MarkSpan> marks;
-    auto mark = std::ranges::lower_bound(marks_, bounds.start, {}, &MarkSpan::time);
-    while (mark != marks_.end() && mark->time <= bounds.end) {
-        marks.push_back(*mark);
-        mark = std::ranges::lower_bound(mark + 1, marks_.end(), mark->time + spacing, {},
-                                        &MarkSpan::time);
+    auto entry = std::ranges::lower_bound(marks_, bounds.start, {}, time_of);
+    while (entry != marks_.end() && entry->mark.time <= bounds.end) {
+        marks.push_back(entry->mark);
+        entry = std::ranges::lower_bound(entry + 1, marks_.end(), entry->mark.time + spacing, {},
+                                         time_of);
     }
     return marks;
 }

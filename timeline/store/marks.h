@@ -18,7 +18,7 @@ struct MarkSpan {
     Timestamp time;
     std::string text;
     Tid tid;
-    std::optional<Duration> length;  // Only for a mark that was opened and closed.
+    std::optional<Duration> length;  // Not for an instant, or for one that was never closed.
 };
 
 class Marks {
@@ -34,13 +34,23 @@ public:
     [[nodiscard]] std::vector<MarkSpan> within(Interval bounds, Duration spacing = 0ns) const;
 
 private:
-    [[nodiscard]] std::int64_t dropped() const { return limits_[Limit::marks]; }
+    // Marks are in this order: by time, and then by when they were told.
+    using Place = std::pair<Timestamp, std::int64_t>;
+
+    struct Entry {
+        MarkSpan mark;
+        std::int64_t serial;
+
+        [[nodiscard]] Place place() const { return {mark.time, serial}; }
+    };
+
+    void keep(Entry entry);
 
     const TimeWindow& window_;
     LimitsReached& limits_;
-    std::deque<MarkSpan> marks_;
-    // Each key's unclosed marks, innermost last, counted from the first mark ever kept.
-    std::map<MarkKey, std::vector<std::int64_t>> open_;
+    std::deque<Entry> marks_;
+    std::int64_t told_ = 0;
+    std::map<MarkKey, std::vector<Place>> open_;  // Each key's unclosed marks, innermost last.
 };
 
 }  // namespace ringside

@@ -102,12 +102,14 @@ struct alignas(64) ThreadAccount {
     DomainIndex domain = kOtherDomain;
     DomainIndex previous_domain = kOtherDomain;
     bool keeps_tallies = true;
+    CpuId last_cpu = kNoCpu;
     Timestamp joined = kTimeZero;
     std::uint64_t last_span = 0;
     std::int64_t switches = 0;
     Tallies tallies;  // Its part of its domain's, for as long as that may turn out to be another.
     Usage usage;
     Usage usage_at_joining;
+    Duration run_elsewhere{};  // Its run time when it came to `last_cpu`.
     std::int64_t samples = 0;
     EngineUses engines;
 };

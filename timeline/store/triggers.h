@@ -18,7 +18,7 @@ struct Trigger {
 };
 
 struct Alarm {
-    Timestamp time;
+    Interval event;  // It was raised at the end.
     std::string what;
     std::optional<Interval> frame{};  // That raised it, as far as it had gone.
 };
@@ -39,7 +39,7 @@ public:
             is_long = true;
             if (told_before <= threshold) {
                 const std::string length = format_duration(frame.length());
-                raise({frame.end, has_ended ? "a frame of " + length : "a freeze, after " + length,
+                raise({frame, has_ended ? "a frame of " + length : "a freeze, after " + length,
                        frame});
             }
         }
@@ -50,16 +50,16 @@ public:
         for (const auto& [domain, threshold] : triggers_) {
             if (domain && wait.length() > threshold &&
                 (domain->empty() || waiting.is_called(*domain))) {
-                raise({wait.end, fmt::format("a wait of {} in {}", format_duration(wait.length()),
-                                             waiting.name)});
+                raise({wait, fmt::format("a wait of {} in {}", format_duration(wait.length()),
+                                         waiting.name)});
             }
         }
     }
 
     // The first that is later than `time`, among the last few.
     [[nodiscard]] std::optional<Alarm> first_after(Timestamp time) const {
-        const auto found =
-            std::ranges::find_if(alarms_, [time](const Alarm& alarm) { return alarm.time > time; });
+        const auto found = std::ranges::find_if(
+            alarms_, [time](const Alarm& alarm) { return alarm.event.end > time; });
         return found == alarms_.end() ? std::nullopt : std::optional{*found};
     }
 

@@ -29,12 +29,16 @@ Duration Usage::run_time() const {
 
 ModeTimes Usage::modes() const {
     ModeTimes modes;
+    // Samples that came sooner than they were due leave that much less in doubt.
+    const Duration doubt = std::max(
+        (*this)[Charge::unsplit_weight] + std::min((*this)[Charge::kernel_weight], 0ns), 0ns);
     const auto divide = [&](Charge charge, std::initializer_list<Mode> parts, Mode unsplit) {
         // A weight that is inferred from missing samples can dip below zero.
         const auto weight_of = [this](Mode mode) {
             return std::max((*this)[weight_for(mode)], 0ns).count();
         };
-        const std::int64_t all = std::transform_reduce(parts.begin(), parts.end(), std::int64_t{},
+        const std::int64_t all = std::transform_reduce(parts.begin(), parts.end(),
+                                                       charge == Charge::task ? doubt.count() : 0,
                                                        std::plus{}, weight_of);
         Duration given{};
         for (std::int64_t passed = 0; const Mode mode : parts) {
@@ -52,7 +56,13 @@ ModeTimes Usage::modes() const {
         divide(Charge::task, {Mode::user, Mode::kernel, Mode::guest_user, Mode::guest_kernel},
                Mode::unsplit);
     }
-    modes[Mode::hypervisor] = (*this)[Charge::hypervisor];
+    const Duration in_monitor = std::max((*this)[Charge::monitor_weight], 0ns);
+    const Duration sampled = in_monitor + std::max((*this)[Charge::hypervisor_weight], 0ns);
+    const Duration monitor{sampled > 0ns ? share_of((*this)[Charge::hypervisor].count(),
+                                                    in_monitor.count(), sampled.count())
+                                         : 0};
+    modes[Mode::user] += monitor;
+    modes[Mode::hypervisor] = (*this)[Charge::hypervisor] - monitor;
     modes[Mode::irq] = (*this)[Charge::irq];
     modes[Mode::softirq] = (*this)[Charge::softirq];
     modes[Mode::idle] = (*this)[Charge::idle];

@@ -23,9 +23,14 @@ enum class Charge : std::uint8_t {
     hypervisor,     // In the kernel, between two entries to one.
     guest_user_weight,
     guest_kernel_weight,
-    halt_poll,  // Part of the hypervisor's time.
-    throttled,  // Part of the wait.
-    steal,      // Of a CPU. It overlaps the rest.
+    halt_poll,       // Part of the hypervisor's time.
+    throttled,       // Part of the wait.
+    steal,           // Of a CPU. It overlaps the rest.
+    unsplit_weight,  // Task time that was too short for a sample to be due.
+    // Where exits to the program that runs a guest are not recorded, its time is in `hypervisor`.
+    // These two tell it from the kernel's.
+    hypervisor_weight,
+    monitor_weight,
     count
 };
 

@@ -8,12 +8,16 @@ namespace {
 
 class Shedding : public testing::Test {
 protected:
-    // One period, in which these many bytes came.
-    std::string pass(bool is_losing, std::uint64_t sched, std::uint64_t irq) {
+    using Channels = std::initializer_list<ChannelKind>;
+
+    // One period, in which these lost records.
+    std::string pass(Channels losing, Duration waited = 1ms) {
         now += Shedder::kPeriod;
-        load.losses += is_losing ? 1 : 0;
-        load.bytes[ChannelKind::sched] += sched;
-        load.bytes[ChannelKind::irq] += irq;
+        for (const ChannelKind channel : losing) {
+            ++load.losses[channel];
+        }
+        load.ran += 50ms;
+        load.waited += waited;
         const auto step = shedder.review(now, load);
         return step ? (step->sheds ? "shed " : "take ") + std::string{kChannelNames[step->channel]}
                     : "";
@@ -21,7 +25,7 @@ protected:
 
     int periods_until(const std::string& step) {
         int periods = 1;
-        while (periods < 100 && pass(false, 1, 0) != step) {
+        while (periods < 100 && pass({}) != step) {
             ++periods;
         }
         return periods;
@@ -32,32 +36,44 @@ protected:
     Timestamp now{100s};
 };
 
+constexpr ChannelKind kSched = ChannelKind::sched;
+constexpr ChannelKind kIrq = ChannelKind::irq;
+
 TEST_F(Shedding, OneLossIsAStall) {
-    EXPECT_EQ(pass(true, 100, 100), "");
-    EXPECT_EQ(pass(false, 100, 100), "");
-    EXPECT_EQ(pass(true, 100, 100), "");
+    EXPECT_EQ(pass({kSched}), "");
+    EXPECT_EQ(pass({}), "");
+    EXPECT_EQ(pass({kSched}), "");
 }
 
 TEST_F(Shedding, GoesInTheStatedOrderAndComesBackInReverse) {
-    pass(true, 100, 100);
-    EXPECT_EQ(pass(true, 100, 100), "shed irq");
-    pass(true, 100, 0);
-    EXPECT_EQ(pass(true, 100, 0), "shed sched");
+    pass({kSched, kIrq});
+    EXPECT_EQ(pass({kSched, kIrq}), "shed irq");
+    pass({kSched});
+    EXPECT_EQ(pass({kSched}), "shed sched");
     EXPECT_LT(periods_until("take sched"), 100);
     EXPECT_LT(periods_until("take irq"), 100);
 }
 
-TEST_F(Shedding, SparesAChannelThatCarriesLittle) {
-    pass(true, 100, 1);
-    EXPECT_EQ(pass(true, 100, 1), "shed sched");
+TEST_F(Shedding, SparesTheChannelsThatLoseNothing) {
+    pass({ChannelKind::tasks});
+    EXPECT_EQ(pass({ChannelKind::tasks, kSched}), "");
+    EXPECT_EQ(pass({kSched}), "shed sched");
+}
+
+TEST_F(Shedding, AStarvedReaderGivesNothingUp) {
+    pass({}, 200ms);
+    EXPECT_EQ(pass({kSched}, 200ms), "");
+    EXPECT_EQ(pass({kSched}, 200ms), "");
+    EXPECT_EQ(shedder.starvation().waited, 400ms);
+    EXPECT_EQ(shedder.starvation().ran, 100ms);
 }
 
 TEST_F(Shedding, RestsForLongerWhenTheLoadIsStillThere) {
-    pass(true, 100, 0);
-    pass(true, 100, 0);
+    pass({kSched});
+    pass({kSched});
     const int first = periods_until("take sched");
-    pass(true, 100, 0);
-    pass(true, 100, 0);
+    pass({kSched});
+    pass({kSched});
     EXPECT_EQ(periods_until("take sched"), 2 * first);
 }
 

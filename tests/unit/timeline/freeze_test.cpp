@@ -248,7 +248,7 @@ TEST_F(FreezeWithATrigger, FiresItOnceAndBeforeItsEnd) {
     EXPECT_EQ(alarm.frame.value_or(Interval{}).start, began);
     frames(1, {20s});
     frames(100, {10ms});
-    EXPECT_FALSE(timeline.model().triggers.first_after(alarm.time));
+    EXPECT_FALSE(timeline.model().triggers.first_after(alarm.event.end));
 }
 
 TEST_F(FreezeWithATrigger, ASlowFrameThatIsNoStutterIsStillExplainedInThePicture) {
