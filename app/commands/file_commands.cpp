@@ -213,8 +213,7 @@ Result<int> run_export(Options options, InputStream input) {
     const auto exporter = options.export_format.start(
         file->timeline(), [&output](std::string_view part) { output.write(part); });
     TRY(read_whole(*file, true, [&output] { return output.has_failed(); }));
-    std::ranges::for_each(explain_unmatched_names(file->model(), options, options.attention),
-                          say_line);
+    std::ranges::for_each(explain_unmatched_names(file->model(), options), say_line);
     TRY(exporter->finish());
     TRY(output.flush());
     return kExitSuccess;

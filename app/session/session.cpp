@@ -327,14 +327,6 @@ void Session::perform(const Action& action, const Reply& reply) {
     }
 }
 
-// A domain may still come, so a name that matches none is no error.
-Answer Session::remark_on(const std::string& domain) {
-    Answer answer;
-    std::ignore = capture_.read(
-        [&](const Model& model) { answer.remark = explain_unmatched(model, domain).value_or(""); });
-    return answer;
-}
-
 Result<Answer> Session::choose_counter(const Action& action) {
     TRY(capture_.choose_counter(action.choice()));
     if (action.kind == ActionKind::enable) {
@@ -345,7 +337,7 @@ Result<Answer> Session::choose_counter(const Action& action) {
     if (action.changes_config) {
         TRY(change_saved_counters(options_.config_path, action.choice()));
     }
-    return remark_on(action.text);
+    return Answer{};
 }
 
 Result<Answer> Session::set_attention(const std::string& domain, Attention attention) {
@@ -356,7 +348,11 @@ Result<Answer> Session::set_attention(const std::string& domain, Attention atten
     }
     TRY(capture_.set_attention(list));
     attention_ = std::move(list);
-    return remark_on(domain);
+    // The domain may still come, so a name that matches none is no error.
+    Answer answer;
+    std::ignore = capture_.read(
+        [&](const Model& model) { answer.remark = explain_unmatched(model, domain).value_or(""); });
+    return answer;
 }
 
 Result<Answer> Session::perform_on_capture(const Action& action) {
@@ -413,10 +409,11 @@ Result<> Session::leave_results() {
     display_.insist_on([](Presenter& /*presenter*/) {});  // A stalled window is gone after this.
     const bool stands_in = wanted_window_ && !display_.has_window();
     Result<> outcome = leave_picture(stands_in);
+    options_.attention = attention_;
+    options_.capture.counters = capture_.counters();
     std::vector<std::string> warnings;
-    std::ignore = capture_.read([&](const Model& model) {
-        warnings = explain_unmatched_names(model, options_, attention_);
-    });
+    std::ignore = capture_.read(
+        [&](const Model& model) { warnings = explain_unmatched_names(model, options_); });
     std::ranges::for_each(warnings, say_line);
 
     const bool asked = options_.verb == Verb::report || options_.format || options_.output ||

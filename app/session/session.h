@@ -58,7 +58,7 @@ private:
     void tell_status(const Reply& reply);
     Result<Answer> choose_counter(const Action& action);
     Result<Answer> set_attention(const std::string& domain, Attention attention);
-    [[nodiscard]] Answer remark_on(const std::string& domain);
+
     void start_screenshot(Presenter& presenter, const std::string& path, const Reply& reply,
                           std::optional<Interval> caught = {});
     void start_dump(Dump dump, const std::string& path, const Reply& reply);

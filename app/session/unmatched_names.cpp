@@ -22,10 +22,9 @@ std::optional<std::string> explain_unmatched(const Model& model, const std::stri
                        has_forgotten ? "that is still listed " : "", name, nearest(name, names));
 }
 
-std::vector<std::string> explain_unmatched_names(const Model& model, const Options& options,
-                                                 const AttentionList& attention) {
+std::vector<std::string> explain_unmatched_names(const Model& model, const Options& options) {
     std::set<std::string> names;
-    for (const auto& [name, level] : attention) {
+    for (const auto& [name, level] : options.attention) {
         names.insert(name);
     }
     for (const Trigger& trigger : options.triggers) {

@@ -12,9 +12,8 @@ namespace ringside {
 [[nodiscard]] std::optional<std::string> explain_unmatched(const Model& model,
                                                            const std::string& name);
 
-// A line for each such name in the options, or in `attention`, which has taken the place of theirs.
+// A line for each such name in the options.
 [[nodiscard]] std::vector<std::string> explain_unmatched_names(const Model& model,
-                                                               const Options& options,
-                                                               const AttentionList& attention);
+                                                               const Options& options);
 
 }  // namespace ringside

@@ -175,7 +175,8 @@ TEST_F(Record, ASlowReaderCostsCountedLossAndNoMemory) {
 
 TEST_F(Record, ADumpSavesThePastAndCaptureGoesOn) {
     Job job = sandbox.start_ringside(
-        "report --channels sched --format json -- sh -c 'test-workload ping 200000; touch done; "
+        "report --channels sched --history-memory 1M --format json -- sh -c 'test-workload ping "
+        "200000; touch done; "
         "exec sleep 100'");
     ASSERT_TRUE(eventually([&] { return sandbox.has("done"); }));
     EXPECT_EQ(sandbox.run("ringside ctl dump past.data").out, sandbox.path("past.data") + "\n");

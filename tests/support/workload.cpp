@@ -5,11 +5,16 @@
 //   ping ROUNDS    two threads on the last CPU hand a byte to and fro as fast as they can
 //   churn ROUNDS   short-lived threads touch new memory and nap
 //   crowd COUNT    so many threads are alive at once, and each naps a few times
+//   burst COUNT    so many threads start as fast as they can, and all end at once
+//   brief TIME     a thread runs for 20 us at a time, and sleeps in between
+//   short COUNT    so many threads, one after the other, each spin in user mode for 1 ms
+//   pace TIME      two threads switch 20,000 times a second, or a little more
 //   hot TIME       one function takes all the time
 //   jit TIME       the same in code that it writes, and names in /tmp/perf-PID.map
 //   born FOLDER    short-lived children are born into a cgroup, and spin there
 //
-// In the first three, each thread ends by printing a line of JSON with its schedstat.
+// In the first three and in `brief`, each thread ends by printing a line of JSON with its
+// schedstat.
 #include <pthread.h>
 #include <sched.h>
 #include <sys/syscall.h>
@@ -19,6 +24,7 @@
 #include <atomic>
 #include <csignal>
 #include <functional>
+#include <latch>
 #include <thread>
 #include <tuple>
 #include <vector>
@@ -174,8 +180,53 @@ void crowd(std::size_t count) {
     all_started = true;
 }
 
+void burst(std::size_t count) {
+    std::latch all_started{static_cast<std::ptrdiff_t>(count)};
+    std::vector<std::jthread> threads(count);
+    for (std::jthread& thread : threads) {
+        thread = std::jthread{[&all_started] { all_started.arrive_and_wait(); }};
+    }
+}
+
+void run_briefly(Timestamp end) {
+    while (monotonic_now() < end) {
+        for (const Timestamp pause = monotonic_now() + 20us; monotonic_now() < pause;) {
+        }
+        std::this_thread::sleep_for(100us);
+    }
+}
+
+void run_short_threads(long count) {
+    for (long index = 0; index < count; ++index) {
+        const std::jthread worker{spin_in_user_mode, monotonic_now() + 1ms};
+    }
+}
+
+void switch_at_pace(Timestamp end) {
+    constexpr long kRoundsAtOnce = 100;  // Each has two switches.
+    const Pipe there = make_pipe().value();
+    const Pipe back = make_pipe().value();
+    const long rounds = (end - monotonic_now()) / 10ms * kRoundsAtOnce;
+    const std::jthread echo{pass_bytes, there.read_end.get(), back.write_end.get(), rounds};
+    std::ignore = write(back.write_end.get(), "!", 1);
+    Timestamp due = monotonic_now();
+    for (long done = 0; done < rounds; done += kRoundsAtOnce) {
+        pass_bytes(back.read_end.get(), there.write_end.get(), kRoundsAtOnce);
+        due += 10ms;
+        std::this_thread::sleep_until(due);
+    }
+}
+
 int run(std::string_view kind, std::string_view amount) {
+    if (kind == "burst") {
+        burst(parse_number<std::size_t>(amount).value_or(0));
+        return 0;
+    }
     const std::size_t cpu = pin_to_last_cpu();
+    if (kind == "short") {
+        run_short_threads(parse_number<long>(amount).value_or(0));
+        return 0;
+    }
     if (kind == "churn" || kind == "born") {
         kind == "churn" ? churn(parse_number<long>(amount).value_or(0))
                         : bear_children_into(std::string{amount});
@@ -190,6 +241,14 @@ int run(std::string_view kind, std::string_view amount) {
         return 0;
     }
     const Timestamp end = monotonic_now() + parse_duration(amount).value_or(0ns);
+    if (kind == "pace") {
+        switch_at_pace(end);
+        return 0;
+    }
+    if (kind == "brief") {
+        const std::jthread brief = start("brief", cpu, [=] { run_briefly(end); });
+        return 0;
+    }
     if (kind == "hot" || kind == "jit") {
         kind == "hot" ? planted_hot_function(end) : run_written_code(end);
         return 0;
