@@ -10,6 +10,8 @@ namespace {
 // A record is stamped a moment before it is published, so the newest are left for the next drain:
 // all since the previous one, but never more than this much.
 constexpr Duration kLongestLag = 20ms;
+// Where that much would take a large part of a ring, a late record is better than many lost ones.
+constexpr Duration kLagUnderLoad = 1ms;
 
 // Even quiet rings are drained this often, which bounds what a killed recording lacks.
 constexpr Duration kIdlePeriod = 250ms;
@@ -113,7 +115,10 @@ void Pump::drain() {
     if (now - last_self_usage_ >= kSelfUsagePeriod) {
         last_self_usage_ = post({SelfUsage{kTimeZero, own_cpu_time()}});
     }
-    const Timestamp horizon = std::max(std::exchange(previous_drain_, now), now - kLongestLag);
+    const bool is_under_load =
+        now - previous_drain_ < 2 * kLongestLag && merger_.has_filling_ring();
+    const Timestamp horizon = std::max(std::exchange(previous_drain_, now),
+                                       now - (is_under_load ? kLagUnderLoad : kLongestLag));
     deliver_until(horizon);
     settle(horizon);
 }

@@ -60,7 +60,8 @@ public:
     }
 
     void pop(Bytes read) { tail_ += read.size(); }
-    [[nodiscard]] std::uint64_t position() const { return tail_; }
+    // As of now, and not of the last refresh().
+    [[nodiscard]] bool is_quarter_full() const { return load_head() - tail_ >= data_.size() / 4; }
 
     // Lets the kernel write over what has been popped.
     void release();

@@ -4,6 +4,7 @@
 // go on meanwhile, so the merger announces a loss where it begins: after the last record before it.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <vector>
@@ -46,6 +47,11 @@ public:
     void refresh();
     void deliver_until(Timestamp horizon);
     void release();
+
+    [[nodiscard]] bool has_filling_ring() const {
+        return std::ranges::any_of(
+            cursors_, [](const Cursor& cursor) { return cursor.ring->is_quarter_full(); });
+    }
 
     // The kernel counts what it drops during a pause as lost. Call this just before resuming.
     void excuse_pause(ChannelKind channel, Timestamp resuming);

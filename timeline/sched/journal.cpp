@@ -53,11 +53,13 @@ const Journal::Log* Journal::log_of(ThreadIndex index) const {
 }
 
 void Journal::cut_to(Log& log, std::size_t length) {
-    while (log.entries.size() > length) {
-        log.cut_until = log.entries.front().interval.end;
-        log.entries.pop_front();
-        --entry_count_;
+    if (log.entries.size() <= length) {
+        return;
     }
+    const auto first_kept = log.entries.end() - static_cast<std::ptrdiff_t>(length);
+    log.cut_until = std::prev(first_kept)->interval.end;
+    entry_count_ -= log.entries.size() - length;
+    log.entries.erase(log.entries.begin(), first_kept);
 }
 
 // The longest logs give way, so that threads that switch all the time lose only their own past.
