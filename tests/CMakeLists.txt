@@ -67,7 +67,7 @@ ringside_tests(unit
     SOURCES
     unit/base/base_test.cpp
     unit/timeline/domains_test.cpp unit/timeline/engines_test.cpp unit/timeline/explain_test.cpp
-    unit/timeline/freeze_test.cpp unit/timeline/history_test.cpp
+    unit/timeline/freeze_test.cpp unit/timeline/gaps_test.cpp unit/timeline/history_test.cpp
     unit/timeline/lifetimes_test.cpp unit/timeline/owners_test.cpp
     unit/timeline/pace_test.cpp unit/timeline/scheduler_test.cpp unit/timeline/streams_test.cpp
     unit/timeline/workload_test.cpp
@@ -83,11 +83,13 @@ ringside_tests(unit
 ringside_tests(long SOURCES long/month_test.cpp LIBRARIES ringside_report)
 ringside_tests(golden
     SOURCES golden/bad_input_test.cpp golden/corpus_test.cpp golden/ftrace_text_test.cpp
-        golden/gpu_test.cpp golden/guests_test.cpp golden/recording_test.cpp)
+        golden/gpu_test.cpp golden/guests_test.cpp golden/recording_test.cpp golden/typing_test.cpp
+    LIBRARIES ZLIB::ZLIB)
 ringside_tests(live
     SOURCES live/accuracy_test.cpp live/control_test.cpp live/domains_test.cpp live/faults_test.cpp
         live/frames_test.cpp live/judging_test.cpp live/launcher_test.cpp live/reach_test.cpp
-        live/record_test.cpp live/serve_test.cpp)
+        live/overload_test.cpp live/record_test.cpp live/serve_test.cpp live/stalls_test.cpp
+        live/terminal_test.cpp)
 ringside_tests(gui
     SOURCES gui/inspect_test.cpp gui/looks_test.cpp gui/overlay_test.cpp gui/presents_test.cpp
         gui/screen.cpp gui/wayland_test.cpp LIBRARIES PkgConfig::x11 PNG::PNG)

@@ -68,24 +68,33 @@ Result<std::unique_ptr<LiveCapture>> LiveCapture::create(LiveSources sources,
     return capture;
 }
 
+// /proc is read once forks and exits are followed, so that nothing falls between the two. What it
+// says is dated before, so that any record of a change comes later and wins. The busy channels wait
+// until after that, because their rings would overflow meanwhile.
+Result<Timestamp> LiveCapture::open_window(const Notes& first_readings) {
+    const Timestamp before = monotonic_now();
+    TRY(sources_.enable(ChannelKind::tasks));
+    pump_->post_at(sources_.preamble(), before);
+    pump_->post_at(scanner_.scan(before), before);
+    pump_->post_at(first_readings, before);
+    TRY(sources_.enable());
+    return pump_->post({WindowOpened{}, SelfUsage{kTimeZero, own_cpu_time()}});
+}
+
 Result<> LiveCapture::start() {
     Notes first_readings;
     for (const Poller& poller : sources_.pollers()) {
         std::ranges::move(poller.start(monotonic_now()), std::back_inserter(first_readings));
     }
 
-    // /proc is read after the events are on, so that nothing falls between the two, but what it
-    // says is dated before, so that any record of a change comes later and wins.
-    const Timestamp before = monotonic_now();
-    TRY(sources_.enable());
-    pump_->post_at(sources_.preamble(), before);
-    pump_->post_at(scanner_.scan(before), before);
-    pump_->post_at(first_readings, before);
-    const Timestamp opened = pump_->post({WindowOpened{}, SelfUsage{kTimeZero, own_cpu_time()}});
+    // On a machine that is overloaded already, the rings fill before an ordinary thread runs again.
+    const Tid pump = pump_->start_thread([this] { after_drain(); });
+    has_priority_ = sources_.rights().raise_priority(pump).has_value();
+    Result<Timestamp> opening;
+    pump_->visit([&] { opening = open_window(first_readings); });
+    const Timestamp opened = TRY(std::move(opening));
     last_scan_ = opened;
-    has_priority_ = sources_.rights()
-                        .raise_priority(pump_->start_thread([this] { after_drain(); }))
-                        .has_value();
+
     if (FrameFifo* fifo = sources_.frame_fifo()) {
         const auto tell_of_loss = [this](Timestamp since, std::uint64_t lines) {
             pump_->post({GapBegan{kTimeZero, kNoCpu, ChannelKind::frames, GapReason::lost, since},

@@ -56,6 +56,7 @@ private:
     class DecodingSink;
 
     LiveCapture(LiveSources sources, const LiveUses& uses);
+    Result<Timestamp> open_window(const Notes& first_readings);
     void after_drain();
     void review_load();
     void tell_of_starvation();

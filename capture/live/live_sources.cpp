@@ -270,9 +270,11 @@ void LiveSources::open_own(const CaptureOptions& options, bool overwrite, Rights
                                     .user_only_period = sampled ? sampling_period(options) : 0ns});
 }
 
-Result<> LiveSources::enable() const {
+Result<> LiveSources::enable(std::optional<ChannelKind> only) const {
     for (const Channel& channel : channels_) {
-        TRY(channel.enable());
+        if (!only || channel.kind() == only) {
+            TRY(channel.enable());
+        }
     }
     return {};
 }

@@ -21,7 +21,8 @@ public:
     // outlive the sources.
     static Result<LiveSources> open(const CaptureOptions& options, bool overwrite, Rights& rights);
 
-    [[nodiscard]] Result<> enable() const;
+    // All channels, or only one.
+    [[nodiscard]] Result<> enable(std::optional<ChannelKind> only = {}) const;
 
     // Returns the notes that tell of the change: none if the channel was in that state already.
     [[nodiscard]] Result<Notes> set_paused(ChannelKind kind, bool paused,

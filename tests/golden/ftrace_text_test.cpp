@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
+#include <zlib.h>
 
+#include "base/text.h"
 #include "tests/support/sandbox.h"
 
 namespace ringside {
@@ -43,10 +45,63 @@ std::string print_as(const std::string& layout) {
     return text;
 }
 
+std::string as_perf_script(const std::string& layout) {
+    std::string text;
+    for (const Line& line : story()) {
+        const std::size_t dash = line.task.rfind('-');
+        const bool is_marker = line.event.starts_with("tracing_mark_write");
+        text +=
+            fmt::format(fmt::runtime(layout), line.task.substr(0, dash), line.task.substr(dash + 1),
+                        line.time, (is_marker ? "ftrace:print: " : "sched:") + line.event);
+    }
+    return text;
+}
+
+std::string in_latency_format() {
+    std::string text = "# tracer: nop\n#\n# latency: 0 us, #7/7, CPU#1\n";
+    for (const Line& line : story()) {
+        const std::size_t dash = line.task.rfind('-');
+        const int microseconds = std::stoi(line.time.substr(4));
+        text += fmt::format("{:>8.8}-{:<7} 1d..2. {:4}us{}: {}\n", line.task.substr(0, dash),
+                            line.task.substr(dash + 1), microseconds,
+                            microseconds % 10000 == 0 ? ' ' : '#', line.event);
+    }
+    return text;
+}
+
+std::string deflated(const std::string& text) {
+    std::string packed(compressBound(text.size()), '\0');
+    uLongf size = packed.size();
+    EXPECT_EQ(compress(reinterpret_cast<Bytef*>(packed.data()), &size,
+                       reinterpret_cast<const Bytef*>(text.data()), text.size()),
+              Z_OK);
+    return packed.substr(0, size);
+}
+
+std::string in_systrace_page(const std::string& text) {
+    constexpr const char* kBlock = "  <script class=\"trace-data\" type=\"application/text\">\n";
+    return fmt::format(
+        "<!DOCTYPE html>\n<html><script>\n{0}\n</script>\n{1}PROCESS DUMP\nUSER PID\n  "
+        "</script>\n{1}{2}  </script>\n{1}{{\"traceEvents\": []}}  </script>\n</html>\n",
+        std::string(2 << 20, 'x'), kBlock, text);
+}
+
 TEST(FtraceText, EveryLayoutGivesTheSameFigures) {
     Sandbox sandbox;
+    const std::string usual = "# tracer: nop\n#\n" + print_as("{:>22} [001] d..2. {}: {}\n");
     for (const std::string& text : {
-             "# tracer: nop\n#\n" + print_as("{:>22} [001] d..2. {}: {}\n"),
+             usual,
+             usual.substr(0, usual.size() - 1),
+             "capturing trace... done\nTRACE:\n" + usual,
+             "TRACE:\n" + deflated(usual),
+             "capturing trace... done\r\nTRACE:\r\n" + deflated(usual),
+             in_systrace_page(usual),
+             in_latency_format(),
+             as_perf_script("{:>16} {:>5} [001] {}: {}\n"),
+             as_perf_script("{} {:>5} [001] {}:          1 {}\n\tffffffff81000000 schedule+0x5 "
+                            "([kernel.kallsyms])\n\n"),
+             print_as("{:>22} [001] {}: {}\r"),
+             print_as("{:>22} [001] {}: {}\r\r\n"),
              print_as("{:>22} [001] {}: {}\r\n"),
              "\xEF\xBB\xBF" + print_as("{:>22} (-------) [001] dNh3 {}: {}\n"),
              "version = 6\nCPU 0 is empty\ncpus=2\n" + print_as("{:>22}   1d..2. {}: {}\n"),
@@ -55,7 +110,13 @@ TEST(FtraceText, EveryLayoutGivesTheSameFigures) {
          }) {
         sandbox.write("trace", text);
         const Outcome outcome = sandbox.run("ringside report --format json trace");
-        EXPECT_EQ(outcome.err, "") << text;
+        ASSERT_EQ(outcome.status, 0) << outcome.err << printable(text.substr(0, 200));
+        EXPECT_EQ(outcome.err, "") << printable(text.substr(0, 200));
+        EXPECT_EQ(sandbox
+                      .run("dd if=trace bs=7 count=400 status=none | cat - <(tail -c +2801 trace) "
+                           "| ringside report --format json -")
+                      .out,
+                  outcome.out);
         const Json report = outcome.json();
         const Json web = find_by(report["threads"], "tid", 10);
         EXPECT_EQ(web["name"], "Web - Co [1]");
@@ -98,6 +159,100 @@ TEST(FtraceText, AClockThatIsNotInSecondsIsRefused) {
     const Outcome outcome = sandbox.run("ringside report trace");
     EXPECT_EQ(outcome.status, 1);
     EXPECT_THAT(outcome.err, HasSubstr("line 2"));
+}
+
+TEST(FtraceText, WhatIsCutShortSaysSo) {
+    Sandbox sandbox;
+    const std::string whole = "# tracer: nop\n" + print_as("{:>22} [001] {}: {}\n");
+    const std::string packed = "TRACE:\n" + deflated(whole);
+    const std::string page = in_systrace_page(whole);
+    for (const std::string& text :
+         {whole.substr(0, whole.size() - 40), packed.substr(0, packed.size() - 12),
+          page.substr(0, page.rfind("<...>"))}) {
+        sandbox.write("trace", text);
+        const Outcome outcome = sandbox.run("ringside report trace");
+        EXPECT_EQ(outcome.status, 0);
+        EXPECT_THAT(outcome.err, HasSubstr("cut short"));
+    }
+}
+
+// Each is written 10 ms after the one before it.
+Json report_of_markers(std::initializer_list<std::string> markers) {
+    Sandbox sandbox;
+    std::string text;
+    for (int step = 0; const std::string& marker : markers) {
+        text += fmt::format("   game-{} [000] .... 100.{:02}0000: {}\n",
+                            marker.contains("F|") ? 11 : 10, step++, marker);
+    }
+    sandbox.write("trace", text);
+    return sandbox.report("trace");
+}
+
+TEST(FtraceText, MarkersHaveLengths) {
+    const Json marks = report_of_markers({"0: B|10|frame", "tracing_mark_write: S|10|load|level|7",
+                                          "tracing_mark_write: S|10|load|level|8", "0: E",
+                                          "tracing_mark_write: F|10|load|level|8",
+                                          "tracing_mark_write: F|10|load|level|7",
+                                          "tracing_mark_write: upload (duration=2.500000 ms)",
+                                          "tracing_mark_write: block (lduration=-65000000)",
+                                          "tracing_mark_write: its duration=long"})["marks"];
+    std::vector<std::string> found;
+    for (const Json& mark : marks) {
+        found.push_back(fmt::format("{} at {} for {}", mark["text"].get<std::string>(),
+                                    mark["time_ns"].get<std::int64_t>() / 1'000'000 % 1000,
+                                    mark["duration_ns"].dump()));
+    }
+    EXPECT_THAT(found, testing::ElementsAre(
+                           "frame at 0 for 30000000", "block at 5 for 65000000",
+                           "load|level at 10 for 40000000", "load|level at 20 for 20000000",
+                           "upload at 60 for 2500000", "its duration=long at 80 for null"));
+}
+
+TEST(FtraceText, CountersInMarkersArePlots) {
+    const Json report = report_of_markers(
+        {"tracing_mark_write: C|10|queue|3", "tracing_mark_write: C|10|queue|-1",
+         "tracing_mark_write: C|10|queue|10|gfx", "tracing_mark_write: C|10|queue|full"});
+    EXPECT_EQ(report["plots"],
+              Json::parse(R"([{"name": "queue", "count": 3, "min": -1, "mean": 4, "max": 10}])"));
+    EXPECT_EQ(report["marks"].size(), 1U);
+}
+
+// A vCPU thread holds the CPU for 10 ms before its first entry, and for 30 after it.
+std::string story_of_a_guest(bool has_switches) {
+    const std::string vcpu = "qemu-21 (20)";
+    std::string text;
+    for (const Line& line : std::vector<Line>{
+             {"game-10 (10)", "100.000000", switch_text("game", 10, "R", "qemu", 21)},
+             {vcpu, "100.010000", switch_text("qemu", 21, "R", "game", 10)},
+             {"game-10 (10)", "100.020000", switch_text("game", 10, "R", "qemu", 21)},
+             {vcpu, "100.020000", "sched_waking: comm=game pid=10 prio=120 target_cpu=000"},
+             {vcpu, "100.020000", "kvm_entry: vcpu 0"},
+             {vcpu, "100.030000", "kvm_exit: vcpu 0 reason HLT rip 0x1"},
+             {vcpu, "100.034000", "kvm_entry: vcpu 0"},
+             {vcpu, "100.044000", "kvm_exit: vcpu 0 reason HLT rip 0x1"},
+             {vcpu, "100.050000", switch_text("qemu", 21, "S", "game", 10)}}) {
+        if (has_switches || line.event.starts_with("kvm")) {
+            text += fmt::format("{:>22} [000] {}: {}\n", line.task, line.time, line.event);
+        }
+    }
+    return text;
+}
+
+TEST(FtraceText, AGuestIsOneCulpritAndItsKernelTimeIsTheHypervisors) {
+    Sandbox sandbox;
+    sandbox.write("trace", story_of_a_guest(true));
+    const Json domains = sandbox.report("trace")["domains"];
+    EXPECT_EQ(find_by(domains, "name", "game")["delayed_by"],
+              Json::parse(R"([{"name": "qemu", "id": "vm:qemu", "wait_ns": 40000000}])"));
+    EXPECT_EQ(find_by(domains, "kind", "vm")["modes_ns"]["hypervisor"], 10'000'000);
+}
+
+TEST(FtraceText, KvmsEventsAloneGiveTheExits) {
+    Sandbox sandbox;
+    sandbox.write("trace", story_of_a_guest(false));
+    const Json guest = find_by(sandbox.report("trace")["domains"], "kind", "vm");
+    EXPECT_EQ(guest["exits"], Json::parse(R"([{"reason": "HLT", "count": 2, "ns": 4000000}])"));
+    EXPECT_EQ(guest["cpu_ns"], nullptr);
 }
 
 }  // namespace

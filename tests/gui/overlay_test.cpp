@@ -192,5 +192,29 @@ TEST_F(Desktop, AStreamIsShownWhileItIsStillBeingRecorded) {
     EXPECT_EQ(pipeline.wait().status, 0);
 }
 
+TEST_F(Desktop, AStalledDisplayHoldsUpNeitherCtlNorSignals) {
+    Job ringside = sandbox.start_ringside("--channels sched --output-dir saved");
+    server.send(SIGSTOP);
+    sandbox.run("sleep 0.5");
+    EXPECT_EQ(sandbox.run("timeout 10 ringside ctl status").json()["display_stalled"], true);
+    EXPECT_EQ(sandbox.run("timeout 10 ringside ctl mark here").status, 0);
+    EXPECT_THAT(sandbox.run("timeout 10 ringside ctl hide").err,
+                HasSubstr("the display is stalled"));
+    ringside.send(SIGUSR2);
+    EXPECT_TRUE(eventually([&] { return sandbox.run("ls saved/*.data").status == 0; }, 10s));
+    server.send(SIGCONT);
+    EXPECT_TRUE(
+        eventually([&] { return sandbox.run("ringside ctl status").json()["visible"] == false; }));
+}
+
+TEST_F(Desktop, AChordCanNameOneSideOfAModifier) {
+    const Job ringside = sandbox.start_ringside("--channels sched -c hotkeys.hide=Shift_R+F12");
+    // xdotool's name for the right Shift would press the left one too.
+    sandbox.run("xdotool key 50+96 key 62+96 key ctrl+alt+p");
+    ASSERT_TRUE(
+        eventually([&] { return sandbox.run("ringside ctl status").json()["frozen"] == true; }));
+    EXPECT_EQ(sandbox.run("ringside ctl status").json()["visible"], false);
+}
+
 }  // namespace
 }  // namespace ringside

@@ -49,12 +49,6 @@ protected:
         return measured;
     }
 
-    // The programs are copied, because nobody may not be able to reach the build folder.
-    std::string as_nobody() {
-        sandbox.run("cp $(which ringside test-workload) . && chmod 777 .");
-        return "PATH=$PWD:$PATH setpriv --reuid=65534 --regid=65534 --clear-groups ";
-    }
-
     Sandbox sandbox;
 };
 
@@ -94,16 +88,80 @@ TEST_F(Accuracy, WaitsAfterWakeupsMatchSchedstat) {
     expect_schedstat(measure("", "naps 3s"));
 }
 
+// The kernel starts a run's clock at the wake-up's choice of it, and ringside at the switch. So a
+// few microseconds of each run count as wait, and the sum of the two is what can be compared.
+TEST_F(Accuracy, BriefRunsLoseAFewMicrosecondsEachToTheirWaits) {
+    const Measured measured = measure("", "brief 3s");
+    const Json& truth = measured.truths.at("brief");
+    const Json thread = find_by(measured.report["threads"], "tid", truth["tid"]);
+    expect_within(thread["cpu_ns"], truth["run"], 20, "brief ran");
+    expect_within(thread["cpu_ns"].get<double>() + thread["wait_ns"].get<double>(),
+                  truth["run"].get<double>() + truth["wait"].get<double>(), 10,
+                  "brief ran and waited");
+}
+
+TEST_F(Accuracy, WithoutRightsThreadsTooShortForASampleAreUnsplit) {
+    NEEDS_PERF_FOR_USERS();
+    const Json workload =
+        find_by(measure(sandbox.as_nobody(), "short 1000").report["domains"], "id", "workload");
+    const double run = workload["cpu_ns"];
+    EXPECT_GT(run, 0.5e9);
+    EXPECT_LT(workload["modes_ns"].value("kernel", 0.0), 0.15 * run) << workload["modes_ns"];
+}
+
+TEST_F(Accuracy, DuringAPauseASharesWholeIsTheKnownTime) {
+    const Job load = sandbox.start("exec test-workload hot 60s");
+    Job ringside = sandbox.start_ringside("report --format json --record run.data");
+    sandbox.run(
+        "sleep 0.7; ringside ctl pause sched; sleep 2; ringside ctl resume sched; sleep 0.7; "
+        "ringside ctl quit");
+    const Json report = ringside.wait().json();
+    const Json spinner = find_by(report["domains"], "name", "test-workload");
+    EXPECT_LT(spinner.value("known_ns", INT64_MAX), window_of(report) - 1'900'000'000);
+    EXPECT_GT(spinner["cpu_ns"], 0.8 * spinner.value("known_ns", 1e18));
+    EXPECT_THAT(sandbox.run("ringside report run.data").out,
+                testing::AllOf(testing::ContainsRegex("test-workload +process +([89].|100)\\..%"),
+                               HasSubstr("share of the known time")));
+}
+
+TEST_F(Accuracy, InATimeNamespaceItRefusesAndACommandInOneHasItsFrames) {
+    const Outcome inside =
+        sandbox.run("unshare --time --monotonic 1000 --fork ringside report -- touch started");
+    EXPECT_EQ(inside.status, 1);
+    EXPECT_THAT(inside.err, HasSubstr("time namespace"));
+    EXPECT_FALSE(sandbox.has("started"));
+
+    const Json report = sandbox.report(
+        "--frames shim -- unshare --time --monotonic 1000 --fork test-swapper swap 50 10ms");
+    ASSERT_EQ(report["frames"].size(), 1U);
+    EXPECT_EQ(report["frames"][0]["count"], 50);
+}
+
+TEST_F(Accuracy, WhereTheHostsCgroupsAreOutOfSightAnIdleCpuIsNoCulprit) {
+    const std::string report = "ringside report --format json -- test-workload brief 0.5s";
+    const Json open = sandbox.run(report).json();
+    const Json hidden =
+        sandbox.run(fmt::format("unshare --mount sh -c 'umount -R /sys/fs/cgroup; {}'", report))
+            .json();
+    const auto holders = [](const Json& of) {
+        return find_by(of["domains"], "id", "workload")["delayed_by"].dump();
+    };
+    EXPECT_THAT(holders(open), HasSubstr("idle"));
+    EXPECT_THAT(holders(hidden),
+                testing::AllOf(HasSubstr("unknown"), testing::Not(HasSubstr("idle"))));
+    EXPECT_THAT(find_by(hidden["health"]["sources"], "name", "quotas").dump(),
+                HasSubstr("mount the host's /sys/fs/cgroup"));
+}
+
 TEST_F(Accuracy, InAPidNamespaceThreadsGoByTheirIdsThere) {
     expect_schedstat(measure("unshare --pid --fork --mount-proc ", "pair 2s"));
 }
 
-TEST_F(Accuracy, WithoutRightsTheCommandIsStillExactAndTheRestComesFromProc) {
-    SKIP_UNLESS(read_number("/proc/sys/kernel/perf_event_paranoid") <= 2,
-                "users may not use perf here");
+TEST_F(Accuracy, WithoutRightsTheCommandIsStillFollowedAndTheRestComesFromProc) {
+    NEEDS_PERF_FOR_USERS();
     const Job bystander = sandbox.start(
         "cp /bin/bash bystander; exec taskset -c 0 ./bystander -c 'while :; do :; done'");
-    const Measured measured = measure(as_nobody(), "pair 3s");
+    const Measured measured = measure(sandbox.as_nobody(), "pair 3s");
     expect_schedstat(measured);
     expect_right_modes(measured.report);
     EXPECT_THAT(measured.messages, HasSubstr("sudo"));

@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "base/bytes.h"
 #include "base/system/files.h"
 #include "base/text.h"
 #include "tests/support/environment.h"
@@ -217,6 +218,47 @@ TEST_F(Record, AFlightDumpHoldsTheNewestEventsInOrderWithNames) {
         const Json report = sandbox.report(later);
         EXPECT_EQ(find_by(report["threads"], "name", "ping")["domain"], "process:test-workload");
         EXPECT_EQ(report["health"]["lost"], 0);
+    }
+}
+
+TEST_F(Record, ChoicesOfDomainsAreInTheRecording) {
+    const Job load = sandbox.start("exec test-workload naps 60s");
+    Job job = sandbox.start_ringside("report --format json --group-by process --record run.data");
+    sandbox.run(
+        "sleep 0.3; ringside ctl passive test-workload; sleep 0.3; ringside ctl active ringside; "
+        "ringside ctl ignore kernel; sleep 0.3; ringside ctl dump past.data; ringside ctl quit");
+    const Json live = job.wait().json();
+    EXPECT_EQ(sandbox.report("run.data")["domains"], live["domains"]);
+    const std::string id = fmt::format("process:test-workload:{}", load.pid());
+    EXPECT_EQ(find_by(sandbox.report("past.data")["domains"], "id", id)["attention"], "passive");
+
+    const Json chosen_anew = sandbox.report("--group-by auto --active all run.data");
+    EXPECT_EQ(find_by(chosen_anew["domains"], "id", "process:test-workload")["attention"],
+              "active");
+}
+
+TEST_F(Record, TheBufferThatZstdAnnouncesIsAWholeNumberOfPagesAsPerfDemands) {
+    sandbox.run("ringside record --zstd --channels sched -o run.data -- true");
+    const std::string file = sandbox.read("run.data");
+    using namespace std::string_view_literals;
+    const std::size_t feature = file.find("\x50\0\0\0\0\0\x28\0\x1b\0\0\0\0\0\0\0"sv);
+    ASSERT_NE(feature, std::string::npos);
+    EXPECT_EQ(load<std::uint32_t>(bytes_of(file), feature + 32) % 4096, 0U);
+}
+
+TEST_F(Record, PerfScriptsTextGivesTheSameTimesAsItsRecording) {
+    const Outcome made =
+        sandbox.run(isolated("perf record -q -a -g -e "
+                             "sched:sched_switch,sched:sched_waking,sched:sched_wakeup_new,cpu-"
+                             "clock -o perf.data -- test-workload naps 0.3s > truth && "
+                             "perf script --ns -i perf.data > perf.txt"));
+    ASSERT_EQ(made.status, 0) << made.err;
+    const Outcome of_text = sandbox.run("ringside report --format json perf.txt");
+    EXPECT_EQ(of_text.err, "");
+    const Json expected = find_by(sandbox.report("perf.data")["threads"], "name", "napping");
+    const Json found = find_by(of_text.json()["threads"], "name", "napping");
+    for (const char* key : {"tid", "cpu_ns", "wait_ns", "switches"}) {
+        EXPECT_EQ(found[key], expected[key]) << key;
     }
 }
 

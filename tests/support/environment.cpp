@@ -34,4 +34,8 @@ bool skips_are_forbidden() {
     return environment("RINGSIDE_NO_SKIPS").has_value();
 }
 
+bool may_users_use_perf() {
+    return read_number("/proc/sys/kernel/perf_event_paranoid") <= 2;
+}
+
 }  // namespace ringside

@@ -15,6 +15,7 @@ namespace ringside {
 
 [[nodiscard]] bool has_corpus();
 [[nodiscard]] bool can_trace_system();
+[[nodiscard]] bool may_users_use_perf();
 [[nodiscard]] bool skips_are_forbidden();
 
 }  // namespace ringside
@@ -27,3 +28,4 @@ namespace ringside {
 
 #define NEEDS_CORPUS() SKIP_UNLESS(has_corpus(), "the corpus is absent; set RINGSIDE_CORPUS")
 #define NEEDS_TRACING() SKIP_UNLESS(can_trace_system(), "needs root and the kernel's tracepoints")
+#define NEEDS_PERF_FOR_USERS() SKIP_UNLESS(may_users_use_perf(), "users may not use perf here")

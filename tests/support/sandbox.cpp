@@ -92,6 +92,11 @@ Json Sandbox::report(const std::string& arguments) {
     return outcome.json();
 }
 
+std::string Sandbox::as_nobody() {
+    run("cp $(which ringside test-workload) . && chmod 777 .");
+    return "PATH=$PWD:$PATH setpriv --reuid=65534 --regid=65534 --clear-groups ";
+}
+
 std::string Sandbox::read(const std::string& name) const {
     return read_file(path(name)).value_or("");
 }

@@ -59,6 +59,11 @@ public:
     // `ringside report --format json ARGUMENTS`, which must succeed.
     Json report(const std::string& arguments);
 
+    // What to put before a line to run it without rights. The programs are copied, because that
+    // user
+    // may not be able to reach the build folder.
+    std::string as_nobody();
+
     void set_display(std::string display) { display_ = std::move(display); }
 
     [[nodiscard]] std::string path(const std::string& name) const { return folder_ + "/" + name; }

@@ -98,5 +98,10 @@ TEST_F(Refusals, OfAProbeInsideAFunction) {
     EXPECT_TRUE(refuses(request, kClient, open()));
 }
 
+TEST_F(Refusals, APriorityForAThreadThatIsNotTheClients) {
+    EXPECT_TRUE(refuses({BrokerRequest::Kind::raise_priority, Tid{getpid()}}));
+    EXPECT_TRUE(refuses({BrokerRequest::Kind::raise_priority, Tid{0}}));
+}
+
 }  // namespace
 }  // namespace ringside

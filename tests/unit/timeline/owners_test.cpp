@@ -32,6 +32,11 @@ TEST(CgroupOwners, AreFoundInEachRuntimesPaths) {
              {"/machine/qemu-3-web.libvirt-qemu/emulator", "vm web"},
              {R"(/machine.slice/machine-lxc\x2d77\x2dbox.scope)", "container box"},
              {"/firecracker/f1", "vm f1"},
+             {"/qemu.slice/101.scope", "vm 101"},
+             {"/machine/desk.libvirt-qemu/vcpu0", "vm desk"},
+             {"/nomad.slice/share.slice/0a1b2c3d-1111-2222-3333-444455556666.web.scope",
+              "container web-0a1b2c3d"},
+             {"/nomad.slice/share.slice", ""},
              {"/system.slice/nginx.service", ""},
              {"/machine.slice", ""}}) {
         const auto owner = owner_of_cgroup(fmt::format(fmt::runtime(pattern), kId));
@@ -191,6 +196,21 @@ TEST(XenRecords, OfARealHostAreThoseThatTheCorpusLists) {
     }
     EXPECT_EQ(changes, (std::map<int, int>{{0, 13585}, {14, 1492}, {kXenIdleDomain, 10079}}));
     EXPECT_EQ(edges, 11746);
+}
+
+TEST_F(Owners, WithNoRecordOfReturnsToItsProgramSamplesTellThatFromTheHypervisor) {
+    introduce(10, "qemu");
+    switch_at(0, 0, 10);
+    tell(GuestEntry{at(0), CpuId{0}, task(10), 0});
+    tell(GuestExit{at(10), CpuId{0}, task(10), "io"});
+    for (const auto& [time, mode] :
+         {std::pair{15, Mode::kernel}, {25, Mode::user}, {35, Mode::kernel}, {45, Mode::kernel}}) {
+        tell(Sample{at(time), CpuId{0}, task(10), mode});
+    }
+    const ModeTimes modes = domain(end_at(50), "vm:qemu").time.modes.value();
+    EXPECT_EQ(modes[Mode::hypervisor], 30ms);
+    EXPECT_EQ(modes[Mode::user], 10ms);
+    EXPECT_EQ(modes[Mode::kernel], 0ms);
 }
 
 }  // namespace
