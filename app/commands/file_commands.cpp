@@ -22,11 +22,11 @@ Result<> resolve_limits(Options& options, InputStream& input, const std::string&
         if (const auto copied = input.make_seekable(); !copied) {
             return fail("{}: {}", name, copied.error().message);
         }
-        const bool needs_end =
-            options.from.origin != options.to.origin && options.to.in({}) != kNever;
+        const bool is_open_ended = options.to.in({}) == kNever;
+        const bool needs_start_alone = options.from.origin == Origin::start &&
+                                       (options.to.origin == Origin::start || is_open_ended);
         range = TRY(FileCapture::measure(TRY(InputStream::adopt(TRY(input.again()), name)), name,
-                                         options.file({}),
-                                         needs_end || options.from.origin == Origin::end));
+                                         options.file({}), !needs_start_alone));
         input.seek(0);
     }
     options.limits = {options.from.in(range), options.to.in(range)};

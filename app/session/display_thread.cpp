@@ -72,9 +72,13 @@ Result<> DisplayThread::open_window(WindowKind kind) {
             listen_for_hotkeys();
         }
     });
-    const Interruptible interruptible;  // There is no connection to cut yet, and nothing to lose.
-    if (done.wait_for(10s) == std::future_status::timeout) {
-        say("waiting for the display to answer; `ringside report` needs none");
+    if (done.wait_for(3s) == std::future_status::timeout) {
+        const Interruptible
+            interruptible;  // There is no connection to cut yet, and nothing to lose.
+        if (done.wait_for(7s) == std::future_status::timeout) {
+            say("waiting for the display to answer; `ringside report` needs none");
+        }
+        done.wait();
     }
     done.get();
     return opened;

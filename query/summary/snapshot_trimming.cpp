@@ -72,7 +72,7 @@ void trim_threads(Snapshot& stretch) {
 void trim_domains(Snapshot& stretch) {
     std::map<DomainIndex, std::int64_t> vcpus;
     for (const ThreadIndex index : stretch.threads.indices()) {
-        // A vCPU's number may be unknown, so any thread of a guest may be one.
+        // A vCPU's number may be unknown, so any thread may be one.
         ++vcpus[stretch.threads[index].domain];
     }
     const Duration length = stretch.window.length();

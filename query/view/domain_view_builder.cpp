@@ -175,11 +175,12 @@ void DomainViewBuilder::add_details(DomainDetails& details, const Model& model, 
         const auto count_of = [](const NamedTally& exit) { return exit.tally.count; };
         const std::int64_t count = std::transform_reduce(exits.begin(), exits.end(), std::int64_t{},
                                                          std::plus{}, count_of);
-        details.guest = {share(usage[Charge::guest]),
-                         share(usage[Charge::hypervisor] - usage[Charge::halt_poll]),
-                         share(usage[Charge::halt_poll]),
-                         static_cast<float>(static_cast<double>(count) / seconds),
-                         std::ranges::max(exits, {}, count_of).name};
+        details.guest = {
+            share(usage[Charge::guest]),
+            share(std::max(usage.modes()[Mode::hypervisor] - usage[Charge::halt_poll], 0ns)),
+            share(usage[Charge::halt_poll]),
+            static_cast<float>(static_cast<double>(count) / seconds),
+            std::ranges::max(exits, {}, count_of).name};
     }
     details.functions = functions_in(model.profile.table(), tallies);
     for (const HotFunction& function : details.functions) {

@@ -170,6 +170,15 @@ CPU:0 [LOST 5 EVENTS]
  a-1 [000] 1.001000: drm_vblank_event: crtc=0, seq=9, time=1001000000, high-prec=true
  a-1 [000] 1.001100: kvm_entry: vcpu 0, rip 0x1
 )");
+    using namespace std::string_literals;
+    const std::string markers =
+        " a 1/2 [000] 1.1: 5 ftrace:print: w: C|1|queue|3\n"
+        " a-1 0d..2. 7us+: 0: S|1|load|7\n"
+        " a-1 [000] 1.3: tracing_mark_write: x (lduration=-5)\n";
+    seeds.push_back(markers);
+    seeds.push_back("<html>\n<script class=\"trace-data\">\n" + markers + "</script>\n");
+    // A zlib stream with one block that is stored as it is.
+    seeds.push_back("TRACE:\n\x78\x01\x00\x80\x00\x7f\xff"s + markers);
     return seeds;
 }
 

@@ -30,18 +30,22 @@ protected:
     void SetUp() override { NEEDS_TRACING(); }
 
     // A run from which the hypervisor stole more than 20 ms has no truth, and is made again.
-    Measured measure(const std::string& prefix, const std::string& load) {
+    Outcome run_without_steal(const std::string& line) {
         Outcome outcome;
         for (int attempt = 0; attempt < 5; ++attempt) {
             const std::int64_t before = stolen_ticks();
-            outcome = sandbox.run(
-                fmt::format("{}ringside report --format json -o report.json -- test-workload {}",
-                            prefix, load));
+            outcome = sandbox.run(line);
             if (stolen_ticks() - before <= 2) {
                 break;
             }
         }
         EXPECT_EQ(outcome.status, 0) << outcome.err;
+        return outcome;
+    }
+
+    Measured measure(const std::string& prefix, const std::string& load) {
+        const Outcome outcome = run_without_steal(fmt::format(
+            "{}ringside report --format json -o report.json -- test-workload {}", prefix, load));
         Measured measured{Json::parse(sandbox.read("report.json")), {}, outcome.err};
         for (const std::string_view line : split(outcome.out, '\n')) {
             measured.truths[Json::parse(line)["name"]] = Json::parse(line);
@@ -88,8 +92,22 @@ TEST_F(Accuracy, WaitsAfterWakeupsMatchSchedstat) {
     expect_schedstat(measure("", "naps 3s"));
 }
 
-// The kernel starts a run's clock at the wake-up's choice of it, and ringside at the switch. So a
-// few microseconds of each run count as wait, and the sum of the two is what can be compared.
+TEST_F(Accuracy, BesideAStormOfSwitchesNothingIsLostAndRunTimeIsGetrusages) {
+    const Json report =
+        run_without_steal(
+            fmt::format("ringside report --format json -- time -o usage -f '%U %S' {} --timeout 4",
+                        storm_of_switches()))
+            .json();
+    EXPECT_EQ(report["health"]["lost"], 0);
+    EXPECT_EQ(report["health"]["gaps"], Json::array());
+    const std::string usage = sandbox.read("usage");
+    const auto [user, system] = split_once(usage, ' ');
+    expect_within(find_by(report["domains"], "id", "workload")["cpu_ns"],
+                  1e9 * (parse_decimal(user).value() + parse_decimal(system).value()), 3,
+                  "stress-ng ran");
+}
+
+// About 2 us of each run are run time to the kernel, and wait to ringside.
 TEST_F(Accuracy, BriefRunsLoseAFewMicrosecondsEachToTheirWaits) {
     const Measured measured = measure("", "brief 3s");
     const Json& truth = measured.truths.at("brief");

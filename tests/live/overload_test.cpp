@@ -15,27 +15,11 @@ class Overload : public testing::Test {
 protected:
     void SetUp() override { NEEDS_TRACING(); }
 
-    static std::string switching() {
-        return fmt::format("stress-ng --quiet --switch {}", 16 * sysconf(_SC_NPROCESSORS_ONLN));
-    }
-
     Sandbox sandbox;
 };
 
-TEST_F(Overload, BesideAStormOfSwitchesNothingIsLostAndRunTimeIsGetrusages) {
-    const Json report =
-        sandbox.report(fmt::format("-- time -o usage -f '%U %S' {} --timeout 4", switching()));
-    EXPECT_EQ(report["health"]["lost"], 0);
-    EXPECT_EQ(report["health"]["gaps"], Json::array());
-    const std::string usage = sandbox.read("usage");
-    const auto [user, system] = split_once(usage, ' ');
-    expect_within(find_by(report["domains"], "id", "workload")["cpu_ns"],
-                  1e9 * (parse_decimal(user).value() + parse_decimal(system).value()), 3,
-                  "stress-ng ran");
-}
-
-TEST_F(Overload, NorIfTheStormWasThereFirstAndTheRightsAreTheBrokers) {
-    const Job storm = sandbox.start("exec " + switching());
+TEST_F(Overload, NothingIsLostToAStormThatWasThereFirstWithTheBrokersRights) {
+    const Job storm = sandbox.start("exec " + storm_of_switches());
     sandbox.run("chmod 777 .; sleep 1");
     const Outcome outcome = sandbox.run(
         "SUDO_UID=65534 SUDO_GID=65534 SUDO_USER=nobody SUDO_COMMAND=$(which ringside) ringside "
@@ -55,7 +39,7 @@ TEST_F(Overload, OnlyThePumpHasThePriority) {
 }
 
 TEST_F(Overload, WithoutThePriorityStarvationIsNamedAndNothingIsShed) {
-    const Job storm = sandbox.start("exec " + switching());
+    const Job storm = sandbox.start("exec " + storm_of_switches());
     const Json report = sandbox
                             .run(
                                 "nice -n 10 setpriv --bounding-set=-sys_nice ringside report "

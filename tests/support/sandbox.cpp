@@ -165,4 +165,8 @@ void expect_within(double measured, double truth, double percent, const std::str
     EXPECT_NEAR(measured, truth, truth * percent / 100) << what;
 }
 
+std::string storm_of_switches() {
+    return fmt::format("stress-ng --quiet --switch {}", 16 * sysconf(_SC_NPROCESSORS_ONLN));
+}
+
 }  // namespace ringside

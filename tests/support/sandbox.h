@@ -92,4 +92,7 @@ private:
 void expect_modes_fill_window(const Json& report);
 void expect_within(double measured, double truth, double percent, const std::string& what);
 
+// A command that keeps 32 processes switching on each CPU.
+[[nodiscard]] std::string storm_of_switches();
+
 }  // namespace ringside
