@@ -66,7 +66,8 @@ void WorkloadWatch::check() {
 }
 
 bool WorkloadWatch::follows_children() const {
-    return follows_children_ && !was_interrupted_ && !has_had_ctrl_c_ && terminated_ == kNever;
+    const bool has_ended_on_ctrl_c = monotonic_now() - last_ctrl_c_ < kGrace;
+    return follows_children_ && !was_interrupted_ && !has_ended_on_ctrl_c && terminated_ == kNever;
 }
 
 // Only a parent gets a signal when a process ends.
@@ -83,7 +84,7 @@ void WorkloadWatch::terminate() {
 }
 
 void WorkloadWatch::on_interrupt(Signal signal) {
-    has_had_ctrl_c_ = has_had_ctrl_c_ || signal.is_from_terminal;
+    last_ctrl_c_ = signal.is_from_terminal ? monotonic_now() : last_ctrl_c_;
     if (workload_ == nullptr || !workload_->is_child() || end_) {
         loop_.quit();
         return;
@@ -121,7 +122,7 @@ int WorkloadWatch::conclude() const {
 }
 
 bool WorkloadWatch::has_died_of_ctrl_c() const {
-    return has_had_ctrl_c_ && end_ && end_->signal == SIGINT;
+    return last_ctrl_c_ != kTimeZero && end_ && end_->signal == SIGINT;
 }
 
 }  // namespace ringside

@@ -39,7 +39,7 @@ private:
     std::optional<CommandEnded> end_;
     std::vector<NamedProcess> survivors_;  // Of a command that has ended.
     bool was_interrupted_ = false;
-    bool has_had_ctrl_c_ = false;
+    Timestamp last_ctrl_c_ = kTimeZero;
     Timestamp terminated_ = kNever;
     int status_if_left_ = 0;
 };

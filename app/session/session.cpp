@@ -173,8 +173,8 @@ void Session::take_signal(Signal signal, const std::function<void(Signal)>& on_i
     if (signal.number == SIGUSR1 || signal.number == SIGUSR2) {
         perform({signal.number == SIGUSR1 ? ActionKind::screenshot : ActionKind::dump}, announce());
     } else if (signal.number != SIGCHLD) {
-        // After Ctrl-C, a pager is still welcome to take its time over the one report.
-        was_told_to_end_ = was_told_to_end_ || signal.number != SIGINT || options_.interval;
+        was_told_to_end_ = was_told_to_end_ || signal.number != SIGINT;
+        last_interrupt_ = monotonic_now();
         on_interrupt(signal);
     } else if (on_child) {
         on_child();
@@ -189,12 +189,17 @@ void Session::run(const Signals& signals, const std::function<void(Signal)>& on_
         }
     });
     display_.start_drawing();
+    hold_messages_when_stalled(true);
     loop_.run();
     loop_.forget(signals.fd());
     control_.reset();
-    if (was_told_to_end_) {
+    // A command may live on long after Ctrl-C, which then was not meant to end the run.
+    const bool ends_by_interrupt = monotonic_now() - last_interrupt_ < 3s;
+    // After Ctrl-C, a pager is still welcome to take its time over the one report.
+    if (was_told_to_end_ || (ends_by_interrupt && options_.interval)) {
         give_up_on_stalled_readers();
     }
+    hold_messages_when_stalled(false);
 }
 
 void Session::ask_display(std::function<void(Presenter&, const Reply&)> job, const Reply& reply,

@@ -76,6 +76,7 @@ private:
     std::unique_ptr<ControlServer> control_;
     bool wanted_window_ = false;
     bool was_told_to_end_ = false;
+    Timestamp last_interrupt_ = kTimeZero;
     int events_saved_ = 0;
     AttentionList attention_ = options_.attention;
     std::optional<ConfigWatch> config_watch_;

@@ -1,24 +1,62 @@
 #include "base/system/messages.h"
 
-#include <poll.h>
 #include <unistd.h>
 
-#include <atomic>
+#include <deque>
+#include <mutex>
 
+#include "base/system/doorbell.h"
 #include "base/system/patient_output.h"
 #include "base/text.h"
 
 namespace ringside {
+namespace {
+
+constexpr std::size_t kMostHeldLines = 1000;
+
+struct Messages {
+    std::mutex mutex;
+    std::deque<std::string> unwritten;
+    bool may_be_held = false;
+
+    void flush() {
+        while (!unwritten.empty()) {
+            if (may_be_held) {
+                pollfd writable{STDERR_FILENO, POLLOUT, 0};
+                wait_for_any({&writable, 1}, 100ms);
+                if (writable.revents == 0) {
+                    return;
+                }
+            }
+            // There is nowhere left to report that standard error is broken.
+            if (!write_patiently(STDERR_FILENO, bytes_of(unwritten.front()))) {
+                unwritten.clear();
+                return;
+            }
+            unwritten.pop_front();
+        }
+    }
+};
+
+Messages& messages() {
+    static Messages all;
+    return all;
+}
+
+}  // namespace
 
 void say_line(std::string_view line) {
-    // While it stays stalled, only the first line waits for it.
-    static std::atomic<bool> has_stalled = false;
-    if (pollfd writable{STDERR_FILENO, POLLOUT, 0}; has_stalled && poll(&writable, 1, 0) == 0) {
-        return;
+    const std::scoped_lock lock{messages().mutex};
+    if (messages().unwritten.size() < kMostHeldLines) {
+        messages().unwritten.push_back("ringside: " + printable(line) + "\n");
     }
-    // There is nowhere left to report that standard error is broken.
-    has_stalled =
-        !write_unless_stalled(STDERR_FILENO, bytes_of("ringside: " + printable(line) + "\n"));
+    messages().flush();
+}
+
+void hold_messages_when_stalled(bool holds) {
+    const std::scoped_lock lock{messages().mutex};
+    messages().may_be_held = holds;
+    messages().flush();
 }
 
 }  // namespace ringside

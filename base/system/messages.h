@@ -11,6 +11,10 @@ namespace ringside {
 // Writes "ringside: `line`" in one piece, with any control characters spelled out.
 void say_line(std::string_view line);
 
+// While a run has signals and requests to attend to, lines for a reader that has stalled are held
+// back. They are written with a later line, or when this is turned off.
+void hold_messages_when_stalled(bool holds);
+
 template <class... Arguments>
 void say(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
     say_line(fmt::format(format, std::forward<Arguments>(arguments)...));

@@ -35,9 +35,15 @@ std::unexpected<Error> stalled() {
     return std::unexpected(Error{"its reader has stalled", ETIMEDOUT});
 }
 
+}  // namespace
+
+void give_up_on_stalled_readers() {
+    is_ending() = true;
+}
+
 // A pipe that polls as writable takes PIPE_BUF bytes without blocking. The descriptor itself must
 // stay as it is, because the workload may share it.
-Result<> write_in_pieces(int fd, Bytes bytes, bool (*may_give_up)()) {
+Result<> write_patiently(int fd, Bytes bytes) {
     if (struct stat status{}; fstat(fd, &status) != 0 || S_ISREG(status.st_mode)) {
         return write_all(fd, bytes);
     }
@@ -48,25 +54,11 @@ Result<> write_in_pieces(int fd, Bytes bytes, bool (*may_give_up)()) {
             TRY(write_all(fd, piece));
             bytes = bytes.subspan(piece.size());
             last_taken = monotonic_now();
-        } else if (monotonic_now() - last_taken >= kReaderPatience && may_give_up()) {
+        } else if (monotonic_now() - last_taken >= kReaderPatience && has_to_end()) {
             return stalled();
         }
     }
     return {};
-}
-
-}  // namespace
-
-void give_up_on_stalled_readers() {
-    is_ending() = true;
-}
-
-Result<> write_patiently(int fd, Bytes bytes) {
-    return write_in_pieces(fd, bytes, has_to_end);
-}
-
-Result<> write_unless_stalled(int fd, Bytes bytes) {
-    return write_in_pieces(fd, bytes, [] { return true; });
 }
 
 Result<UniqueFd> open_patiently(const std::string& path, int flags) {

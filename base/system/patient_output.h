@@ -20,9 +20,6 @@ void give_up_on_stalled_readers();
 // Like write_all(). If it gives up, the error is ETIMEDOUT.
 [[nodiscard]] Result<> write_patiently(int fd, Bytes bytes);
 
-// The same for what is not worth waiting for: a stalled reader is always given up.
-[[nodiscard]] Result<> write_unless_stalled(int fd, Bytes bytes);
-
 // Opens for writing. A FIFO is waited for until it has a reader, or is given up.
 [[nodiscard]] Result<UniqueFd> open_patiently(const std::string& path, int flags);
 

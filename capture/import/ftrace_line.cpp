@@ -97,7 +97,8 @@ bool parse_event(std::string_view text, FtraceLine& line) {
         text = split_once(text, ')').second;  // What `trace-cmd report --ts-diff` adds.
     }
     std::string_view event = take_word(text);
-    if (parse_number<std::uint64_t>(event)) {  // The period of a sample.
+    if (const auto period = parse_number<std::uint64_t>(event)) {
+        line.is_sample = *period > 1;
         event = take_word(text);
         line.is_from_perf = true;
     }
@@ -184,6 +185,16 @@ bool is_stack_line(std::string_view line) {
     std::string_view rest = line;
     const std::string_view first = take_word(rest);
     return first == "=>" || (line.starts_with('\t') && parse_number<std::uint64_t>(first, 16));
+}
+
+// "# entries-in-buffer/entries-written: 12/345   #P:2", or "##### CPU 1 buffer started ####".
+bool tells_of_overrun(std::string_view line) {
+    if (!line.starts_with("# entries-in-buffer/")) {
+        return line.starts_with("##### CPU");
+    }
+    std::string_view counts = split_once(line, ':').second;
+    const auto [kept, written] = split_once(take_word(counts), '/');
+    return kept != written;
 }
 
 bool is_ftrace_preamble(std::string_view line) {

@@ -23,6 +23,7 @@ struct FtraceLine {
     std::string_view event;
     std::string_view details;
     bool is_from_perf = false;
+    bool is_sample = false;  // Of a clock or a counter, and no tracepoint.
 };
 
 // "CPU:2 [LOST 31 EVENTS]" and its relatives.
@@ -39,6 +40,9 @@ struct FtraceLoss {
 
 // A line of the stack that follows an event.
 [[nodiscard]] bool is_stack_line(std::string_view line);
+
+// A comment by which ftrace says that it has overwritten old records.
+[[nodiscard]] bool tells_of_overrun(std::string_view line);
 
 // A blank line, a comment, or one of the lines that trace-cmd puts before the events.
 [[nodiscard]] bool is_ftrace_preamble(std::string_view line);

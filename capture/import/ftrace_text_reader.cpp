@@ -51,6 +51,7 @@ private:
     ByteBuffer raw_;
     TraceText text_{[this](std::string_view line) { return take_line(line); }};
     std::int64_t events_ = 0;
+    std::int64_t samples_ = 0;
     std::int64_t strangers_ = 0;
     std::int64_t first_stranger_ = 0;
     bool has_header_ = false;
@@ -102,6 +103,7 @@ bool FtraceTextReader::take_event(FtraceLine line) {
     decoders_.clock().begin_record(origin);
     decoders_.sink().push(NameHint{origin.task, line.name});
     ++events_;
+    samples_ += line.is_sample ? 1 : 0;
     for (Way& way : ways_of(line.event)) {
         if (way.printed.encode(origin.task.tid, line.details, raw_)) {
             if (!way.bound) {
@@ -122,6 +124,9 @@ bool FtraceTextReader::understand(std::string_view text) {
     if (const auto loss = parse_ftrace_loss(text); loss && is_valid(loss->cpu)) {
         losses_[loss->cpu] += loss->count;
         return true;
+    }
+    if (tells_of_overrun(text)) {
+        decoders_.clock().report_overrun();
     }
     has_header_ = has_header_ || text.starts_with("# tracer:") || text.starts_with("cpus=");
     return is_ftrace_preamble(text) || is_stack_line(text);
@@ -157,6 +162,17 @@ Result<> FtraceTextReader::finish(bool at_end) {
     }
     if (at_end && events_ == 0 && (!has_header_ || strangers_ > 0)) {
         return not_ftrace();
+    }
+    if (samples_ > 0 && samples_ == events_) {
+        return fail(
+            "it is `perf script` text of samples alone, and text's samples are not read; name the "
+            "perf.data itself");
+    }
+    if (samples_ > 0) {
+        decoders_.sink().push(SourceStatus{
+            "text", Availability::on,
+            fmt::format("{} samples in it were skipped; for those, name the perf.data itself",
+                        samples_)});
     }
     // A last line that has no end and still makes sense is how some editors save a file.
     const std::int64_t strangers = ends_inside_line ? strangers_before : strangers_;

@@ -15,9 +15,16 @@ constexpr std::string_view kBanner = "TRACE:";
 constexpr std::string_view kTextByteOrderMark = "\xEF\xBB\xBF";
 constexpr char kZlibStart = 0x78;
 
+// What atrace says as it works, and adb as it starts.
+bool comes_before_banner(std::string_view words) {
+    return words.empty() || words == "done" || words.starts_with("capturing trace...") ||
+           words.starts_with("* daemon ");
+}
+
 bool starts_web_page(std::string_view line) {
     const std::string start = lower_case(line.substr(0, 16));
-    return start.starts_with("<!doctype html") || start.starts_with("<html");
+    return start.starts_with("<!doctype html") || start.starts_with("<html") ||
+           start.starts_with("<!--");
 }
 
 }  // namespace
@@ -75,7 +82,7 @@ Result<> TraceText::end_line(std::string_view rest) {
     if (!has_content_) {
         const std::string_view words = trim(line);
         follows_banner_ = words.ends_with(kBanner);
-        if (words.empty() || follows_banner_ || words.starts_with("capturing trace...")) {
+        if (follows_banner_ || comes_before_banner(words)) {
             return {};
         }
         has_content_ = true;

@@ -16,7 +16,7 @@ constexpr Duration kLagUnderLoad = 1ms;
 // Even quiet rings are drained this often, which bounds what a killed recording lacks.
 constexpr Duration kIdlePeriod = 250ms;
 constexpr Duration kSelfUsagePeriod = 240ms;
-constexpr std::size_t kBacklogBytes = 4 << 20;
+constexpr std::size_t kBacklogNotes = 30'000;
 
 }  // namespace
 
@@ -43,22 +43,23 @@ Pump::~Pump() {
     stop_thread();
 }
 
-Timestamp Pump::post(const Notes& notes) {
+Timestamp Pump::post(Notes notes) {
     // The time is taken under the lock, so that the queue is in order.
     const std::scoped_lock lock{posted_mutex_};
-    const Timestamp time = monotonic_now();
-    encoder_.append_to(posted_, notes, time);
-    return time;
+    posted_count_ += notes.size();
+    return notes.empty() ? monotonic_now()
+                         : posted_.emplace_back(monotonic_now(), std::move(notes)).first;
 }
 
-void Pump::post_at(const Notes& notes, Timestamp time) {
+void Pump::post_at(Notes notes, Timestamp time) {
     const std::scoped_lock lock{posted_mutex_};
-    encoder_.append_to(posted_, notes, time);
+    posted_count_ += notes.size();
+    posted_.emplace_back(time, std::move(notes));
 }
 
 bool Pump::has_backlog() {
     const std::scoped_lock lock{posted_mutex_};
-    return posted_.size() > kBacklogBytes;
+    return posted_count_ > kBacklogNotes;
 }
 
 void Pump::take(Bytes records) {
@@ -89,10 +90,12 @@ void Pump::loss_ended(RingName ring, Timestamp time, std::uint64_t count) {
 }
 
 void Pump::deliver_until(Timestamp horizon) {
-    {
-        const std::scoped_lock lock{posted_mutex_};
-        append_bytes(waiting_notes_, posted_);
-        posted_.clear();
+    std::unique_lock lock{posted_mutex_};
+    const auto posted = std::exchange(posted_, {});
+    posted_count_ = 0;
+    lock.unlock();
+    for (const auto& [time, batch] : posted) {
+        encoder_.append_to(waiting_notes_, batch, time);
     }
     merger_.refresh();
     Bytes notes = waiting_notes_;
@@ -215,7 +218,7 @@ Result<> Pump::close(Notes last_notes) {
 
 Result<> Pump::close_rings(Notes last_notes) {
     last_notes.emplace_back(SelfUsage{kTimeZero, own_cpu_time()});
-    const Timestamp end = closed_.emplace(post(last_notes));
+    const Timestamp end = closed_.emplace(post(std::move(last_notes)));
     // Disabling an event interrupts its CPU, so whatever was being written there is published.
     for (const Channel& channel : channels_) {
         TRY(channel.disable());

@@ -28,10 +28,10 @@ public:
     ~Pump() override;
 
     // Queues notes from any thread, and returns the time that they were given.
-    Timestamp post(const Notes& notes);
+    Timestamp post(Notes notes);
 
     // The same with a time of the caller's, which no drain may have passed yet.
-    void post_at(const Notes& notes, Timestamp time);
+    void post_at(Notes notes, Timestamp time);
 
     // Whether notes are piling up because a sink is congested.
     [[nodiscard]] bool has_backlog();
@@ -77,8 +77,10 @@ private:
     NoteEncoder encoder_;
     RecordLayout note_layout_;
 
-    std::mutex posted_mutex_;  // Guards only `posted_`, so posting never waits for a drain.
-    ByteBuffer posted_;
+    // Guards only the two below. The pump needs it too, so notes are encoded only after it.
+    std::mutex posted_mutex_;
+    std::vector<std::pair<Timestamp, Notes>> posted_;
+    std::size_t posted_count_ = 0;
 
     std::mutex jobs_mutex_;  // Guards the two below.
     std::vector<std::packaged_task<void()>> jobs_;

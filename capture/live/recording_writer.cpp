@@ -4,7 +4,7 @@
 
 #include <cerrno>
 
-#include "base/system/files.h"
+#include "base/system/patient_output.h"
 #include "capture/recording/compression.h"
 #include "capture/recording/recording_format.h"
 
@@ -37,7 +37,7 @@ void RecordingWriter::settle(Timestamp /*horizon*/) {
 }
 
 Result<> RecordingWriter::write(Bytes bytes) {
-    const auto result = write_all(target_.fd.get(), bytes);
+    const auto result = write_patiently(target_.fd.get(), bytes);
     if (result) {
         written_ += bytes.size();
         return {};

@@ -43,15 +43,20 @@ std::optional<Mark> find_length(std::string_view text, Timestamp time, Tid tid) 
     const std::string_view head = text.substr(0, is_exact ? tag - 1 : tag);
     const std::string_view tail = split_once(text.substr(tag), '=').second;
     const std::size_t digits = std::min(tail.find_first_not_of("-0123456789.,"), tail.size());
-    const std::string_view unit = trim(split_once(tail.substr(digits), ')').first);
+    std::string_view rest = trim(tail.substr(digits));
+    const bool has_unit = rest == "ms" || rest.starts_with("ms)") || rest.starts_with("ms ");
+    rest.remove_prefix(has_unit ? 2 : 0);
+    const bool is_in_brackets = head.ends_with('(') && rest.starts_with(')');
+    rest.remove_prefix(is_in_brackets ? 1 : 0);
     const auto amount = parse_decimal(tail.substr(0, digits));
     const double nanoseconds = amount.value_or(kLongest) * (is_exact ? 1 : 1e6);
     const bool is_own_word = head.empty() || head.ends_with(' ') || head.ends_with('(');
-    if (!is_own_word || std::abs(nanoseconds) >= kLongest || !(unit.empty() || unit == "ms")) {
+    if (!is_own_word || std::abs(nanoseconds) >= kLongest ||
+        !(is_exact || has_unit || is_in_brackets)) {
         return std::nullopt;
     }
     return Mark{.time = time,
-                .text = std::string{head.substr(0, head.find_last_not_of(" (") + 1)},
+                .text = std::string{head.substr(0, head.find_last_not_of(" (") + 1)}.append(rest),
                 .tid = tid,
                 .length = Duration{std::llround(nanoseconds)}};
 }
@@ -67,10 +72,14 @@ bool push_plot_point(EventSink& sink, Timestamp time, std::string_view fields) {
     constexpr double kLargestValue = 1e30;
     for (int tries = 0; tries < 2 && fields.contains('|'); ++tries) {
         const std::size_t bar = fields.rfind('|');
-        const auto value = parse_decimal(fields.substr(bar + 1));
+        const std::string_view digits = fields.substr(bar + 1);
+        const char* end = std::to_address(digits.end());
+        double value = kLargestValue;
+        const bool is_number =
+            std::from_chars(std::to_address(digits.begin()), end, value).ptr == end;
         fields = fields.substr(0, bar);
-        if (value && std::abs(*value) < kLargestValue && !fields.empty()) {
-            sink.push(PlotPoint{time, fields, *value});
+        if (is_number && std::abs(value) < kLargestValue && !fields.empty()) {
+            sink.push(PlotPoint{time, fields, value});
             return true;
         }
     }

@@ -14,7 +14,10 @@ void StreamClock::add_cpu(CpuId cpu) {
     last_seen_[position] = now_;
     sink_.push(CpuListed{cpu});
     if (overwrites_) {
-        sink_.push(GapBegan{kTimeZero, cpu, std::nullopt, GapReason::not_recorded});
+        sink_.push(GapBegan{.time = kTimeZero,
+                            .cpu = cpu,
+                            .reason = GapReason::not_recorded,
+                            .is_quiet = !has_overrun_});
         sink_.push(GapEnded{now_, cpu});
     }
 }
@@ -23,6 +26,7 @@ void StreamClock::report_loss(CpuId cpu, Timestamp end, std::uint64_t count) {
     const auto position = static_cast<std::size_t>(number(cpu));
     const bool was_seen = position < last_seen_.size() && last_seen_[position] != kNever;
     if (has_notes_ || (overwrites_ && !was_seen)) {
+        report_overrun();
         return;
     }
     const Timestamp unseen_since = is_valid(cpu) ? kTimeZero : now_;

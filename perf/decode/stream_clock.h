@@ -20,6 +20,8 @@ public:
 
     // The buffers overwrote their oldest records, so nothing is known of a CPU before its first.
     void expect_overwriting() { overwrites_ = true; }
+    // The file says that they did.
+    void report_overrun() { has_overrun_ = true; }
 
     [[nodiscard]] Timestamp now() const { return now_; }
 
@@ -64,6 +66,7 @@ private:
     std::vector<Timestamp> last_seen_;  // By CPU; kNever if there has been no record.
     bool has_notes_ = false;
     bool overwrites_ = false;
+    bool has_overrun_ = false;
 };
 
 }  // namespace ringside

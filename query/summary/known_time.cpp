@@ -22,6 +22,19 @@ std::int64_t cpus_of(const Snapshot& snapshot, ChannelKind channel) {
     return std::max<std::int64_t>(static_cast<std::int64_t>(count), 1);
 }
 
+// On average over the CPUs that the thread has run on.
+Duration missed_where_it_ran(const Snapshot& snapshot, const ThreadSnapshot& thread) {
+    double sum = 0;
+    int count = 0;
+    for (const auto& [id, cpu] : snapshot.cpus) {
+        if (thread.cpus_run_on.may_hold(id)) {
+            sum += static_cast<double>(missed_on(snapshot, channel_of(thread.host), id).count());
+            ++count;
+        }
+    }
+    return Duration{std::llround(sum / std::max(count, 1))};
+}
+
 }  // namespace
 
 Duration mean_missed(const Snapshot& snapshot, ChannelKind channel) {
@@ -58,7 +71,7 @@ KnownRunTime::KnownRunTime(const Snapshot& snapshot) : snapshot_(snapshot) {
     }
 }
 
-// Only its last CPU is remembered. For its earlier run time, any CPU is as likely as another.
+// For its run time before it came to its last CPU, each of its CPUs is as likely as another.
 Duration KnownRunTime::of(const ThreadSnapshot& thread) const {
     const Duration length = snapshot_.window.length();
     if (thread.is_polled && thread.host == Host::kernel) {
@@ -66,7 +79,8 @@ Duration KnownRunTime::of(const ThreadSnapshot& thread) const {
     }
     const Duration run = thread.usage.run_time();
     Duration missed = mean_missed_[thread.host];
-    if (thread.last_cpu != kNoCpu && run > 0ns) {
+    if (missed > 0ns && thread.last_cpu != kNoCpu && run > 0ns) {
+        missed = missed_where_it_ran(snapshot_, thread);
         const Duration there = missed_on(snapshot_, channel_of(thread.host), thread.last_cpu);
         const Duration run_there = std::clamp(thread.run_on_last_cpu, 0ns, run);
         missed += Duration{share_of((there - missed).count(), run_there.count(), run.count())};

@@ -27,6 +27,7 @@ void copy_owners(Snapshot& snapshot, const Model& model) {
                               .joined = thread.joined,
                               .usage_at_joining = thread.usage_at_joining,
                               .last_cpu = thread.last_cpu,
+                              .cpus_run_on = thread.cpus_run_on,
                               .run_on_last_cpu = thread.usage.run_time() - thread.run_elsewhere,
                               .is_polled = model.coverage.polled &&
                                            !(model.coverage.own_switches && thread.in_workload)};

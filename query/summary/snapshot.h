@@ -40,6 +40,7 @@ struct ThreadSnapshot {
     Timestamp joined = kTimeZero;  // Its domain.
     Usage usage_at_joining{};
     CpuId last_cpu = kNoCpu;
+    CpuMask cpus_run_on{};
     Duration run_on_last_cpu{};  // Since it came there, even if that was before the window.
     bool is_polled = false;      // Readings are totals, so no gap hides its time.
 

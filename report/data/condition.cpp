@@ -13,6 +13,14 @@ Measure in_milliseconds(std::optional<Duration> time) {
     return time ? Measure{1000 * seconds_of(*time)} : std::nullopt;
 }
 
+// Other tools' files may tell of a loss and not of its size. Each is at least one record.
+Measure lost_records(const Summary& summary) {
+    const std::int64_t losses = std::ranges::count_if(summary.health.gaps, [](const Gap& gap) {
+        return gap.reason == GapReason::lost && !gap.channel;
+    });
+    return Measure{std::max(summary.health.counters[Counter::lost], losses)};
+}
+
 struct Metric {
     std::string_view name;
     Measure (*of_frames)(const StreamSummary&);  // Null for one of the whole report.
@@ -32,8 +40,7 @@ constexpr std::array kMetrics{
     Metric{"stutters", [](const StreamSummary& frames) { return Measure{frames.stutter_count}; }},
     Metric{"slowdowns",
            [](const StreamSummary& frames) { return Measure{frames.slowdowns.size()}; }},
-    Metric{"lost", nullptr,
-           [](const Summary& summary) { return Measure{summary.health.counters[Counter::lost]}; }},
+    Metric{"lost", nullptr, lost_records},
 };
 
 std::vector<std::string> split_at_any(std::string text,

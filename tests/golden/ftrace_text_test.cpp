@@ -96,6 +96,8 @@ TEST(FtraceText, EveryLayoutGivesTheSameFigures) {
              "TRACE:\n" + deflated(usual),
              "capturing trace... done\r\nTRACE:\r\n" + deflated(usual),
              in_systrace_page(usual),
+             "<!-- saved -->\n" + in_systrace_page(usual),
+             "* daemon started successfully\n done\nTRACE:\n" + deflated(usual),
              in_latency_format(),
              as_perf_script("{:>16} {:>5} [001] {}: {}\n"),
              as_perf_script("{} {:>5} [001] {}:          1 {}\n\tffffffff81000000 schedule+0x5 "
@@ -195,7 +197,7 @@ TEST(FtraceText, MarkersHaveLengths) {
                                           "tracing_mark_write: F|10|load|level|7",
                                           "tracing_mark_write: upload (duration=2.500000 ms)",
                                           "tracing_mark_write: block (lduration=-65000000)",
-                                          "tracing_mark_write: its duration=long"})["marks"];
+                                          "tracing_mark_write: clip duration=30"})["marks"];
     std::vector<std::string> found;
     for (const Json& mark : marks) {
         found.push_back(fmt::format("{} at {} for {}", mark["text"].get<std::string>(),
@@ -205,13 +207,13 @@ TEST(FtraceText, MarkersHaveLengths) {
     EXPECT_THAT(found, testing::ElementsAre(
                            "frame at 0 for 30000000", "block at 5 for 65000000",
                            "load|level at 10 for 40000000", "load|level at 20 for 20000000",
-                           "upload at 60 for 2500000", "its duration=long at 80 for null"));
+                           "upload at 60 for 2500000", "clip duration=30 at 80 for null"));
 }
 
 TEST(FtraceText, CountersInMarkersArePlots) {
     const Json report = report_of_markers(
         {"tracing_mark_write: C|10|queue|3", "tracing_mark_write: C|10|queue|-1",
-         "tracing_mark_write: C|10|queue|10|gfx", "tracing_mark_write: C|10|queue|full"});
+         "tracing_mark_write: C|10|queue|1e1|gfx", "tracing_mark_write: C|10|queue|full"});
     EXPECT_EQ(report["plots"],
               Json::parse(R"([{"name": "queue", "count": 3, "min": -1, "mean": 4, "max": 10}])"));
     EXPECT_EQ(report["marks"].size(), 1U);
@@ -253,6 +255,26 @@ TEST(FtraceText, KvmsEventsAloneGiveTheExits) {
     const Json guest = find_by(sandbox.report("trace")["domains"], "kind", "vm");
     EXPECT_EQ(guest["exits"], Json::parse(R"([{"reason": "HLT", "count": 2, "ns": 4000000}])"));
     EXPECT_EQ(guest["cpu_ns"], nullptr);
+}
+
+TEST(FtraceText, ACpuWithNoRecordsYetWasQuietUnlessTheFileTellsOfAnOverrun) {
+    Sandbox sandbox;
+    const std::string events = fmt::format(
+        "  <idle>-0 [000] 99.000000: sched_waking: comm=a pid=5 prio=1 target_cpu=000\n{}",
+        print_as("{:>22} [001] {}: {}\n"));
+    for (const auto& [written, known] : {std::pair{8, 1'050'000'000}, {900, 50'000'000}}) {
+        sandbox.write("trace", fmt::format("# entries-in-buffer/entries-written: 8/{}   #P:2\n{}",
+                                           written, events));
+        EXPECT_EQ(find_by(sandbox.report("trace")["threads"], "tid", 10)["known_ns"], known);
+    }
+}
+
+TEST(FtraceText, ALossOfUnknownSizeIsStillALoss) {
+    Sandbox sandbox;
+    std::string text = print_as("{:>22} [001] {}: {}\n");
+    sandbox.write("trace", text.insert(text.rfind('\n', text.find("100.030000")) + 1,
+                                       "CPU:1 [LOST EVENTS]\n"));
+    EXPECT_EQ(sandbox.run("ringside report --fail-if 'lost>0' trace").status, 3);
 }
 
 }  // namespace

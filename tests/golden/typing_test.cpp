@@ -115,6 +115,7 @@ TEST_F(Typing, AFileOfAKindThatIsNotReadIsRefusedByName) {
     expect_one_line("ringside report chrome", 1, "Chrome JSON trace");
     expect_one_line("ringside report page", 1, "HTML page");
     expect_one_line("ringside report tasks", 1, "names no CPUs");
+    expect_one_line("sed 's/10 100/10 [001] 100/' tasks | ringside report -", 1, "samples alone");
     expect_one_line("ringside report trace --format json | ringside report -", 1,
                     "report of ringside's");
 }
@@ -122,6 +123,14 @@ TEST_F(Typing, AFileOfAKindThatIsNotReadIsRefusedByName) {
 TEST_F(Typing, MangoHudsConfigurationIsCalledSo) {
     sandbox.write("hud.conf", "# Mine\nfps\ngpu_stats\nposition=top-left\n");
     expect_one_line("ringside report -c hud.conf trace", 2, "is MangoHud's configuration");
+}
+
+TEST_F(Typing, AMessageWaitsForASlowReader) {
+    EXPECT_THAT(
+        sandbox
+            .run("(head -c 65536 /dev/zero; ringside report absent 2>&1) | (sleep 3; tr -d '\\0')")
+            .out,
+        HasSubstr("cannot open absent"));
 }
 
 }  // namespace

@@ -70,6 +70,15 @@ TEST_F(Stalls, NorDoesItWhenTheInputIsAStream) {
     EXPECT_EQ(status_once_ended(job), 1);
 }
 
+TEST_F(Stalls, NorDoesTheReaderOfARecording) {
+    sandbox.run("mkfifo pipe");
+    const Job reader = sandbox.start("exec sleep 600 < pipe");
+    Job job = sandbox.start_ringside("record -o - > pipe");
+    sandbox.run("head -c 65536 /dev/zero | timeout 1 cat > pipe");
+    job.send(SIGTERM);
+    EXPECT_EQ(status_once_ended(job), 1);
+}
+
 TEST_F(Stalls, AFifoInTheConfigurationsPlaceIsRefusedAndHoldsNothingUp) {
     Job job = sandbox.start_ringside("report --channels sched 2> said");
     sandbox.run("mkdir -p .config/ringside; mkfifo .config/ringside/ringside.conf; sleep 1.5");

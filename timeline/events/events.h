@@ -81,6 +81,9 @@ struct GapBegan {
     GapReason reason = GapReason::lost;
     Timestamp since =
         kTimeZero;  // For one that was noticed late: when all was last known to be well.
+    // In another tool's file that shows no overrun, a CPU that has no records yet has been quiet.
+    // Recordings do not store this.
+    bool is_quiet = false;
 };
 
 struct GapEnded {

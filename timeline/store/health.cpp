@@ -11,12 +11,10 @@ auto on_ring(CpuId cpu, std::optional<ChannelKind> channel) {
     return [=](const Gap& gap) { return gap.cpu == cpu && gap.channel == channel; };
 }
 
-// Nothing runs on a CPU that is offline, so nothing is missed there.
 std::vector<ChannelKind> channels_hidden_by(const Gap& gap) {
     std::vector<ChannelKind> channels;
-    std::ranges::copy_if(kEvery<ChannelKind>, std::back_inserter(channels), [&](ChannelKind kind) {
-        return gap.affects(kind) && gap.reason != GapReason::offline;
-    });
+    std::ranges::copy_if(kEvery<ChannelKind>, std::back_inserter(channels),
+                         [&](ChannelKind kind) { return gap.hides(kind); });
     return channels;
 }
 
@@ -67,7 +65,8 @@ void Health::apply(const SelfUsage& event) {
 
 void Health::apply(const GapBegan& event) {
     apply(GapEnded{event.time, event.cpu, event.channel});
-    open_gaps_.push_back({{event.time, kNever}, event.cpu, event.channel, event.reason});
+    open_gaps_.push_back(
+        {{event.time, kNever}, event.cpu, event.channel, event.reason, event.is_quiet});
     for (const ChannelKind channel : channels_hidden_by(open_gaps_.back())) {
         missed_time_.begin(channel, event.cpu, event.time);
     }
@@ -97,10 +96,7 @@ bool Health::is_blind(CpuId cpu, ChannelKind kind) const {
 
 bool Health::has_missed(ChannelKind kind, Interval interval) const {
     const auto hides = [&](const Gap& gap) {
-        // In another tool's file, a CPU that has no records yet has most likely been idle.
-        const bool is_quiet = gap.reason == GapReason::not_recorded && !gap.channel;
-        return gap.affects(kind) && gap.reason != GapReason::offline && !is_quiet &&
-               !gap.interval.within(interval).empty();
+        return gap.hides(kind) && !gap.interval.within(interval).empty();
     };
     const auto recent = std::ranges::upper_bound(closed_gaps_, interval.start, {},
                                                  [](const Gap& gap) { return gap.interval.end; });

@@ -26,8 +26,13 @@ struct Gap {
     CpuId cpu;
     std::optional<ChannelKind> channel;
     GapReason reason;
+    bool is_quiet = false;
 
     [[nodiscard]] bool affects(ChannelKind kind) const { return !channel || channel == kind; }
+    // Nothing runs on a CPU that is offline, so nothing is missed there.
+    [[nodiscard]] bool hides(ChannelKind kind) const {
+        return affects(kind) && reason != GapReason::offline && !is_quiet;
+    }
 };
 
 // A gap has begun or ended, and Health knows. Parts that follow a channel lose track here.

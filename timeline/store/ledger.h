@@ -51,6 +51,7 @@ public:
     [[gnu::always_inline]] void note_cpu(ThreadIndex index, CpuId cpu) {
         if (ThreadAccount& thread = threads_.account(index); thread.last_cpu != cpu) {
             thread.last_cpu = cpu;
+            thread.cpus_run_on.add(cpu);
             thread.run_elsewhere = thread.usage.run_time();
         }
     }

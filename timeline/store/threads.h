@@ -97,6 +97,17 @@ struct EngineUses : std::map<EngineIndex, EngineUse> {
     }
 };
 
+// Which CPUs something has been on. Those that are 64 apart share a bit.
+struct CpuMask {
+    std::uint64_t bits = 0;
+
+    static std::uint64_t bit_of(CpuId cpu) {
+        return std::uint64_t{1} << (static_cast<unsigned>(number(cpu)) % 64);
+    }
+    void add(CpuId cpu) { bits |= bit_of(cpu); }
+    [[nodiscard]] bool may_hold(CpuId cpu) const { return (bits & bit_of(cpu)) != 0; }
+};
+
 // Only Ledger writes this.
 struct alignas(64) ThreadAccount {
     DomainIndex domain = kOtherDomain;
@@ -110,6 +121,7 @@ struct alignas(64) ThreadAccount {
     Usage usage;
     Usage usage_at_joining;
     Duration run_elsewhere{};  // Its run time when it came to `last_cpu`.
+    CpuMask cpus_run_on{};
     std::int64_t samples = 0;
     EngineUses engines;
 };

@@ -39,6 +39,14 @@ TEST_F(KnownTime, AGapHidesOnlyWhatRanOnItsCpu) {
     EXPECT_EQ(domain_time(summary, "process:right").run, 40ms);
 }
 
+TEST_F(KnownTime, NorDoesItHideAThreadThatMovesAmongOtherCpus) {
+    timeline.push(CpuListed{CpuId{2}});
+    tell(GapBegan{at(10), CpuId{1}, ChannelKind::sched});
+    switch_at(30, 10, 0, Departure::asleep, 0);
+    switch_at(90, 0, 10, Departure::asleep, 2);
+    EXPECT_EQ(domain_time(end_at(100), "process:left").known, 100ms);
+}
+
 TEST_F(KnownTime, GapsThatOverlapCountOnce) {
     tell(GapBegan{at(20), CpuId{1}, ChannelKind::sched, GapReason::paused});
     tell(GapBegan{at(30), CpuId{1}});
