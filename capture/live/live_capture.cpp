@@ -279,6 +279,13 @@ void LiveCapture::review_load() {
     if (shedder_.starvation().waited > starved_before) {
         tell_of_starvation();
     }
+    const bool has_lost = pump_->losses() != EnumArray<ChannelKind, std::int64_t>{};
+    if (has_lost && pump_->was_congested() && !std::exchange(has_told_of_congestion_, true)) {
+        pump_->post({SourceStatus{
+            "load:writer", Availability::unavailable,
+            "the recording could not be written as fast as it came, for lack of a CPU or because "
+            "its disk or reader is slow; --zstd leaves far less to write"}});
+    }
     if (step && change_channel(step->channel, step->sheds, GapReason::shed) && step->sheds) {
         pump_->post({SourceStatus{fmt::format("load:{}", kChannelNames[step->channel]),
                                   Availability::unavailable,

@@ -85,6 +85,7 @@ private:
     std::atomic<bool> has_priority_ = false;
     // These are touched only in the pump's jobs.
     Shedder shedder_;
+    bool has_told_of_congestion_ = false;
     TriggerCatcher catcher_;
     std::unique_ptr<RecordSink> decoding_;
     RecentRecords recent_{history_limits()};

@@ -111,7 +111,9 @@ void Pump::deliver_until(Timestamp horizon) {
 }
 
 void Pump::drain() {
-    if (closed_ || std::ranges::any_of(sinks_, &RecordSink::is_congested)) {
+    const bool is_congested = std::ranges::any_of(sinks_, &RecordSink::is_congested);
+    was_congested_ = was_congested_ || is_congested;
+    if (closed_ || is_congested) {
         return;
     }
     const Timestamp now = monotonic_now();

@@ -46,8 +46,9 @@ public:
     // A drain leaves the newest records for the next. With this one, none from before the call.
     void visit_present(const std::function<void()>& job);
 
-    // These three are for inside a job, or `on_drained`.
+    // These four are for inside a job, or `on_drained`.
     [[nodiscard]] const EnumArray<ChannelKind, std::int64_t>& losses() const { return losses_; }
+    [[nodiscard]] bool was_congested() const { return was_congested_; }
     // Starts to read a ring that has been opened since the start.
     void add_ring(const Channel& channel, Channel::PerCpu& cpu);
     // See RingMerger.
@@ -92,6 +93,7 @@ private:
     ByteBuffer waiting_notes_;
     EnumArray<ChannelKind, std::int64_t> losses_{};
     bool has_new_rings_ = false;
+    bool was_congested_ = false;
     Timestamp previous_drain_ = kTimeZero;
     Timestamp last_self_usage_ = kTimeZero;
     std::optional<Timestamp> closed_;

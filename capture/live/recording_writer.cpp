@@ -22,8 +22,13 @@ RecordingWriter::RecordingWriter(RecordingTarget target, ByteBuffer header, Door
           }
       }) {}
 
+// The pump compresses, because on an overloaded machine the writer's thread gets too little CPU.
 void RecordingWriter::settle(Timestamp /*horizon*/) {
     if (!filling_.empty() && !failed_) {
+        packed_.clear();
+        if (target_.compress && compressor_.append_compressed(packed_, filling_)) {
+            filling_.swap(packed_);
+        }
         unwritten_ += filling_.size();
         const std::scoped_lock lock{mutex_};
         if (queued_.empty()) {
@@ -50,14 +55,12 @@ Result<> RecordingWriter::write(Bytes bytes) {
 }
 
 Result<> RecordingWriter::write_until_stopped(const std::stop_token& stop, ByteBuffer header) {
-    std::optional<Compressor> compressor;
     if (target_.compress) {
-        compressor.emplace();
         Compressor::append_announcement(header);
     }
     TRY(write(header));
     ByteBuffer records;
-    ByteBuffer packed;
+
     while (true) {
         std::unique_lock lock{mutex_};
         if (!has_work_.wait(lock, stop, [this] { return !queued_.empty(); })) {
@@ -68,11 +71,6 @@ Result<> RecordingWriter::write_until_stopped(const std::stop_token& stop, ByteB
         lock.unlock();
 
         const std::size_t size = records.size();
-        if (compressor) {
-            packed.clear();
-            TRY(compressor->append_compressed(packed, records));
-            records.swap(packed);
-        }
         append_round_end(records);
         TRY(write(records));
         unwritten_ -= size;

@@ -10,6 +10,7 @@
 
 #include "base/system/doorbell.h"
 #include "capture/live/record_sink.h"
+#include "capture/recording/compression.h"
 
 namespace ringside {
 
@@ -45,7 +46,10 @@ private:
 
     RecordingTarget target_;
     Doorbell failure_bell_;
-    ByteBuffer filling_;  // The pump's alone.
+    // The pump's alone.
+    ByteBuffer filling_;
+    ByteBuffer packed_;
+    Compressor compressor_;
 
     std::mutex mutex_;  // Guards `queued_`.
     std::condition_variable_any has_work_;

@@ -28,6 +28,12 @@ TEST_F(Overload, NothingIsLostToAStormThatWasThereFirstWithTheBrokersRights) {
     EXPECT_EQ(outcome.json()["health"]["gaps"], Json::array());
 }
 
+TEST_F(Overload, ACompressedRecordingOfAStormIsWhole) {
+    sandbox.run(
+        fmt::format("ringside record --zstd -o run.data -- {} --timeout 2", storm_of_switches()));
+    EXPECT_EQ(sandbox.report("run.data")["health"]["gaps"], Json::array());
+}
+
 TEST_F(Overload, OnlyThePumpHasThePriority) {
     sandbox.run(
         "nice -n 3 ringside report -- sh -c 'nice > own; ps -L -o ni=,comm= -p $PPID > threads'");
