@@ -26,9 +26,9 @@ Result<Answer> save_dump(const Dump& dump, const std::string& path, bool compres
         answer.file = std::make_shared<UniqueFd>(TRY(dump.to_memory_file()));
         return answer;
     }
-    const Contents contents = [&](int fd) -> Result<> {
-        TRY(dump.write_to(fd, compress));
-        return {};
+    const Contents contents = [&](int fd) {
+        const auto written = dump.write_to(fd, compress);
+        return written ? Result<>{} : std::unexpected(written.error());
     };
     answer.text = TRY(save_beside(path, contents, Readers::owner));
     return answer;

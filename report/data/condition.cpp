@@ -85,6 +85,33 @@ bool has_gaps(const Metric& metric, const StreamSummary* stream) {
            (stream->has_gaps || (metric.name == "gpu_ms" && stream->figures.has_gpu_gaps));
 }
 
+// The figures that keep a condition that is not met from passing.
+struct Doubts {
+    std::string_view unknown;
+    std::string_view incomplete;
+
+    void note(const Metric& metric, Measure value, const StreamSummary* stream) {
+        unknown = value ? unknown : metric.name;
+        incomplete = has_gaps(metric, stream) ? metric.name : incomplete;
+    }
+
+    [[nodiscard]] Result<std::optional<std::string>> verdict() const {
+        if (!unknown.empty()) {
+            return fail(
+                "{} is not known, so --fail-if cannot tell; see `frames` and `health` in the "
+                "report",
+                unknown);
+        }
+        if (!incomplete.empty()) {
+            return fail(
+                "gaps hid some of the frames' {}, so --fail-if cannot tell; see `health` in the "
+                "report",
+                incomplete);
+        }
+        return std::nullopt;
+    }
+};
+
 bool holds(double value, std::string_view relation, double limit) {
     if (relation == "!=") {
         return value != limit;
@@ -129,16 +156,14 @@ Result<Condition> Condition::parse(std::string_view text) {
 }
 
 Result<std::optional<std::string>> Condition::check(const Summary& summary) const {
-    std::string unknown;
-    std::string incomplete;
+    Doubts doubts;
     for (const StreamSummary* stream : judged_streams(summary)) {
         for (const auto& comparisons : alternatives_) {
             std::vector<std::string> met;
             for (const auto& [position, relation, limit] : comparisons) {
                 const Metric& metric = kMetrics.at(position);
                 const Measure value = measure(metric, summary, stream);
-                unknown = value ? unknown : metric.name;
-                incomplete = has_gaps(metric, stream) ? metric.name : incomplete;
+                doubts.note(metric, value, stream);
                 if (value && holds(*value, relation, limit)) {
                     met.push_back(fmt::format("{} is {:g}", metric.name, *value));
                 }
@@ -148,17 +173,7 @@ Result<std::optional<std::string>> Condition::check(const Summary& summary) cons
             }
         }
     }
-    if (!unknown.empty()) {
-        return fail(
-            "{} is not known, so --fail-if cannot tell; see `frames` and `health` in the report",
-            unknown);
-    }
-    if (!incomplete.empty()) {
-        return fail(
-            "gaps hid some of the frames' {}, so --fail-if cannot tell; see `health` in the report",
-            incomplete);
-    }
-    return std::nullopt;
+    return doubts.verdict();
 }
 
 }  // namespace ringside

@@ -35,7 +35,7 @@ protected:
     std::string wait_for_server() {
         EXPECT_TRUE(eventually([&] { return sandbox.read("said").contains("/metrics"); }));
         return std::string{
-            trim(sandbox.run("sed -n 's|.*127.0.0.1:\\([0-9]*\\)/.*|\\1|p' said").out)};
+            trim(sandbox.run(R"(sed -n 's|.*127.0.0.1:\([0-9]*\)/.*|\1|p' said)").out)};
     }
 
     Outcome scrape(const std::string& port) {
