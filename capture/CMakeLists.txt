@@ -5,7 +5,8 @@ ringside_library(capture
     capture.cpp decoders.cpp
     import/closeup.cpp import/file_capture.cpp import/file_reader.cpp import/foreign_formats.cpp
     import/ftrace_line.cpp import/ftrace_text_reader.cpp import/input_stream.cpp
-    import/perf_data_reader.cpp import/printed_event.cpp import/record_sorter.cpp
+    import/perf_data_reader.cpp import/perf_features.cpp import/printed_event.cpp
+    import/record_sorter.cpp
     import/trace_dat_library.cpp import/trace_dat_reader.cpp import/xentrace_reader.cpp
     import/trace_text.cpp import/unread_kinds.cpp
     live/broker_rights.cpp live/channel_plans.cpp live/checkpoint.cpp live/flight_recorder.cpp

@@ -47,6 +47,7 @@ constexpr auto kChannelEvents = table_of<ChannelKind, ChannelEvents>({
     {on_any_machine<kvm_tracepoints>, {decode_kvm_event}},                            // kvm
     {no_tracepoints, {}},                                                             // xen
     {no_tracepoints, {decode_present_probe}},                                         // frames
+    {no_tracepoints, {}},                                                             // profiles
 });
 
 // Markers come only from other tools' files, and have no channel.
@@ -73,6 +74,9 @@ Decoders::Decoders(const TimelineOptions& options)
 
 Result<> Decoders::add(const EventDescription& event) {
     records_.add_event(event.attributes, event.ids);
+    if (!event.ids.empty()) {
+        records_.name_event(event.ids.front(), event.name);
+    }
     if (event.format) {
         records_.add_format(TRY(parse_format(*event.format)));
     }

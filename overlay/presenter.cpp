@@ -188,6 +188,21 @@ Result<> Presenter::set_frozen(bool frozen) {
     return {};
 }
 
+Result<> Presenter::show_profile(const std::string& event) {
+    const std::vector<std::string> events = TRY(current_view()).sampled_events;
+    std::string chosen = state_.event_shown_of(events);
+    if (!event.empty() && event != "next") {
+        chosen = events[TRY(find_event(events, event))];
+    } else if (!events.empty() && (state_.panels[Panel::profile] || event == "next")) {
+        chosen = events[(TRY(find_event(events, chosen)) + 1) % events.size()];
+    }
+    change([&chosen](HudState& state) {
+        state.panels[Panel::profile] = true;
+        state.profiled_event = chosen;
+    });
+    return {};
+}
+
 void Presenter::set_range(ViewRange range) {
     range_ = range;
     views_ = ViewBuilder{range};

@@ -50,6 +50,8 @@ public:
     [[nodiscard]] Result<> set_frozen(bool frozen);
     void set_range(ViewRange range);
     [[nodiscard]] Result<> set_inspecting(bool inspecting);
+    // Opens the profile panel on that event or, with none or "next", on the next one.
+    [[nodiscard]] Result<> show_profile(const std::string& event);
     // Takes how the HUD is to look, and of the panels only a change.
     void configure(const HudSettings& settings);
 

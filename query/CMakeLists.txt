@@ -1,8 +1,9 @@
 ringside_library(query
     SOURCES
     knowledge.cpp
-    summary/domain_details.cpp summary/frame_summary.cpp summary/gpu_summary.cpp
-    summary/known_time.cpp summary/missing_frames.cpp summary/snapshot.cpp
+    summary/counter_values.cpp summary/domain_details.cpp summary/frame_summary.cpp
+    summary/gpu_summary.cpp summary/known_time.cpp summary/missing_frames.cpp summary/profiles.cpp
+    summary/snapshot.cpp
     summary/snapshot_difference.cpp summary/snapshot_trimming.cpp
     summary/stutter_facts.cpp summary/stutter_sentence.cpp summary/summary.cpp
     view/column_reader.cpp view/domain_ranking.cpp view/domain_view_builder.cpp view/exact_spans.cpp

@@ -8,7 +8,8 @@ ringside_library(timeline
     sched/guests.cpp sched/journal.cpp sched/prefetcher.cpp sched/scheduler.cpp sched/throttling.cpp
     sched/unprivileged.cpp sched/xen.cpp
     gpu/displays.cpp gpu/engines.cpp gpu/gpus.cpp gpu/jobs.cpp
-    profile/address_spaces.cpp profile/event_counters.cpp profile/profile.cpp profile/stack_table.cpp
+    profile/address_spaces.cpp profile/call_chain.cpp profile/event_counters.cpp profile/profile.cpp
+    profile/sampled_event.cpp profile/sampler.cpp profile/stack_table.cpp
     explain/blame.cpp explain/explanation.cpp explain/interval_explainer.cpp
     frames/echo_filter.cpp frames/frame_judge.cpp frames/frame_prospects.cpp frames/frames.cpp
     frames/pace.cpp frames/present_gaps.cpp frames/stream_table.cpp frames/stream_tracker.cpp

@@ -91,9 +91,10 @@ struct Model {
 
     // profile/
     EventCounters counters{{window, threads, domains, ledger, census, limits}, shape};
-    AddressSpaces spaces{census, limits};
+    AddressSpaces spaces{[this](Pid pid) { return census.processes().contains(pid); }, window,
+                         limits};
     Profile profile{spaces, limits};
-    Sampler sampler{{window, threads, domains, ledger, census, journal, profile}};
+    Sampler sampler{{window, coverage, threads, domains, ledger, census, journal, profile}};
 
     // frames/
     StreamTable streams{limits};

@@ -146,6 +146,11 @@ Result<> read_export_format(const std::string& value, Options& options) {
     return {};
 }
 
+Result<> read_event(const std::string& value, Options& options) {
+    options.exported_event = trim(value);
+    return options.exported_event.empty() ? fail("it names no event") : Result<>{};
+}
+
 constexpr std::array kReportFormats{"text", "json", "csv"};
 constexpr std::array kGroupings = kGroupingNames.values;
 
@@ -266,6 +271,8 @@ constexpr std::array kOptions{
                "The report's form: text, json or csv; by default, as -o's extension", kAnalysing,
                read_choice<&Options::format, ReportFormat, kReportFormats>},
     OptionSpec{"--format", "NAME", "The export's form: {exports}", kExport, read_export_format},
+    OptionSpec{"--event", "NAME", "Whose samples are folded, if several events were sampled",
+               kExport, read_event},
     OptionSpec{"-o,--output", "FILE", "Write the report here", kAnalysing,
                read_path<&Options::output>},
     OptionSpec{"-o,--output", "FILE", "Write the export here; - is standard output", kExport,

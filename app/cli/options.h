@@ -77,6 +77,7 @@ struct Options {
     // What to make of it. "-" is standard output.
     std::optional<ReportFormat> format;
     ExportFormat export_format = kExportFormats.front();
+    std::string exported_event;
     std::optional<std::string> output;  // Of a report or an export.
     bool lists_stutters = false;
     std::optional<Duration> interval;

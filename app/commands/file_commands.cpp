@@ -211,7 +211,8 @@ Result<int> run_export(Options options, InputStream input) {
     const auto file = TRY(open_input(options, std::move(input), {}));
     LateOutput output{options};
     const auto exporter = options.export_format.start(
-        file->timeline(), [&output](std::string_view part) { output.write(part); });
+        file->timeline(),
+        {[&output](std::string_view part) { output.write(part); }, options.exported_event});
     TRY(read_whole(*file, true, [&output] { return output.has_failed(); }));
     std::ranges::for_each(explain_unmatched_names(file->model(), options), say_line);
     TRY(exporter->finish());

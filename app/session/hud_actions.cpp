@@ -6,9 +6,10 @@
 namespace ringside {
 
 bool is_about_hud(const Action& action) {
-    constexpr std::array kKinds{ActionKind::show,          ActionKind::hide,   ActionKind::toggle,
-                                ActionKind::keys,          ActionKind::freeze, ActionKind::unfreeze,
-                                ActionKind::toggle_freeze, ActionKind::inspect};
+    constexpr std::array kKinds{
+        ActionKind::show,          ActionKind::hide,    ActionKind::toggle,
+        ActionKind::keys,          ActionKind::freeze,  ActionKind::unfreeze,
+        ActionKind::toggle_freeze, ActionKind::inspect, ActionKind::profile};
     return std::ranges::count(kKinds, action.kind) != 0;
 }
 
@@ -26,6 +27,9 @@ Result<Answer> perform_on_hud(const Action& action, Presenter& presenter) {
             break;
         case ActionKind::inspect:
             TRY(presenter.set_inspecting(!presenter.inspector().is_on()));
+            break;
+        case ActionKind::profile:
+            TRY(presenter.show_profile(action.text));
             break;
         default:
             presenter.change([&](HudState& state) {

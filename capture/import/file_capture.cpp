@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 #include "capture/import/ftrace_text_reader.h"
 #include "capture/import/perf_data_reader.h"
@@ -141,14 +140,17 @@ void FileCapture::note_sources() {
                             [&](const auto& pair) { return tracepoints.is_bound(pair.exit.name); }),
         "interrupts, so their time counts as the interrupted task's");
     note(ChannelKind::gpu, has_job_events(tracepoints), "events of GPU jobs");
-    const auto& samples = model().sampler.counts().values;
-    note(ChannelKind::samples, std::reduce(samples.begin(), samples.end()) > 0,
+    note(ChannelKind::samples,
+         std::ranges::any_of(model().sampler.events(), &SampledEvent::samples),
          "samples to tell user from kernel time");
 }
 
 // ringside's own recordings hold their names, other than those of a guest's kernel.
 void FileCapture::name_samples() {
-    Symboliser symboliser{{options_.guest_kernels, false, !decoders_.clock().has_notes()}};
+    Symboliser symboliser{{.guest_kernels = options_.guest_kernels,
+                           .is_live = false,
+                           .reads_files = !decoders_.clock().has_notes(),
+                           .recorded_kernel = decoders_.records().mappings().kernel()}};
     symboliser.collect(model(), true);
     for (const Note& note : symboliser.resolve()) {
         timeline().push(std::get<Symbol>(note));

@@ -6,6 +6,7 @@
 
 #include "capture/decoders.h"
 #include "capture/import/foreign_formats.h"
+#include "capture/import/perf_features.h"
 #include "capture/import/record_sorter.h"
 #include "capture/recording/compression.h"
 #include "capture/recording/notes.h"
@@ -50,7 +51,9 @@ private:
     Result<> read_file_header();
     [[nodiscard]] Result<ByteBuffer> read_section(Section section) const;
     Result<> read_attribute_table(const FileHeader& header);
-    Result<> read_format_section(const FileHeader& header);
+    [[nodiscard]] Result<ByteBuffer> read_feature(const FileHeader& header,
+                                                  std::uint64_t feature) const;
+    Result<> read_features(const FileHeader& header);
 
     Result<> add_event(Bytes attributes, Bytes ids);
     Result<> add_formats(Bytes tracing_data);
@@ -117,8 +120,7 @@ Result<> PerfDataReader::read_file_header() {
     } else {
         data_end_ = header.data.offset + header.data.size;
         // If the data is cut, finish() says so, and that the formats after it are gone.
-        if (const auto formats = read_format_section(header);
-            !formats && data_end_ <= input_.size()) {
+        if (const auto formats = read_features(header); !formats && data_end_ <= input_.size()) {
             warnings_.push_back(formats.error().message);
         }
     }
@@ -139,15 +141,26 @@ Result<> PerfDataReader::read_attribute_table(const FileHeader& header) {
     return {};
 }
 
-Result<> PerfDataReader::read_format_section(const FileHeader& header) {
-    constexpr std::uint64_t kBit = std::uint64_t{1} << perf_data::kTracingDataFeature;
-    if ((header.features[0] & kBit) == 0) {
+// Empty if the file does not have it.
+Result<ByteBuffer> PerfDataReader::read_feature(const FileHeader& header,
+                                                std::uint64_t feature) const {
+    const std::uint64_t bit = std::uint64_t{1} << feature;
+    if ((header.features[0] & bit) == 0) {
         return {};
     }
-    const auto earlier = static_cast<std::uint64_t>(std::popcount(header.features[0] & (kBit - 1)));
+    const auto earlier = static_cast<std::uint64_t>(std::popcount(header.features[0] & (bit - 1)));
     const std::uint64_t entry = header.data.offset + header.data.size + earlier * sizeof(Section);
-    const auto section = load<Section>(TRY(input_.read_at(entry, sizeof(Section))));
-    return add_formats(TRY(read_section(section)));
+    return read_section(load<Section>(TRY(input_.read_at(entry, sizeof(Section)))));
+}
+
+Result<> PerfDataReader::read_features(const FileHeader& header) {
+    for (const std::uint64_t feature :
+         {perf_data::kBuildIdFeature, perf_data::kEventNamesFeature}) {
+        read_perf_feature(feature, read_feature(header, feature).value_or(ByteBuffer{}),
+                          decoders_.records());
+    }
+    const ByteBuffer formats = TRY(read_feature(header, perf_data::kTracingDataFeature));
+    return formats.empty() ? Result<>{} : add_formats(formats);
 }
 
 Result<> PerfDataReader::add_event(Bytes attributes, Bytes ids) {
@@ -196,7 +209,9 @@ Result<> PerfDataReader::take_inner(Record record) {
     }
     if (record.type() == perf_data::kFinishedRound) {
         sorter_.end_round();
-    } else if (record.type() < perf_data::kFirstOwnType) {
+    } else if (record.type() >= perf_data::kFirstOwnType) {
+        read_perf_record(record, decoder);
+    } else {
         // ringside wrote its records in the order in which it decoded them, stragglers included.
         const Timestamp time = decoders_.clock().has_notes() ? kTimeZero : decoder.time_of(record);
         if (time == kTimeZero) {

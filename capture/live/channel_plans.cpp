@@ -99,7 +99,8 @@ Result<std::vector<ChannelPlan>> plan_system_channels(const CaptureOptions& opti
         std::clamp<std::size_t>(machine.cpus.size() / kCpusAtFullSize, 1, 4);
     std::vector<ChannelPlan> plans;
     for (const ChannelKind kind : kEvery<ChannelKind>) {
-        if (is_wanted(kind, options) && kind != ChannelKind::frames) {
+        if (is_wanted(kind, options) && kind != ChannelKind::frames &&
+            kind != ChannelKind::profiles) {
             plans.push_back({kind, kChannels[kind].ring_kibibytes * kKibibyte / divisor,
                              TRY(describe_channel(kind, options, machine, rights))});
         }

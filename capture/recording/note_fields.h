@@ -23,7 +23,7 @@ inline auto fields(Coverage& note) {
     return std::tie(note.switches, note.waits, note.own_switches, note.polled,
                     note.user_only_period, note.only_some_cpus, note.gpu_waits, note.migrations,
                     note.interrupts, note.guests, note.halts, note.quotas, note.relayed_presents,
-                    note.polled_presents, note.hides_quotas);
+                    note.polled_presents, note.hides_quotas, note.unwound_stacks);
 }
 
 inline auto fields(CpuListed& note) {
@@ -160,17 +160,18 @@ inline auto fields(CounterCoverage& note) {
 }
 
 inline auto fields(CounterReading& note) {
-    return std::tie(note.interval, note.counter, note.task.pid, note.task.tid, note.value);
+    return std::tie(note.interval, note.counter, note.task.pid, note.task.tid, note.value,
+                    note.enabled, note.counted);
 }
 
 inline auto fields(CodeMapped& note) {
     return std::tie(note.pid, note.start, note.end, note.offset, note.code.kind, note.code.path,
-                    note.code.inode);
+                    note.code.inode, note.code.build_id);
 }
 
 inline auto fields(Symbol& note) {
     return std::tie(note.code.kind, note.code.path, note.code.inode, note.start, note.end,
-                    note.name);
+                    note.name, note.code.build_id);
 }
 
 inline auto fields(Present& note) {
@@ -200,6 +201,10 @@ inline auto fields(GroupingChosen& note) {
 
 inline auto fields(AttentionChosen& note) {
     return std::tie(note.starts_list, note.domain, note.attention);
+}
+
+inline auto fields(StackUnwound& note) {
+    return std::tie(note.at, note.task.pid, note.task.tid, note.mode, note.address, note.chain);
 }
 
 }  // namespace ringside

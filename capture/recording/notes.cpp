@@ -26,6 +26,10 @@ struct FieldWriter {
         append(bytes, static_cast<std::uint32_t>(kept.size()));
         append_bytes(bytes, bytes_of(kept));
     }
+    void operator()(const std::vector<std::uint64_t>& words) const {
+        append(bytes, static_cast<std::uint32_t>(words.size()));
+        append_bytes(bytes, std::as_bytes(std::span{words}));
+    }
     void operator()(Duration duration) const { (*this)(duration.count()); }
     void operator()(Timestamp time) const { (*this)(nanoseconds_of(time)); }
     void operator()(std::uint64_t bits) const { append(bytes, bits); }
@@ -60,6 +64,12 @@ struct FieldReader {
 
     void operator()(std::string& text) {
         text = text_of(reader.take(reader.read<std::uint32_t>()));
+    }
+    void operator()(std::vector<std::uint64_t>& words) {
+        ByteReader list{reader.take(reader.read<std::uint32_t>() * sizeof(std::uint64_t))};
+        while (!list.rest().empty()) {
+            words.push_back(list.read<std::uint64_t>());
+        }
     }
     void operator()(Duration& duration) { duration = Duration{read_between(0, INT64_MAX >> 4U)}; }
     void operator()(Timestamp& time) {

@@ -33,6 +33,7 @@ struct FileHeader {
 inline constexpr std::uint32_t kFirstOwnType = 64;
 inline constexpr std::uint32_t kAttributes = 64;
 inline constexpr std::uint32_t kTracingData = 66;  // Its payload follows the record.
+inline constexpr std::uint32_t kBuildId = 67;
 inline constexpr std::uint32_t kFinishedRound = 68;
 inline constexpr std::uint32_t kAuxTrace = 71;  // So does this one's.
 inline constexpr std::uint32_t kEventUpdate = 78;
@@ -40,8 +41,13 @@ inline constexpr std::uint32_t kFeature = 80;
 inline constexpr std::uint32_t kCompressed = 81;
 inline constexpr std::uint32_t kCompressedAligned = 83;
 
+// The kind of update that names an event.
+inline constexpr std::uint64_t kUpdatesName = 2;
+
 // Feature numbers.
 inline constexpr std::uint64_t kTracingDataFeature = 1;
+inline constexpr std::uint64_t kBuildIdFeature = 2;
+inline constexpr std::uint64_t kEventNamesFeature = 12;
 inline constexpr std::uint64_t kFolderFeature = 24;
 inline constexpr std::uint64_t kCompressionFeature = 27;
 

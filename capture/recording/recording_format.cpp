@@ -24,11 +24,10 @@ void append_attributes(ByteBuffer& stream, perf_event_attr attributes,
 
 // perf has no name of its own for some of these events, and would print them as unknown.
 void append_name(ByteBuffer& stream, const EventDescription& event) {
-    constexpr std::uint64_t kUpdatesName = 2;
     const std::size_t start = stream.size();
     const std::size_t size = sizeof(perf_event_header) + 16 + (event.name.size() + 8) / 8 * 8;
     append(stream, perf_event_header{perf_data::kEventUpdate, 0, static_cast<std::uint16_t>(size)});
-    append(stream, kUpdatesName);
+    append(stream, perf_data::kUpdatesName);
     append(stream, event.ids.front());
     append_bytes(stream, bytes_of(event.name));
     stream.resize(start + size);

@@ -24,6 +24,7 @@ enum class ActionKind : std::uint8_t {
     unfreeze,
     toggle_freeze,
     inspect,
+    profile,
     screenshot,
     dump,
     mark,
@@ -41,7 +42,7 @@ struct Action {
     ActionKind kind;
     std::optional<Panel> panel{};
     ChannelKind channel{};
-    std::string text{};  // A mark, a domain, or a file's path. An empty path is chosen by ringside.
+    std::string text{};  // A mark, a domain, an event or a path. Ringside chooses an empty one.
     std::string counter{};
     bool changes_live = true;
     bool changes_config = false;

@@ -37,6 +37,7 @@ const std::vector<Bindable>& bindables() {
                       'i',
                       {ActionKind::inspect},
                       "zoom and measure with the mouse, or give it back"},
+                     {"event", 'e', {ActionKind::profile}, "show the next event's profile"},
                      {"keys", 'k', {ActionKind::keys}, "open or close this list"}});
         return list;
     }();

@@ -12,6 +12,10 @@ bool is_clock(const perf_event_attr& attributes) {
                                                      attributes.config == PERF_COUNT_SW_TASK_CLOCK);
 }
 
+bool is_dummy(const perf_event_attr& attributes) {
+    return attributes.type == PERF_TYPE_SOFTWARE && attributes.config == PERF_COUNT_SW_DUMMY;
+}
+
 bool counts_cycles(const perf_event_attr& attributes) {
     // On hybrid CPUs the upper half of the config names a PMU.
     const std::uint64_t counter = attributes.config & UINT32_MAX;
@@ -47,11 +51,33 @@ bool has_mark(const perf_event_attr& attributes, std::uint64_t mark) {
 
 }  // namespace
 
-void RecordDecoder::add_ids(const Event& event, std::span<const std::uint64_t> ids) {
+void RecordDecoder::add_ids(Event& event, std::span<const std::uint64_t> ids) {
     for (const std::uint64_t id : ids) {
         by_id_.insert_or_assign(id, &event);
         by_low_bits_[id % kQuickIds] = {id, &event};
     }
+}
+
+RecordDecoder::Role RecordDecoder::role_of(const perf_event_attr& attributes) {
+    if (attributes.type == PERF_TYPE_TRACEPOINT) {
+        return Role::tracepoint;
+    }
+    if (is_note_event(attributes)) {
+        return Role::note;
+    }
+    for (const auto& [mark, role] : {std::pair{kFaultEventMark, Role::fault},
+                                     {kPresentEventMark, Role::present},
+                                     {kTeardownEventMark, Role::teardown}}) {
+        if (has_mark(attributes, mark)) {
+            return role;
+        }
+    }
+    if (attributes.sig_data == kProfileEventMark ||
+        !(is_clock(attributes) || counts_cycles(attributes))) {
+        return Role::counter;
+    }
+    const bool both_modes = attributes.exclude_kernel == 0 && attributes.exclude_user == 0;
+    return both_modes ? Role::clock : Role::one_sided_clock;
 }
 
 void RecordDecoder::add_event(const perf_event_attr& attributes,
@@ -62,24 +88,12 @@ void RecordDecoder::add_event(const perf_event_attr& attributes,
         add_ids(*known->second, ids);
         return;
     }
-    Role role = Role::counter;
-    if (attributes.type == PERF_TYPE_TRACEPOINT) {
-        role = Role::tracepoint;
-        if (attributes.enable_on_exec != 0) {
-            sink_.push(OnlySomeTasks{});  // Only a task can exec.
-        }
-    } else if (is_note_event(attributes)) {
-        role = Role::note;
+    const Role role = role_of(attributes);
+    if (role == Role::tracepoint && attributes.enable_on_exec != 0) {
+        sink_.push(OnlySomeTasks{});  // Only a task can exec.
+    }
+    if (role == Role::note) {
         clock_.trust_notes();
-    } else if (has_mark(attributes, kFaultEventMark)) {
-        role = Role::fault;
-    } else if (has_mark(attributes, kPresentEventMark)) {
-        role = Role::present;
-    } else if (has_mark(attributes, kTeardownEventMark)) {
-        role = Role::teardown;
-    } else if (is_clock(attributes) || counts_cycles(attributes)) {
-        const bool both_modes = attributes.exclude_kernel == 0 && attributes.exclude_user == 0;
-        role = both_modes ? Role::clock : Role::one_sided_clock;
     }
     if (attributes.write_backward != 0) {
         clock_.expect_overwriting();
@@ -89,7 +103,7 @@ void RecordDecoder::add_event(const perf_event_attr& attributes,
                                       ~std::uint64_t{PERF_SAMPLE_IDENTIFIER} &
                                       ~std::uint64_t{PERF_SAMPLE_RAW * 2 - 1};
     events_.push_back(
-        {RecordLayout{attributes}, role,
+        {attributes, RecordLayout{attributes}, role,
          role == Role::present || role == Role::teardown ? attributes.config2 : attributes.config,
          late_fields == PERF_SAMPLE_CGROUP});
     first_event_ = &events_.front();
@@ -99,6 +113,12 @@ void RecordDecoder::add_event(const perf_event_attr& attributes,
     }
     if (const auto format = formats_.find(attributes.config); format != formats_.end()) {
         bind(events_.back(), format->second);
+    }
+}
+
+void RecordDecoder::name_event(std::uint64_t id, std::string_view name) {
+    if (const auto event = by_id_.find(id); event != by_id_.end()) {
+        event->second->name = name;
     }
 }
 
@@ -252,7 +272,7 @@ void RecordDecoder::decode_other(Record record, const Origin& origin) {
             break;
         case PERF_RECORD_MMAP:
         case PERF_RECORD_MMAP2:
-            decode_mapping(record);
+            mappings_.decode(record);
             break;
         case PERF_RECORD_LOST:
             clock_.report_loss(origin.cpu, origin.time, lost_count(record));
@@ -282,13 +302,64 @@ void RecordDecoder::decode_sample(const Event& event, Record record, Origin orig
     } else if (event.role == Role::teardown) {
         sink_.push(SurfaceEvent{origin.time, origin.task.pid, SurfaceChange::destroyed});
     } else if (event.role != Role::tracepoint) {
-        const bool follows_time = event.role == Role::clock ||
-                                  (event.role == Role::one_sided_clock && knows_user_only_period_);
-        sink_.push(Sample{origin.time, origin.cpu, tracepoints_.ids().sampled(origin.task),
-                          mode_of(record), follows_time, event.layout.address_of(record),
-                          event.layout.chain_of(record)});
+        decode_profile_sample(event, record, origin);
     } else if (event.tracepoint) {
         tracepoints_.decode(*event.tracepoint, origin, event.layout.raw_of(record));
+    }
+}
+
+// All at once, so that an event that is never sampled has its empty profile.
+void RecordDecoder::add_profiles() {
+    for (; events_with_profiles_ < events_.size(); ++events_with_profiles_) {
+        Event& event = events_[events_with_profiles_];
+        const bool stands_for_time =
+            event.role == Role::clock || event.role == Role::one_sided_clock;
+        if (stands_for_time || (event.role == Role::counter && !is_dummy(event.attributes))) {
+            event.profile = profile_names_.add(event.attributes, event.name, stands_for_time,
+                                               clock_.has_notes());
+        }
+    }
+}
+
+void RecordDecoder::push_sample(const Event& event, Sample sample, std::uint64_t period) {
+    // Far above any real period. Sums of damaged ones must not overflow.
+    constexpr std::uint64_t kLongestPeriod = std::uint64_t{1} << 38U;
+    if (!event.profile) {
+        sink_.push(Counted{Counter::malformed});
+        return;
+    }
+    sample.profile = *event.profile;
+    sample.weight = static_cast<std::int64_t>(std::clamp(period, 1UL, kLongestPeriod));
+    sample.follows_time = event.role == Role::clock ||
+                          (event.role == Role::one_sided_clock && knows_user_only_period_);
+    sink_.push(sample);
+}
+
+void RecordDecoder::decode_profile_sample(const Event& event, Record record, const Origin& origin) {
+    add_profiles();
+    Sample sample{.time = origin.time,
+                  .cpu = origin.cpu,
+                  .task = tracepoints_.ids().sampled(origin.task),
+                  .mode = mode_of(record),
+                  .address = event.layout.address_of(record),
+                  .chain = event.layout.chain_of(record)};
+    if (const auto copy = unwind_ ? event.layout.stack_of(record) : std::nullopt) {
+        sample.chain = unwind_(sample, *copy);
+    }
+    const std::vector<MemberCount> members = event.layout.counts_of(record);
+    if (members.empty()) {
+        const std::uint64_t usual = event.attributes.freq != 0 ? 1 : event.attributes.sample_period;
+        push_sample(event, sample, event.layout.period_of(record).value_or(usual));
+    }
+    // A leader that reads its group is a sample of each member, for what that has counted since.
+    for (const auto [id, value] : members) {
+        if (const auto member = by_id_.find(id);
+            member != by_id_.end() && member->second->profile) {
+            if (const std::uint64_t before = std::exchange(member_counts_[id], value);
+                value > before) {
+                push_sample(*member->second, sample, value - before);
+            }
+        }
     }
 }
 
@@ -324,32 +395,6 @@ void RecordDecoder::decode_task_record(Record record, const Origin& origin) {
         clock_.advance(time);  // The exit stands in for the thread's last switch.
     }
     sink_.push(ThreadExit{time, task});
-}
-
-void RecordDecoder::decode_mapping(Record record) {
-    ByteReader reader{record.body()};
-    CodeMapped mapped{read_task(reader).pid};
-    mapped.start = reader.read<std::uint64_t>();
-    mapped.end = mapped.start + reader.read<std::uint64_t>();
-    mapped.offset = reader.read<std::uint64_t>();
-    if (record.type() == PERF_RECORD_MMAP2) {
-        reader.take(sizeof(std::uint64_t));  // The device.
-        const auto inode = reader.read<std::uint64_t>();
-        const auto generation = reader.read<std::uint64_t>();
-        mapped.code.inode = (record.misc() & PERF_RECORD_MISC_MMAP_BUILD_ID) != 0
-                                ? 0
-                                : (inode & UINT32_MAX) | generation << 32U;
-        reader.take(sizeof(std::uint64_t));  // The protection and the flags.
-    }
-    const std::string_view path = reader.read_c_string();
-    if (is_file_of_code(path)) {
-        mapped.code.path = path.substr(0, path.rfind(" (deleted)"));
-    } else {
-        mapped.code = {CodeKind::process};
-    }
-    if ((record.misc() & PERF_RECORD_MISC_MMAP_DATA) == 0) {
-        sink_.push(mapped);
-    }
 }
 
 void RecordDecoder::decode_switch_record(Record record, Origin origin) {

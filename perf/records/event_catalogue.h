@@ -53,6 +53,8 @@ inline constexpr std::string_view kTeardownFunctions =
 inline constexpr std::uint64_t kFaultEventMark = 0x746c7561662d7372;     // "rs-fault"
 inline constexpr std::uint64_t kPresentEventMark = 0x656d6172662d7372;   // "rs-frame"
 inline constexpr std::uint64_t kTeardownEventMark = 0x65736f6c632d7372;  // "rs-close"
+// In `sig_data` of a recorded event of any kind: it has a profile, and does not divide time.
+inline constexpr std::uint64_t kProfileEventMark = 0x666f72702d7372;  // "rs-prof"
 
 // Follows one thread and all that it starts, in user mode only.
 void restrict_to_own_threads(EventDescription& event);

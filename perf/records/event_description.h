@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "base/ids.h"
+
 namespace ringside {
 
 // A tracepoint's `format` file.
@@ -22,6 +24,7 @@ struct EventDescription {
     std::optional<FormatText> format{};
     std::vector<std::uint64_t> ids{};  // One for each time that it was opened.
     std::string probed_file{};         // Of a uprobe.
+    std::vector<CpuId> only_on{};      // If it is not for every CPU. A leader must be.
 };
 
 }  // namespace ringside

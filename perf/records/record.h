@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "base/bytes.h"
 #include "base/ids.h"
@@ -86,6 +87,20 @@ struct Origin {
     Task task{};
 };
 
+// A thread's registers in user mode, and the top of its stack, as a sample has copied them.
+struct StackCopy {
+    std::uint64_t abi = PERF_SAMPLE_REGS_ABI_NONE;  // None for a thread of the kernel's.
+    std::uint64_t register_mask = 0;
+    Bytes registers{};  // 64 bits for each bit of the mask.
+    Bytes stack{};      // From the stack pointer upwards.
+};
+
+// What one member of a group had counted when its leader was sampled.
+struct MemberCount {
+    std::uint64_t id;
+    std::uint64_t value;
+};
+
 // Worked out once from an event's attributes. Samples carry these fields at their start, and other
 // records at their end.
 class RecordLayout {
@@ -136,8 +151,16 @@ public:
     [[nodiscard]] std::uint64_t address_of(Record sample) const {
         return field_of(sample, sample_.address).value_or(0);
     }
+    // Nothing if the event has one period for all.
+    [[nodiscard]] std::optional<std::uint64_t> period_of(Record sample) const {
+        return field_of(sample, sample_.period);
+    }
     // What follows the raw data.
     [[nodiscard]] Bytes rest_of(Record sample) const;
+    // Nothing unless the event copies both registers and stack.
+    [[nodiscard]] std::optional<StackCopy> stack_of(Record sample) const;
+    // Empty unless the event reads its group, with ids.
+    [[nodiscard]] std::vector<MemberCount> counts_of(Record sample) const;
 
 private:
     static constexpr std::size_t kAbsent = SIZE_MAX;
@@ -148,6 +171,7 @@ private:
         std::size_t task = kAbsent;
         std::size_t time = kAbsent;
         std::size_t cpu = kAbsent;
+        std::size_t period = kAbsent;
         std::size_t size = 0;
     };
 
@@ -173,9 +197,12 @@ private:
     // Leaves `reader` after the call chain, which it returns.
     Bytes read_through_chain(ByteReader& reader) const;
     void skip_counts(ByteReader& reader) const;
+    void skip_branches(ByteReader& reader) const;
 
     std::uint64_t sample_type_;
     std::uint64_t read_format_;
+    std::uint64_t branch_format_;
+    std::uint64_t user_registers_;
     Offsets sample_;
     Offsets trailer_;
 };

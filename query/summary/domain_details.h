@@ -4,19 +4,13 @@
 #include <algorithm>
 #include <deque>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "query/knowledge.h"
-#include "timeline/events/mode.h"
 #include "timeline/store/indices.h"
 #include "timeline/store/tallies.h"
 
 namespace ringside {
-
-struct CounterState;
-struct DomainState;
-struct StackTable;
 
 struct NamedTally {
     std::string name;
@@ -28,28 +22,6 @@ struct Delay {
     std::string name;
     std::optional<std::string> id;  // Only a domain has one.
     Duration wait;
-};
-
-struct HotFunction {
-    std::string name;
-    Mode mode;
-    std::int64_t samples;
-};
-
-struct CounterValue {
-    std::string name;
-    std::string meaning;
-    std::string unit;
-    std::optional<std::int64_t> value;  // Scaled up, if it was not always counted.
-    std::optional<double> running_fraction;
-    Duration open;
-    bool is_level = false;
-};
-
-// A ratio of two counters, such as instructions_per_cycle.
-struct DerivedValue {
-    std::string name;
-    double value;
 };
 
 [[nodiscard]] std::vector<NamedTally> named_tallies(const std::deque<std::string>& names,
@@ -78,13 +50,5 @@ struct DerivedValue {
     std::ranges::stable_sort(delays, std::greater{}, &Delay::wait);
     return delays;
 }
-
-[[nodiscard]] std::vector<HotFunction> functions_in(const StackTable& table,
-                                                    const Tallies& tallies);
-[[nodiscard]] std::vector<CounterValue> counters_in(const DomainState& domain,
-                                                    const Tallies& tallies,
-                                                    std::span<const CounterState> counters,
-                                                    const Known& known);
-[[nodiscard]] std::vector<DerivedValue> derive(std::span<const CounterValue> counters);
 
 }  // namespace ringside

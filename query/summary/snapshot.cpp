@@ -34,7 +34,7 @@ void copy_owners(Snapshot& snapshot, const Model& model) {
     });
     snapshot.event_counters.assign(model.counters.all().begin(), model.counters.all().end());
     snapshot.event_names = model.names.all();
-    snapshot.samples = model.sampler.counts();
+    snapshot.sampled_events = model.sampler.events();
 }
 
 void copy_gpus(Snapshot& snapshot, const Model& model, Timestamp since) {

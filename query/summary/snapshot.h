@@ -14,6 +14,7 @@
 #include "timeline/gpu/displays.h"
 #include "timeline/gpu/engines.h"
 #include "timeline/profile/event_counters.h"
+#include "timeline/profile/sampled_event.h"
 #include "timeline/profile/stack_table.h"
 #include "timeline/store/health.h"
 #include "timeline/store/marks.h"
@@ -94,7 +95,7 @@ struct Snapshot {
     std::vector<DisplaySnapshot> displays;
     SlotTable<StreamIndex, StreamSnapshot> streams;
     FoldedFrames folded_frames;
-    EnumArray<Mode, std::int64_t> samples;
+    std::vector<SampledEvent> sampled_events;
     EnumArray<Counter, std::int64_t> counters;
     std::optional<Duration> self_cpu;
     EnumArray<ChannelKind, MissedByCpu> missed;

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "query/summary/snapshot.h"
+#include "timeline/store/sample_key.h"
 
 namespace ringside {
 namespace {
@@ -74,6 +75,10 @@ void take_off(DisplaySnapshot& display, const DisplaySnapshot& earlier) {
 
 void take_off(CounterState& counter, const CounterState& earlier) {
     counter.totals -= earlier.totals;
+}
+
+void take_off(SampledEvent& event, const SampledEvent& earlier) {
+    take_off_each(event.counts, earlier.counts);
 }
 
 void take_off(FrameTotals& frames, const FrameTotals& earlier) {
@@ -149,7 +154,7 @@ void fold_stacks(Snapshot& earlier, const Snapshot& later) {
     };
     const auto heir_of = [&](StackIndex stack) { return earlier.stacks->heir_of(stack, is_there); };
     for (const DomainIndex index : earlier.domains.indices()) {
-        earlier.domains[index].tallies.rekey<StackIndex>(TallyKind::stack, heir_of);
+        pass_samples_to_heirs(earlier.domains[index].tallies, heir_of);
     }
 }
 
@@ -222,7 +227,7 @@ Snapshot Snapshot::since(Snapshot earlier) const {
     take_off_each(later.streams, earlier.streams);
     take_off(later.folded_frames.presents, earlier.folded_frames.presents);
     take_off(later.folded_frames.stutters, earlier.folded_frames.stutters);
-    take_off_each(later.samples, earlier.samples);
+    take_off_each(later.sampled_events, earlier.sampled_events);
     take_off_each(later.counters, earlier.counters);
     if (later.self_cpu) {
         take_off(*later.self_cpu, earlier.self_cpu.value_or(0ns));

@@ -86,14 +86,29 @@ std::vector<ThreadSummary> summarise_threads(const Snapshot& snapshot,
     return threads;
 }
 
-std::int64_t count_unmapped(const std::vector<DomainSummary>& domains) {
+std::int64_t count_unmapped(const EventProfile& profile) {
     std::int64_t samples = 0;
-    for (const DomainSummary& domain : domains) {
-        for (const HotFunction& function : domain.functions.value_or(std::vector<HotFunction>{})) {
-            samples += function.name == kUnmapped ? function.samples : 0;
-        }
+    for (const HotFunction& function : profile.functions) {
+        samples += function.name == kUnmapped ? function.samples : 0;
     }
     return samples;
+}
+
+void finish_profiles(Summary& summary, std::span<const SampledEvent> events) {
+    if (!events.empty()) {
+        const SampledEvent& main = events[number(main_profile_of(events))];
+        summary.sampled_event = main.name;
+        summary.samples = main.counts;
+    }
+    for (DomainSummary& domain : summary.domains) {
+        if (!domain.profiles) {
+            continue;
+        }
+        summary.unmapped_samples += count_unmapped(domain.profiles->front());
+        for (EventProfile& profile : *domain.profiles) {
+            profile.shorten(Summary::kFunctionLimit);
+        }
+    }
 }
 
 void add_details(DomainSummary& summary, const Snapshot& snapshot, const DomainState& domain,
@@ -105,9 +120,9 @@ void add_details(DomainSummary& summary, const Snapshot& snapshot, const DomainS
     if (known[Quantity::delays]) {
         summary.delayed_by = delays_in(snapshot.domains, domain.tallies, known);
     }
-    const bool was_sampled = snapshot.samples != EnumArray<Mode, std::int64_t>{};
+    const bool was_sampled = std::ranges::any_of(snapshot.sampled_events, &SampledEvent::samples);
     if (known[Quantity::functions] && was_sampled && snapshot.stacks) {
-        summary.functions = functions_in(*snapshot.stacks, domain.tallies);
+        summary.profiles = profiles_in(*snapshot.stacks, domain.tallies, snapshot.sampled_events);
     }
     summary.counters = counters_in(domain, domain.tallies, snapshot.event_counters, known);
 }
@@ -148,6 +163,12 @@ bool has_exits(const Snapshot& snapshot, const DomainState& domain) {
            !named_tallies(snapshot.event_names, domain.tallies, TallyKind::exit).empty();
 }
 
+// One of samples alone has nothing else of a program whose process went on to run another.
+bool has_samples(const DomainState& domain) {
+    return std::ranges::any_of(domain.tallies.of(TallyKind::stack),
+                               [](const Tallies::Entry& entry) { return entry.second.count > 0; });
+}
+
 std::vector<DomainSummary> summarise_domains(const Snapshot& snapshot,
                                              const KnownRunTime& known_time) {
     IndexSet<DomainIndex> has_threads;
@@ -161,7 +182,8 @@ std::vector<DomainSummary> summarise_domains(const Snapshot& snapshot,
     const auto add = [&](DomainIndex index, const Usage& usage) {
         const DomainState& domain = snapshot.domains[index];
         if (!has_threads.contains(index) && usage == Usage{} && !has_exits(snapshot, domain) &&
-            domain.folded_engine_use.is_none() && !domain.is_listed_when_idle) {
+            domain.folded_engine_use.is_none() && !domain.is_listed_when_idle &&
+            !has_samples(domain)) {
             return;
         }
         domains.push_back({domain.id, domain.name, domain.kind,
@@ -213,7 +235,6 @@ Summary summarise(const Snapshot& snapshot) {
                     .missing_frames = snapshot.missing_frames,
                     .has_workload = snapshot.has_workload,
                     .command_end = snapshot.command_end,
-                    .samples = snapshot.samples,
                     .marks = snapshot.marks,
                     .plots = snapshot.plots,
                     .health = {snapshot.counters, snapshot.self_cpu, snapshot.gaps,
@@ -222,12 +243,7 @@ Summary summarise(const Snapshot& snapshot) {
         summary.health.missed[channel] = mean_missed(snapshot, channel);
     }
     summary.health.is_in_gap = snapshot.is_in_gap;
-    summary.unmapped_samples = count_unmapped(summary.domains);
-    for (DomainSummary& domain : summary.domains) {
-        if (domain.functions && domain.functions->size() > Summary::kFunctionLimit) {
-            domain.functions->resize(Summary::kFunctionLimit);
-        }
-    }
+    finish_profiles(summary, snapshot.sampled_events);
     return summary;
 }
 

@@ -7,9 +7,11 @@
 #include <string>
 #include <vector>
 
+#include "query/summary/counter_values.h"
 #include "query/summary/domain_details.h"
 #include "query/summary/frame_summary.h"
 #include "query/summary/gpu_summary.h"
+#include "query/summary/profiles.h"
 #include "timeline/events/attention.h"
 #include "timeline/events/events.h"
 #include "timeline/store/health.h"
@@ -46,8 +48,13 @@ struct DomainSummary {
     Attention attention = Attention::active;  // Only an active one has what follows.
     std::optional<std::vector<Delay>> delayed_by{};
     std::optional<std::vector<NamedTally>> exits{};
-    std::optional<std::vector<HotFunction>> functions{};
+    std::optional<std::vector<EventProfile>> profiles{};  // The main one comes first.
     std::optional<std::vector<CounterValue>> counters{};
+
+    // Of the main profile.
+    [[nodiscard]] std::optional<std::vector<HotFunction>> functions() const {
+        return profiles ? std::optional{profiles->front().functions} : std::nullopt;
+    }
 };
 
 struct ThreadSummary {
@@ -69,7 +76,7 @@ struct HealthSummary {
 
 // Domains, threads, GPUs and clients come busiest first.
 struct Summary {
-    static constexpr std::size_t kFunctionLimit = 100;  // For each domain.
+    static constexpr std::size_t kFunctionLimit = 100;  // For each profile of a domain.
 
     Interval window;
     std::vector<CpuSummary> cpus;
@@ -89,7 +96,9 @@ struct Summary {
     std::optional<std::string> missing_frames{};  // Why the workload has none.
     bool has_workload = false;
     std::optional<CommandEnded> command_end{};
-    EnumArray<Mode, std::int64_t> samples;
+    // These three are of the main profile.
+    std::string sampled_event{};
+    EnumArray<Mode, std::int64_t> samples{};
     std::int64_t unmapped_samples = 0;  // Among the active domains'.
     std::vector<MarkSpan> marks;
     std::vector<PlotFigures> plots{};

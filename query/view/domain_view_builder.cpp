@@ -182,11 +182,10 @@ void DomainViewBuilder::add_details(DomainDetails& details, const Model& model, 
             static_cast<float>(static_cast<double>(count) / seconds),
             std::ranges::max(exits, {}, count_of).name};
     }
-    details.functions = functions_in(model.profile.table(), tallies);
-    for (const HotFunction& function : details.functions) {
-        details.samples += function.samples;
+    details.profiles = profiles_in(model.profile.table(), tallies, model.sampler.events());
+    for (EventProfile& profile : details.profiles) {
+        profile.functions.resize(std::min(profile.functions.size(), kFunctionsShown));
     }
-    details.functions.resize(std::min(details.functions.size(), kFunctionsShown));
     details.derived = derive(counters_in(domain, tallies, counters, known));
     recent_.at(index).details = details;
     recent_.at(index).described_at = now;
@@ -246,6 +245,9 @@ void DomainViewBuilder::add_to(View& view, const Model& model, const ColumnReade
         if (has_details && domains[index].attention == Attention::active) {
             add_details(view.domains.back().details, model, index, view.follows_present);
         }
+    }
+    for (const ProfileIndex profile : order_of_profiles(model.sampler.events())) {
+        view.sampled_events.push_back(model.sampler.events()[number(profile)].name);
     }
     for (std::uint32_t position = 0; position < model.counters.all().size(); ++position) {
         if (!view.follows_present || !model.counters.all()[position].scope.is_empty()) {

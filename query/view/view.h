@@ -8,8 +8,10 @@
 #include <string>
 #include <vector>
 
+#include "query/summary/counter_values.h"
 #include "query/summary/domain_details.h"
 #include "query/summary/frame_summary.h"
+#include "query/summary/profiles.h"
 #include "timeline/events/events.h"
 #include "timeline/events/gpu_events.h"
 #include "timeline/store/history.h"
@@ -76,8 +78,7 @@ struct ThreadLane {
 struct DomainDetails {
     std::vector<std::pair<std::string, float>> delayed_by{};  // In CPUs, largest first.
     std::optional<GuestView> guest{};
-    std::vector<HotFunction> functions{};
-    std::int64_t samples = 0;
+    std::vector<EventProfile> profiles{};  // Only their first functions.
     std::vector<DerivedValue> derived{};
 };
 
@@ -259,7 +260,8 @@ struct View {
     std::vector<DomainLane> domains;
     std::size_t domains_left_out = 0;  // That were at work, and have no row.
     std::vector<CounterLane> counters;
-    std::vector<GpuView> gpus;  // Busiest first.
+    std::vector<std::string> sampled_events;  // The main one comes first.
+    std::vector<GpuView> gpus;                // Busiest first.
     std::vector<GpuUser> gpu_users;
     std::vector<DisplayLane> displays;
     EnumArray<ChannelKind, GapView> gaps;

@@ -59,6 +59,7 @@ std::string text_cell(std::string_view raw) {
 
 std::string identify(std::string_view list, const Document& item, std::size_t position) {
     std::string id;
+    list = list.starts_with("profiles.") ? "functions" : list;
     if (const auto* identity = std::ranges::find(kIdentities, list, &ListIdentity::list);
         identity != kIdentities.end()) {
         for (const std::string_view key : identity->keys) {
@@ -95,8 +96,8 @@ public:
                     value[position]);
             }
         } else {
-            rows_ += fmt::format("{},{},{},{},{}\n", time_, place.section, text_cell(place.id),
-                                 text_cell(place.metric),
+            rows_ += fmt::format("{},{},{},{},{}\n", time_, text_cell(place.section),
+                                 text_cell(place.id), text_cell(place.metric),
                                  value.is_string() ? text_cell(plain(value)) : plain(value));
         }
     }

@@ -103,7 +103,16 @@ Document describe(const Delay& delay) {
 Document describe(const HotFunction& function) {
     return {{"name", value_of(function.name)},
             {"mode", kModeNames[function.mode]},
-            {"samples", function.samples}};
+            {"samples", function.samples},
+            {"weight", function.weight}};
+}
+
+Document describe_profiles(const std::vector<EventProfile>& profiles) {
+    Document by_event = Document::object();
+    for (const EventProfile& profile : profiles) {
+        by_event[valid_utf8(profile.event)] = list_of(profile.functions, describe);
+    }
+    return by_event;
 }
 
 void add_counters(Document& item, const std::optional<std::vector<CounterValue>>& counters) {
@@ -135,7 +144,8 @@ Document describe(const DomainSummary& domain) {
                   {"halt_poll_ns", value_of(domain.time.halt_poll)},
                   {"delayed_by", list_of(domain.delayed_by, describe)},
                   {"exits", list_of(domain.exits, describe_exit)},
-                  {"functions", list_of(domain.functions, describe)}};
+                  {"functions", list_of(domain.functions(), describe)},
+                  {"profiles", domain.profiles ? describe_profiles(*domain.profiles) : Document{}}};
     add_counters(item, domain.counters);
     return item;
 }
@@ -360,7 +370,8 @@ Document to_document(const Summary& summary) {
         {"samples",
          {{"total", std::reduce(samples.begin(), samples.end())},
           {"by_mode", value_of(summary.samples)},
-          {"unmapped", summary.unmapped_samples}}},
+          {"unmapped", summary.unmapped_samples},
+          {"event", value_of(summary.sampled_event)}}},
         {"frames", list_of(summary.frames, describe)},
         {"marks", list_of(summary.marks, describe)},
         {"plots", list_of(summary.plots, describe)},

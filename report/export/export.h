@@ -5,6 +5,7 @@
 #include <array>
 #include <functional>
 #include <memory>
+#include <string>
 #include <string_view>
 
 #include "base/error.h"
@@ -14,6 +15,11 @@ namespace ringside {
 class Timeline;
 
 using Writer = std::function<void(std::string_view)>;
+
+struct ExportRequest {
+    Writer write;
+    std::string event{};  // Whose profile is wanted, if not the main one.
+};
 
 class Export {
 public:
@@ -26,14 +32,14 @@ public:
     [[nodiscard]] virtual Result<> finish() = 0;
 };
 
-std::unique_ptr<Export> start_perfetto_export(Timeline& timeline, Writer write);
-std::unique_ptr<Export> start_folded_export(Timeline& timeline, Writer write);
-std::unique_ptr<Export> start_mangohud_export(Timeline& timeline, Writer write);
+std::unique_ptr<Export> start_perfetto_export(Timeline& timeline, ExportRequest request);
+std::unique_ptr<Export> start_folded_export(Timeline& timeline, ExportRequest request);
+std::unique_ptr<Export> start_mangohud_export(Timeline& timeline, ExportRequest request);
 
 struct ExportFormat {
     std::string_view name;        // For --format.
     std::string_view extensions;  // Of the files that get it by default.
-    std::unique_ptr<Export> (*start)(Timeline&, Writer);
+    std::unique_ptr<Export> (*start)(Timeline&, ExportRequest);
 };
 
 // The first is the default.

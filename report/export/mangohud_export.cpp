@@ -80,8 +80,8 @@ Result<> MangoHudExport::finish() {
 
 }  // namespace
 
-std::unique_ptr<Export> start_mangohud_export(Timeline& timeline, Writer write) {
-    return std::make_unique<MangoHudExport>(timeline, std::move(write));
+std::unique_ptr<Export> start_mangohud_export(Timeline& timeline, ExportRequest request) {
+    return std::make_unique<MangoHudExport>(timeline, std::move(request.write));
 }
 
 }  // namespace ringside

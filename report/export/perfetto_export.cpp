@@ -276,8 +276,8 @@ Result<> PerfettoExport::finish() {
     return {};
 }
 
-std::unique_ptr<Export> start_perfetto_export(Timeline& timeline, Writer write) {
-    return std::make_unique<PerfettoExport>(timeline, std::move(write));
+std::unique_ptr<Export> start_perfetto_export(Timeline& timeline, ExportRequest request) {
+    return std::make_unique<PerfettoExport>(timeline, std::move(request.write));
 }
 
 }  // namespace ringside

@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "report/text/text_sections.h"
 
 namespace ringside {
@@ -11,6 +13,25 @@ std::span<const Item> first_of(const std::optional<std::vector<Item>>& items,
                                std::size_t count = kDetailLimit) {
     return items ? std::span{*items}.first(std::min(items->size(), count))
                  : std::span<const Item>{};
+}
+
+struct DomainProfile {
+    const DomainSummary* domain;
+    const EventProfile* profile;
+};
+
+// The domains that have the most of one event.
+std::vector<DomainProfile> heaviest_profiles(const Summary& summary, std::size_t position) {
+    std::vector<DomainProfile> found;
+    for (const DomainSummary& domain : summary.domains) {
+        if (domain.profiles && position < domain.profiles->size()) {
+            found.push_back({&domain, &domain.profiles->at(position)});
+        }
+    }
+    std::ranges::stable_sort(found, std::greater{},
+                             [](const DomainProfile& entry) { return entry.profile->weight; });
+    found.resize(std::min(found.size(), kProfiledDomains));
+    return found;
 }
 
 }  // namespace
@@ -72,12 +93,15 @@ std::string counter_section(const Summary& summary) {
 }
 
 std::string function_section(const Summary& summary) {
-    Table table{{"FUNCTION", "domain", "mode", "samples"}, 3};
-    for (const DomainSummary& domain :
-         std::span{summary.domains}.first(std::min(summary.domains.size(), kProfiledDomains))) {
-        for (const HotFunction& function : first_of(domain.functions)) {
-            table.add({brief_function_name(function.name), domain.name,
-                       std::string{kModeNames[function.mode]}, std::to_string(function.samples)});
+    Table table{{"FUNCTION", "domain", "event", "mode", "samples", "share"}, 4};
+    for (std::size_t position = 0; !heaviest_profiles(summary, position).empty(); ++position) {
+        for (const auto [domain, profile] : heaviest_profiles(summary, position)) {
+            for (const HotFunction& function :
+                 profile->functions | std::views::take(kDetailLimit)) {
+                table.add({brief_function_name(function.name), domain->name, profile->event,
+                           std::string{kModeNames[function.mode]}, std::to_string(function.samples),
+                           fmt::format("{:.1f}%", 100 * profile->share_of(function))});
+            }
         }
     }
     return table.render_if_filled();

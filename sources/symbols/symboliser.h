@@ -20,9 +20,10 @@ struct Stack;
 struct SymbolOptions {
     // Files like /proc/kallsyms, by the name of the virtual machine, or "" for any.
     std::map<std::string, std::string> guest_kernels{};
-    bool is_live = true;       // If not, nothing in /proc has to do with the samples.
-    bool reads_files = true;   // Those that have the path and the inode that was recorded.
-    Rights* rights = nullptr;  // For the kernel and for other users' processes.
+    bool is_live = true;               // If not, nothing in /proc has to do with the samples.
+    bool reads_files = true;           // Those that have the path and the inode that was recorded.
+    Rights* rights = nullptr;          // For the kernel and for other users' processes.
+    RecordedKernel recorded_kernel{};  // Of one of perf's files.
 };
 
 class Symboliser {

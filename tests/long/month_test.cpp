@@ -63,7 +63,7 @@ TEST_F(Month, OfAMillionContainersNamesAndWindowsStaysFlatAndRight) {
 
     const DomainSummary& named = domain_called(report, "last-of-all");
     EXPECT_EQ(named.time.run, 7200ms);
-    EXPECT_EQ(named.functions.value().at(0).name, "spin");
+    EXPECT_EQ(named.functions().value().at(0).name, "spin");
     EXPECT_EQ(report.threads.at(1).who.name, "culprit") << "after the database";
     EXPECT_EQ(report.frames.at(0).who.name, "culprit");
     EXPECT_EQ(domain_called(report, "database").delayed_by.value().at(1).name, "last-of-all")

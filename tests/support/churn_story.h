@@ -31,7 +31,7 @@ struct Books {
         for (const DomainSummary& domain : summary.domains) {
             run += domain.time.run.value();
             for (const HotFunction& function :
-                 domain.functions.value_or(std::vector<HotFunction>{})) {
+                 domain.functions().value_or(std::vector<HotFunction>{})) {
                 samples += function.samples;
             }
             for (const Delay& delay : domain.delayed_by.value()) {

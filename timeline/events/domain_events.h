@@ -193,6 +193,10 @@ struct CounterReading {
     std::string counter{};
     Task task{};
     std::int64_t value = 0;
+    // How long the thread ran while the counter was on, and for how much of that it counted. Both
+    // are zero where only the coverage tells.
+    Duration enabled{};
+    Duration counted{};
 };
 
 // ---- Code
@@ -211,6 +215,7 @@ struct CodeId {
     CodeKind kind{};
     std::string path{};
     std::uint64_t inode = 0;  // Its lower half, and above that its generation where that is known.
+    std::string build_id{};   // In hexadecimal. Only perf's files tell it.
 
     auto operator<=>(const CodeId&) const = default;
 };
@@ -229,6 +234,13 @@ struct CodeMapped {
     std::uint64_t end = 0;
     std::uint64_t offset = 0;
     CodeId code{};
+};
+
+// What one of perf's files says of the kernel that it was recorded on.
+struct RecordedKernel {
+    std::string build_id{};
+    std::string reference{};  // A symbol, such as _text, whose address differs from boot to boot.
+    std::uint64_t reference_address = 0;
 };
 
 struct Symbol {

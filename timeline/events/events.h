@@ -1,6 +1,6 @@
 // Everything that the timeline can be told. Decoders make these from records, in time order.
 // They speak of threads and never of domains.
-// More are in gpu_events.h, domain_events.h and frame_events.h.
+// More are in gpu_events.h, domain_events.h, frame_events.h and profile_events.h.
 #pragma once
 
 #include <cstdint>
@@ -13,6 +13,7 @@
 #include "base/time.h"
 #include "timeline/events/channel_kind.h"
 #include "timeline/events/mode.h"
+#include "timeline/events/profile_events.h"
 
 namespace ringside {
 
@@ -35,6 +36,7 @@ struct Coverage {
     bool relayed_presents = false;
     bool polled_presents = false;  // Some come late, and WiresRead says when all have.
     bool hides_quotas = false;     // Other cgroups may have quotas that cannot be read from here.
+    bool unwound_stacks = false;   // The workload's stacks are sampled apart, and told late.
 };
 
 // The stream's tracepoints follow single tasks, so they do not show all that a CPU ran.
@@ -219,21 +221,6 @@ struct Interrupt {
     Task interrupted;
     InterruptEdge edge;
     std::string_view name{};  // Of an entry.
-};
-
-struct Sample {
-    Timestamp time;
-    CpuId cpu;
-    Task task;
-    Mode mode;
-    bool follows_time = true;  // False for events such as page faults, which cannot split time.
-    std::uint64_t address = 0;
-    Bytes chain{};  // As perf has it: 64-bit addresses and marks of context, innermost first.
-
-    // Linux 6.1 calls a guest's kernel its user mode. A 64-bit guest's address gives it away.
-    [[nodiscard]] Mode true_mode() const {
-        return mode == Mode::guest_user && address >> 63U != 0 ? Mode::guest_kernel : mode;
-    }
 };
 
 // ---- Without rights

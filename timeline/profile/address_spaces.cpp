@@ -1,5 +1,7 @@
 #include "timeline/profile/address_spaces.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 
 namespace ringside {
@@ -12,6 +14,23 @@ std::shared_ptr<AddressSpaces::Space>& AddressSpaces::space_of(Pid pid) {
     return space;
 }
 
+const AddressSpaces::Space& AddressSpaces::space_at(Pid pid, Timestamp time) {
+    const auto later = std::ranges::upper_bound(former_, time, {}, &Former::until);
+    const auto then = std::ranges::find(later, former_.end(), pid, &Former::pid);
+    return then == former_.end() ? *space_of(pid) : *then->space;
+}
+
+void AddressSpaces::keep_as_former(Pid pid) {
+    constexpr Duration kLatestStack = 3s;
+    constexpr std::size_t kMostKept = 1024;
+    if (const auto space = spaces_.find(pid); keeps_former_ && space != spaces_.end()) {
+        former_.push_back({window_.now(), pid, space->second});
+        while (former_.size() > kMostKept || window_.now() - former_.front().until > kLatestStack) {
+            former_.pop_front();
+        }
+    }
+}
+
 void AddressSpaces::apply(const Fork& event) {
     if (event.child.pid != event.parent.pid && is_process(event.parent.pid)) {
         auto space = space_of(event.parent.pid);
@@ -21,6 +40,7 @@ void AddressSpaces::apply(const Fork& event) {
 
 void AddressSpaces::apply(const Rename& event) {
     if (event.is_exec) {
+        keep_as_former(event.task.pid);
         spaces_.erase(event.task.pid);
         space_of(event.task.pid)->rest.inode =
             static_cast<std::uint64_t>(nanoseconds_of(event.time));
@@ -28,14 +48,14 @@ void AddressSpaces::apply(const Rename& event) {
 }
 
 void AddressSpaces::apply(const ThreadExit& event) {
-    if (!census_.processes().contains(event.task.pid)) {
+    if (!is_alive_(event.task.pid)) {
+        keep_as_former(event.task.pid);
         spaces_.erase(event.task.pid);
     }
 }
 
 void AddressSpaces::forget_ended_processes() {
-    std::erase_if(spaces_,
-                  [this](const auto& entry) { return !census_.processes().contains(entry.first); });
+    std::erase_if(spaces_, [this](const auto& entry) { return !is_alive_(entry.first); });
 }
 
 void AddressSpaces::apply(const CodeMapped& event) {
@@ -43,6 +63,9 @@ void AddressSpaces::apply(const CodeMapped& event) {
         return;
     }
     auto& space = space_of(event.pid);
+    if (range_at(space->regions, event.start) != space->regions.end()) {
+        keep_as_former(event.pid);
+    }
     if (space.use_count() > 1) {
         space = std::make_shared<Space>(*space);
     }
@@ -79,8 +102,8 @@ std::vector<CodeMapped> AddressSpaces::mappings() const {
     return all;
 }
 
-AddressSpaces::Place AddressSpaces::locate(Pid pid, std::uint64_t address) {
-    const Space& space = *space_of(pid);
+AddressSpaces::Place AddressSpaces::locate(Pid pid, std::uint64_t address, Timestamp time) {
+    const Space& space = space_at(pid, time);
     const auto region = range_at(space.regions, address);
     if (region == space.regions.end()) {
         return {space.rest, address};

@@ -1,14 +1,17 @@
 // What code each process has mapped.
 #pragma once
 
+#include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <unordered_map>
 #include <vector>
 
 #include "timeline/events/domain_events.h"
-#include "timeline/owners/census.h"
 #include "timeline/profile/stack_table.h"
+#include "timeline/store/limits.h"
+#include "timeline/store/time_window.h"
 
 namespace ringside {
 
@@ -19,8 +22,12 @@ public:
         std::uint64_t offset;
     };
 
-    AddressSpaces(const Census& census, LimitsReached& limits) : census_(census), limits_(limits) {}
+    using LifeCheck = std::function<bool(Pid)>;
 
+    AddressSpaces(LifeCheck is_alive, const TimeWindow& window, LimitsReached& limits)
+        : is_alive_(std::move(is_alive)), window_(window), limits_(limits) {}
+
+    void apply(const Coverage& event) { keeps_former_ |= event.unwound_stacks; }
     void apply(const CodeMapped& event);
     void apply(const Fork& event);
     void apply(const Rename& event);
@@ -29,7 +36,8 @@ public:
     // A sample can follow its process's exit, and so make it a space again.
     void forget_ended_processes();
 
-    [[nodiscard]] Place locate(Pid pid, std::uint64_t address);
+    // Where stacks are told late, `time` may lie a few seconds back.
+    [[nodiscard]] Place locate(Pid pid, std::uint64_t address, Timestamp time);
     // A process that can be expected to have it mapped still, or kNoPid.
     [[nodiscard]] Pid holder_of(const Code& code) const;
     // All that is mapped now.
@@ -47,12 +55,24 @@ private:
         std::map<std::uint64_t, Region> regions{};
     };
 
-    std::shared_ptr<Space>& space_of(Pid pid);
+    // What a process had until it ended, ran another program or mapped something over a file.
+    struct Former {
+        Timestamp until;
+        Pid pid;
+        std::shared_ptr<const Space> space;
+    };
 
-    const Census& census_;
+    std::shared_ptr<Space>& space_of(Pid pid);
+    const Space& space_at(Pid pid, Timestamp time);
+    void keep_as_former(Pid pid);
+
+    LifeCheck is_alive_;
+    const TimeWindow& window_;
     LimitsReached& limits_;
     // A child shares its parent's until either changes.
     std::unordered_map<Pid, std::shared_ptr<Space>> spaces_;
+    bool keeps_former_ = false;
+    std::deque<Former> former_;  // Oldest first.
 };
 
 }  // namespace ringside

@@ -1,36 +1,17 @@
 #include "timeline/profile/profile.h"
 
+#include <ranges>
 #include <set>
 
 #include "timeline/store/retention.h"
 
 namespace ringside {
-namespace {
-
-constexpr std::size_t kDeepestChain = 128;
-
-// perf's marks inside a call chain, which say whose addresses follow.
-std::optional<Mode> context_of(std::uint64_t entry) {
-    switch (static_cast<std::int64_t>(entry)) {
-        case -128:
-            return Mode::kernel;
-        case -512:
-            return Mode::user;
-        case -2176:
-            return Mode::guest_kernel;
-        case -2560:
-            return Mode::guest_user;
-        default:
-            return entry >= static_cast<std::uint64_t>(-4095) ? std::optional{Mode::unknown}
-                                                              : std::nullopt;
-    }
-}
-
-}  // namespace
 
 Profile::Profile(AddressSpaces& spaces, LimitsReached& limits) : spaces_(spaces), limits_(limits) {
     code_of({CodeKind::process});
-    table_.codes.add({{CodeKind::file, std::string{kFolded}}});
+    for (const std::string_view name : {kFolded, kCutStack, kBrokenStack}) {
+        table_.codes.add({{CodeKind::file, std::string{name}}});
+    }
     for (const Mode mode : kEvery<Mode>) {
         table_.stacks.add({{.code = kFoldedCode, .mode = mode}});
     }
@@ -61,7 +42,8 @@ void Profile::apply(const Symbol& event) {
     }
 }
 
-StackKey Profile::locate(Pid pid, Mode mode, std::uint64_t address) {
+StackKey Profile::locate(const Sample& sample, Mode mode, std::uint64_t address) {
+    const Pid pid = sample.task.pid;
     StackKey stack{.place = address, .mode = mode};
     if (mode == Mode::kernel) {
         stack.code = code_of({CodeKind::kernel});
@@ -71,7 +53,7 @@ StackKey Profile::locate(Pid pid, Mode mode, std::uint64_t address) {
         stack.code = code_of({CodeKind::guest_user});
         stack.place = 0;
     } else if (mode == Mode::user && is_process(pid)) {
-        const AddressSpaces::Place place = spaces_.locate(pid, address);
+        const AddressSpaces::Place place = spaces_.locate(pid, address, sample.time);
         stack.code = code_of(place.code);
         stack.place = place.offset;
     }
@@ -97,24 +79,13 @@ StackIndex Profile::find_or_add(const StackKey& key) {
 }
 
 StackIndex Profile::callers_of(const Sample& sample) {
-    std::array<std::pair<Mode, std::uint64_t>, kDeepestChain> callers{};
-    std::size_t depth = 0;
-    Mode mode = sample.true_mode();
-    bool is_first = true;
-    for (ByteReader chain{sample.chain}; !chain.rest().empty() && depth < callers.size();) {
-        const auto entry = chain.read<std::uint64_t>();
-        if (const auto context = context_of(entry)) {
-            mode = *context;
-            continue;
-        }
-        if (!is_first || entry != sample.address) {
-            callers.at(depth++) = {mode, entry - 1};  // A return address lies just after its call.
-        }
-        is_first = false;
-    }
+    chain_.read(sample);
     StackIndex caller = kNoStack;
-    while (depth-- > 0) {
-        StackKey key = locate(sample.task.pid, callers.at(depth).first, callers.at(depth).second);
+    if (chain_.flaw) {
+        caller = find_or_add({.code = chain_.flaw == ChainMark::cut ? kCutCode : kBrokenCode});
+    }
+    for (const auto [mode, address] : std::views::reverse(chain_.callers)) {
+        StackKey key = locate(sample, mode, address);
         key.caller = caller;
         caller = find_or_add(key);
     }
@@ -123,7 +94,7 @@ StackIndex Profile::callers_of(const Sample& sample) {
 
 StackIndex Profile::add(const Sample& sample, DomainHandle domain) {
     const StackIndex caller = sample.chain.empty() ? kNoStack : callers_of(sample);
-    const StackKey alone = locate(sample.task.pid, sample.true_mode(), sample.address);
+    const StackKey alone = locate(sample, sample.true_mode(), sample.address);
     table_.codes[alone.code].domain = domain;
     StackKey key = alone;
     key.caller = caller;
@@ -194,7 +165,7 @@ void Profile::free_unused_code(Timestamp now) {
     }
     std::vector<Ended<CodeIndex>> unused;
     for (const CodeIndex index : table_.codes.indices()) {
-        if (index != kNowhere && !places.contains(index)) {
+        if (is_real_code(index) && !places.contains(index)) {
             unused.push_back({index, kTimeZero, std::ssize(table_.codes[index].functions)});
         }
     }

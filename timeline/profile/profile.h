@@ -6,6 +6,7 @@
 
 #include "timeline/events/events.h"
 #include "timeline/profile/address_spaces.h"
+#include "timeline/profile/call_chain.h"
 #include "timeline/profile/stack_table.h"
 
 namespace ringside {
@@ -41,7 +42,7 @@ private:
     };
 
     CodeIndex code_of(const CodeId& id);
-    StackKey locate(Pid pid, Mode mode, std::uint64_t address);
+    StackKey locate(const Sample& sample, Mode mode, std::uint64_t address);
     StackIndex find_or_add(const StackKey& key);
     StackIndex callers_of(const Sample& sample);
     [[nodiscard]] IndexSet<StackIndex> choose_stacks_to_keep(IndexSet<StackIndex> in_use,
@@ -51,6 +52,7 @@ private:
     AddressSpaces& spaces_;
     LimitsReached& limits_;
     StackTable table_;
+    CallChain chain_;
     std::map<CodeId, CodeIndex> code_indices_;
     std::unordered_map<StackKey, StackIndex, HashStack> stack_indices_;
     std::size_t function_count_ = 0;

@@ -1,7 +1,10 @@
-// Counts each sample for its mode and its thread and, in an active domain, for its stack.
+// Counts each sample for its event, its mode and its thread and, in an active domain, for its
+// stack.
 #pragma once
 
+#include "timeline/owners/census.h"
 #include "timeline/profile/profile.h"
+#include "timeline/profile/sampled_event.h"
 #include "timeline/sched/journal.h"
 
 namespace ringside {
@@ -10,8 +13,9 @@ class Sampler {
 public:
     struct Parts {
         const TimeWindow& window;
+        const Coverage& coverage;
         const ThreadTable& threads;
-        const DomainTable& domains;
+        DomainTable& domains;
         Ledger& ledger;
         Census& census;
         Journal& journal;
@@ -20,37 +24,21 @@ public:
 
     explicit Sampler(Parts parts) : parts_(parts) {}
 
-    void apply(const Sample& event) {
-        if (!parts_.window.contains(event.time)) {
-            return;
-        }
-        ++counts_[event.mode];
-        if (const ThreadIndex index = parts_.census.identify(event.task); index != kNoThread) {
-            count_for(index, event);
-        }
-    }
+    void apply(const ProfileNamed& event);
+    void apply(const Sample& event);
+    void apply(const StackUnwound& event);
 
-    // By the modes that their records gave.
-    [[nodiscard]] const EnumArray<Mode, std::int64_t>& counts() const { return counts_; }
+    // By ProfileIndex.
+    [[nodiscard]] const std::vector<SampledEvent>& events() const { return events_; }
 
 private:
-    void count_for(ThreadIndex index, const Sample& event) {
-        parts_.ledger.count_sample(index);
-        if (event.mode == Mode::guest_user || event.mode == Mode::guest_kernel) {
-            parts_.census.mark_vcpu(index, -1);
-        }
-        const DomainIndex domain = parts_.threads[index].domain;
-        if (parts_.domains[domain].attention != Attention::active) {
-            return;
-        }
-        const StackIndex stack = parts_.profile.add(event, parts_.domains.handle_of(domain));
-        parts_.ledger.tally(index, samples_in(stack), {.count = 1});
-        parts_.journal.annotate(AnnotationKind::sample, parts_.threads.handle_of(index),
-                                {.interval = {event.time, event.time}, .stack = stack});
-    }
+    SampledEvent& event_of(ProfileIndex profile);
+    void count_for_thread(ThreadIndex index, const Sample& sample);
+    void count_without_thread(const Sample& sample);
+    [[nodiscard]] bool is_active(DomainIndex domain) const;
 
     Parts parts_;
-    EnumArray<Mode, std::int64_t> counts_;
+    std::vector<SampledEvent> events_;
 };
 
 }  // namespace ringside

@@ -10,7 +10,7 @@ std::string stand_in_for(const std::string& path) {
 
 bool StackTable::is_named(const Stack& stack) const {
     const auto& functions = codes[stack.code].functions;
-    return stack.code <= kFoldedCode || range_at(functions, stack.place) != functions.end();
+    return !is_real_code(stack.code) || range_at(functions, stack.place) != functions.end();
 }
 
 std::string StackTable::name_of(const Stack& stack) const {

@@ -15,11 +15,19 @@ namespace ringside {
 
 inline constexpr std::string_view kUnmapped = "[unknown]";
 inline constexpr std::string_view kFolded = "[folded]";
+inline constexpr std::string_view kCutStack = "[cut]";
+inline constexpr std::string_view kBrokenStack = "[broken]";
 
-// Two entries that stand for no code: for samples that lie in none, and for those whose places
-// have been folded.
+// Entries that stand for no code: for samples that lie in none, for those whose places have been
+// folded, and for the outer end of a stack that is not whole.
 inline constexpr CodeIndex kNowhere{0};
 inline constexpr CodeIndex kFoldedCode{1};
+inline constexpr CodeIndex kCutCode{2};
+inline constexpr CodeIndex kBrokenCode{3};
+
+[[nodiscard]] constexpr bool is_real_code(CodeIndex code) {
+    return code > kBrokenCode;
+}
 
 // What a function with no symbol is called: the name of its file, in brackets.
 [[nodiscard]] std::string stand_in_for(const std::string& path);

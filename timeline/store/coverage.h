@@ -22,6 +22,7 @@ public:
         halts |= event.halts;
         quotas |= event.quotas;
         hides_quotas |= event.hides_quotas;
+        unwound_stacks |= event.unwound_stacks;
         relayed_presents |= event.relayed_presents;
         polled_presents |= event.polled_presents;
         user_only_period = std::max(user_only_period, event.user_only_period);

@@ -1,5 +1,7 @@
 #include "timeline/store/ledger.h"
 
+#include "timeline/store/sample_key.h"
+
 namespace ringside {
 
 void Ledger::charge_in_parts(ThreadAccount& thread, Charge charge, Spread spread) {
@@ -163,10 +165,10 @@ void Ledger::pass_domains_to_heirs() {
 
 void Ledger::pass_stacks_to_heirs(const std::function<StackIndex(StackIndex)>& heir_of) {
     for (const DomainIndex index : domains_.indices()) {
-        domains_[index].tallies.rekey<StackIndex>(TallyKind::stack, heir_of);
+        pass_samples_to_heirs(domains_[index].tallies, heir_of);
     }
     for (const ThreadIndex index : threads_.indices()) {
-        threads_.account(index).tallies.rekey<StackIndex>(TallyKind::stack, heir_of);
+        pass_samples_to_heirs(threads_.account(index).tallies, heir_of);
     }
 }
 

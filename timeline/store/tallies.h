@@ -21,7 +21,7 @@ enum class TallyKind : std::uint8_t {
     exit,       // By the number of a name.
     interrupt,  // The same.
     counter,    // By its place in the table of counters.
-    stack,      // By its StackIndex.
+    stack,      // By a SampleKey. Its time is the samples' weight.
     none,
 };
 
@@ -34,10 +34,6 @@ struct TallyKey {
 
 [[nodiscard]] constexpr TallyKey delay_by(DomainIndex holder) {
     return {TallyKind::delay, number(holder)};
-}
-
-[[nodiscard]] constexpr TallyKey samples_in(StackIndex stack) {
-    return {TallyKind::stack, number(stack)};
 }
 
 struct Tally {

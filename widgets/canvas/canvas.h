@@ -89,6 +89,8 @@ class Canvas {
 public:
     Canvas(const CanvasTools& tools, const View& view, const HudState& state);
 
+    [[nodiscard]] const HudState& state() const { return state_; }
+
     void skip(float height) { y_ += height; }
 
     // Draws what lies over everything: arrows, the selection and the pointer's tip.

@@ -1,5 +1,7 @@
 #include "widgets/canvas/hud_state.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 
 namespace ringside {
@@ -12,6 +14,13 @@ Result<Panel> parse_panel(std::string_view name) {
     }
     return fail("there is no panel '{}'; the panels are {}", name,
                 list_names(kEvery<Panel>, [](Panel panel) { return kPanelNames[panel]; }));
+}
+
+std::string HudState::event_shown_of(const std::vector<std::string>& events) const {
+    if (std::ranges::count(events, profiled_event) != 0) {
+        return profiled_event;
+    }
+    return events.empty() ? "" : events.front();
 }
 
 }  // namespace ringside

@@ -41,6 +41,10 @@ struct HudState {
     Theme theme = Theme::dark;
     std::vector<KeyHint> key_hints{};
     std::optional<Inspection> inspection{};
+    std::string profiled_event{};  // Empty for the main one.
+
+    // Which of the sampled events the profile panel shows. Empty if there are none.
+    [[nodiscard]] std::string event_shown_of(const std::vector<std::string>& events) const;
 };
 
 }  // namespace ringside

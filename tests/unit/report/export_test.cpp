@@ -13,7 +13,7 @@ TEST(PerfettoUnderXen, HasOnlyVcpusOnThePhysicalCpus) {
     Timeline timeline{{}};
     std::string text;
     const auto exporter =
-        start_perfetto_export(timeline, [&](std::string_view part) { text += part; });
+        start_perfetto_export(timeline, {[&](std::string_view part) { text += part; }});
     timeline.push(Coverage{.switches = true});
     timeline.push(WindowOpened{at(0)});
     const XenVcpu dom0{0, 0};

@@ -100,7 +100,7 @@ TEST_F(Lifetimes, AFunctionKeepsItsSamplesWhenItsRareCallersAreFolded) {
     const Summary summary = end_at(now);
     EXPECT_GT(summary.health.limits[Limit::old_stacks], 0);
     EXPECT_EQ(summary.health.limits[Limit::stacks], 0);
-    const HotFunction hottest = domain_called(summary, "database").functions.value().at(0);
+    const HotFunction hottest = domain_called(summary, "database").functions().value().at(0);
     EXPECT_EQ(hottest.name, "hot");
     EXPECT_EQ(hottest.samples, kCallers);
 }

@@ -1,0 +1,59 @@
+#include "capture/import/perf_features.h"
+
+#include "capture/recording/perf_data.h"
+
+namespace ringside {
+namespace {
+
+void read_build_id(Record record, MappingDecoder& mappings) {
+    constexpr std::uint16_t kHasSize = 1U << 15U;
+    constexpr std::size_t kLongestId = 20;
+    ByteReader reader{record.body()};
+    reader.take(sizeof(Pid));
+    const Bytes id = reader.take(kLongestId);
+    const std::size_t size = reader.read<std::uint32_t>() & UINT8_MAX;
+    const std::string path{reader.read_c_string()};
+    const auto mode = record.misc() & PERF_RECORD_MISC_CPUMODE_MASK;
+    if (mode == PERF_RECORD_MISC_KERNEL || mode == PERF_RECORD_MISC_USER) {
+        const bool is_shorter = (record.misc() & kHasSize) != 0 && size < id.size();
+        mappings.add_build_id(path, build_id_text(is_shorter ? id.first(size) : id));
+    }
+}
+
+void read_event_names(Bytes bytes, RecordDecoder& decoder) {
+    ByteReader reader{bytes};
+    const auto count = reader.read<std::uint32_t>();
+    const auto attribute_size = reader.read<std::uint32_t>();
+    for (std::uint32_t event = 0; event < count && !reader.overran(); ++event) {
+        reader.take(attribute_size);
+        const auto id_count = reader.read<std::uint32_t>();
+        const std::string_view name = c_string_in(reader.take(reader.read<std::uint32_t>()));
+        ByteReader ids{reader.take(id_count * sizeof(std::uint64_t))};
+        decoder.name_event(ids.read<std::uint64_t>(), name);
+    }
+}
+
+}  // namespace
+
+void read_perf_feature(std::uint64_t feature, Bytes bytes, RecordDecoder& decoder) {
+    if (feature == perf_data::kBuildIdFeature) {
+        for_each_record(bytes, [&](Record record) { read_build_id(record, decoder.mappings()); });
+    } else if (feature == perf_data::kEventNamesFeature) {
+        read_event_names(bytes, decoder);
+    }
+}
+
+void read_perf_record(Record record, RecordDecoder& decoder) {
+    ByteReader reader{record.body()};
+    const auto kind = reader.read<std::uint64_t>();
+    if (record.type() == perf_data::kBuildId) {
+        read_build_id(record, decoder.mappings());
+    } else if (record.type() == perf_data::kFeature) {
+        read_perf_feature(kind, reader.rest(), decoder);
+    } else if (record.type() == perf_data::kEventUpdate && kind == perf_data::kUpdatesName) {
+        const auto id = reader.read<std::uint64_t>();
+        decoder.name_event(id, reader.read_c_string());
+    }
+}
+
+}  // namespace ringside
