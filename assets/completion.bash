@@ -7,11 +7,12 @@ _ringside() {
     case ${COMP_WORDS[COMP_CWORD - 1]} in
     --format) [[ ${verb[*]} == export ]] && choices='perfetto folded mangohud' || choices='text json csv' ;;
     --frames) choices='auto layer shim uprobe off' ;;
+    --stacks) choices='auto off fp dwarf' ;;
     --preset) choices='strip frames default server all' ;;
     --theme) choices='dark light' ;;
     -P | --position) choices=$(echo {top,middle,bottom}-{left,centre,right}) ;;
     --group-by) choices='auto cgroup process' ;;
-    -e | --events | enable | disable) choices=$("$1" events | cut -d ' ' -f 1) ;;
+    -e | --events | --sample | enable | disable) choices=$("$1" events | cut -d ' ' -f 1) ;;
     show | hide | toggle) choices='frames modes domains engines counters profile health' ;;
     pause | resume) choices='sched irq kvm gpu samples frames' ;;
     ctl) choices=$("$1" ctl 2>&1 | sed 's/.*the actions are//; s/,//g') ;;

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "broker/guarded_files.h"
+#include "broker/own_thread.h"
 
 namespace ringside {
 namespace {
@@ -19,7 +20,7 @@ std::string_view name_in(const BrokerRequest::Name& name) {
 // Locked memory is charged to the process that maps a ring. Only the ceiling is raised, and only as
 // far as the rings can need.
 Result<UniqueFd> Broker::greet() const {
-    constexpr rlim_t kRingsOfACpu = 8 << 20;
+    constexpr rlim_t kRingsOfACpu = 10 << 20;
     rlimit limit{};
     if (prlimit(number(client_), RLIMIT_MEMLOCK, nullptr, &limit) == 0) {
         limit.rlim_max = std::max(
@@ -46,6 +47,19 @@ Result<UniqueFd> Broker::raise_priority(Tid thread) {
     return create_memory_file({});
 }
 
+// The kernel itself takes events from a thread that goes on to run a program with more rights.
+Result<UniqueFd> Broker::open_event(const BrokerRequest& request) {
+    if ((request.attributes.sample_type & PERF_SAMPLE_STACK_USER) == 0) {
+        TRY(policy_.check_event(request.attributes));
+        return rights_.open_event(request.attributes, request.thread, request.cpu);
+    }
+    TRY(EventPolicy::check_stack_copies(request.attributes));
+    const OwnThread thread = TRY(OwnThread::find(request.thread, client_));
+    UniqueFd event = TRY(rights_.open_event(request.attributes, request.thread, request.cpu));
+    TRY(thread.check());
+    return event;
+}
+
 Result<UniqueFd> Broker::answer(const Parcel& parcel) {
     if (parcel.sender != client_ || parcel.bytes.size() != sizeof(BrokerRequest)) {
         return fail_system(EPERM, "the broker serves only the ringside that started it");
@@ -56,8 +70,7 @@ Result<UniqueFd> Broker::answer(const Parcel& parcel) {
         case Kind::greet:
             return greet();
         case Kind::open_event:
-            TRY(policy_.check_event(request.attributes));
-            return rights_.open_event(request.attributes, request.thread, request.cpu);
+            return open_event(request);
         case Kind::open_member:
             TRY(policy_.check_event(request.attributes));
             return rights_.open_member(request.attributes, request.cpu, parcel.fd.get());

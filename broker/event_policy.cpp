@@ -17,7 +17,7 @@ constexpr std::string_view kSystems =
 constexpr std::uint64_t kSampleFields = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID |
                                         PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_RAW |
                                         PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_READ |
-                                        PERF_SAMPLE_CGROUP;
+                                        PERF_SAMPLE_CGROUP | PERF_SAMPLE_PERIOD;
 
 std::unexpected<Error> refuse(std::string_view what) {
     return fail_system(EPERM, fmt::format("the broker refuses {}", what));
@@ -26,6 +26,17 @@ std::unexpected<Error> refuse(std::string_view what) {
 bool is_pmu(const perf_event_attr& attributes, std::string_view name) {
     return read_number(fmt::format("/sys/bus/event_source/devices/{}/type", name)) ==
            attributes.type;
+}
+
+// A PMU's raw data can tell the addresses that others read, and on Intel's a period of 1 turns on
+// the trace of every branch.
+bool counts_or_profiles(const perf_event_attr& attributes) {
+    constexpr std::uint64_t kShortestPeriod = 1000;
+    if (attributes.sample_period == 0) {
+        return attributes.sample_type == 0;
+    }
+    return (attributes.sample_type & PERF_SAMPLE_RAW) == 0 &&
+           (attributes.freq != 0 || attributes.sample_period >= kShortestPeriod);
 }
 
 // What remains once every harmless field is cleared must be nothing, also of fields yet to come.
@@ -40,6 +51,7 @@ Result<> check_fields(perf_event_attr rest) {
     rest.exclude_user = rest.exclude_kernel = rest.exclude_hv = rest.exclude_idle = 0;
     rest.exclude_host = rest.exclude_guest = rest.use_clockid = 0;
     rest.mmap = rest.mmap2 = rest.comm = rest.comm_exec = rest.task = rest.context_switch = 0;
+    rest.freq = 0;
     rest.clockid = 0;
     const bool is_clear = std::ranges::all_of(std::as_bytes(std::span{&rest, 1}),
                                               [](std::byte byte) { return byte == std::byte{}; });
@@ -73,7 +85,6 @@ Result<> EventPolicy::check_event(const perf_event_attr& attributes) const {
         return attributes.config <= PERF_COUNT_SW_DUMMY ? Result<>{}
                                                         : refuse("this software event");
     }
-    const bool only_counts = attributes.sample_period == 0 && attributes.sample_type == 0;
     const bool is_planted = attributes.type == PERF_TYPE_BREAKPOINT ||
                             is_pmu(attributes, "kprobe") || is_pmu(attributes, "uprobe");
     // These record every branch, whatever the attributes say.
@@ -83,8 +94,21 @@ Result<> EventPolicy::check_event(const perf_event_attr& attributes) const {
                     pmu.starts_with("cs_etm") || pmu.starts_with("arm_spe")) &&
                    is_pmu(attributes, pmu);
         });
-    return only_counts && !is_planted && !traces ? Result<>{}
-                                                 : refuse("an event that does more than count");
+    return counts_or_profiles(attributes) && !is_planted && !traces
+               ? Result<>{}
+               : refuse("an event that does more than count or profile");
+}
+
+Result<> EventPolicy::check_stack_copies(const perf_event_attr& attributes) {
+    perf_event_attr rest = attributes;
+    rest.sample_type &= ~std::uint64_t{PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER};
+    rest.sample_regs_user = 0;
+    rest.sample_stack_user = 0;
+    rest.exclude_callchain_user = 0;
+    TRY(check_fields(rest));
+    return attributes.type == PERF_TYPE_SOFTWARE && attributes.config == PERF_COUNT_SW_CPU_CLOCK
+               ? Result<>{}
+               : refuse("copies of stacks on any event but the clock");
 }
 
 Result<> EventPolicy::check_probe(const perf_event_attr& attributes, int file) {

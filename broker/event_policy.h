@@ -1,5 +1,6 @@
 // Which perf events the broker opens: those that count, or say who ran, when and where in the code.
-// None may copy memory or registers, send a signal, or plant a breakpoint of the caller's choosing.
+// None may send a signal or plant a breakpoint of the caller's choosing, and only one kind copies
+// memory.
 #pragma once
 
 #include <linux/perf_event.h>
@@ -20,6 +21,9 @@ public:
     void admit(std::string_view format);
 
     [[nodiscard]] Result<> check_event(const perf_event_attr& attributes) const;
+
+    // That kind. It may be opened only on an OwnThread.
+    [[nodiscard]] static Result<> check_stack_copies(const perf_event_attr& attributes);
 
     // A probe inside an instruction would change what a library does, in every process that has it.
     [[nodiscard]] static Result<> check_probe(const perf_event_attr& attributes, int file);

@@ -6,8 +6,10 @@ ringside_library(sources
     cgroups/owner_names.cpp cgroups/owner_watch.cpp
     virt/kvm_decoder.cpp virt/xen_record.cpp virt/xen_trace.cpp virt/xen_watch.cpp
     counters/counter_choices.cpp counters/counter_names.cpp counters/counter_watch.cpp
-    counters/libpfm.cpp counters/open_counter.cpp counters/resctrl.cpp
+    counters/libpfm.cpp counters/open_counter.cpp counters/resctrl.cpp counters/sampled_counter.cpp
     symbols/code_files.cpp symbols/process_maps.cpp symbols/symbol_table.cpp symbols/symboliser.cpp
+    stacks/frame_expression.cpp stacks/stack_stream.cpp stacks/stack_walk.cpp stacks/stack_watch.cpp
+    stacks/thread_state.cpp stacks/unwind_table.cpp stacks/unwinder.cpp
     presents/frame_fifo.cpp presents/frame_hub.cpp presents/graphics_watch.cpp
     presents/injection.cpp presents/uprobes.cpp presents/wire_listener.cpp presents/wire_reader.cpp
     PUBLIC ringside_perf

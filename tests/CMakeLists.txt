@@ -45,6 +45,18 @@ if(RINGSIDE_I386)
     add_bundling_game(32 -m32)
 endif()
 
+function(add_planted_stacks target)
+    add_executable(${target} support/planted_stacks.cpp)
+    target_link_libraries(${target} PRIVATE ringside_options)
+    target_compile_options(${target} PRIVATE ${ARGN} -O2 -fomit-frame-pointer -fno-sanitize=all)
+    target_link_options(${target} PRIVATE ${ARGN} -fno-sanitize=all LINKER:--as-needed)
+    add_dependencies(test-workload ${target})
+endfunction()
+add_planted_stacks(test-stacks)
+if(RINGSIDE_I386)
+    add_planted_stacks(test-stacks32 -m32)
+endif()
+
 add_executable(test-pointer support/virtual_pointer.cpp)
 target_link_libraries(test-pointer PRIVATE ringside_options PkgConfig::wayland)
 
@@ -89,7 +101,7 @@ ringside_tests(live
     SOURCES live/accuracy_test.cpp live/control_test.cpp live/domains_test.cpp live/faults_test.cpp
         live/frames_test.cpp live/judging_test.cpp live/launcher_test.cpp live/reach_test.cpp
         live/overload_test.cpp live/record_test.cpp live/serve_test.cpp live/stalls_test.cpp
-        live/terminal_test.cpp)
+        live/profiles_test.cpp live/stacks_test.cpp live/terminal_test.cpp)
 ringside_tests(gui
     SOURCES gui/inspect_test.cpp gui/looks_test.cpp gui/overlay_test.cpp gui/presents_test.cpp
         gui/screen.cpp gui/wayland_test.cpp LIBRARIES PkgConfig::x11 PNG::PNG)

@@ -39,9 +39,8 @@ constexpr std::array kVerbs{
     VerbSpec{
         Verb::ctl, "ctl", "ctl [--instance PID] ACTION...",
         "Control a running ringside: status | show|hide|toggle [PANEL] | keys | inspect |\n"
-        "    freeze|unfreeze|toggle-freeze | screenshot [FILE] | dump [FILE|-] | mark TEXT | quit "
-        "|\n"
-        "    pause|resume CHANNEL |\n"
+        "    freeze|unfreeze|toggle-freeze | screenshot [FILE] | dump [FILE|-] | mark TEXT |\n"
+        "    profile [EVENT|next] | pause|resume CHANNEL | quit |\n"
         "    enable|disable EVENT [DOMAIN] [--live] [--config] | active|passive|ignore DOMAIN|all"},
 };
 
@@ -85,7 +84,7 @@ std::string help_for(const VerbSpec& verb) {
     if (verb.verb == Verb::hud) {
         help += fmt::format(
             "\nHotkeys, with Ctrl+Alt: H hide, 1-{} panels, P freeze, S screenshot, D dump, I "
-            "inspect, K keys\n",
+            "inspect, E event, K keys\n",
             kCountOf<Panel>);
     }
     return help;
@@ -224,6 +223,9 @@ Result<> check_outputs(const Options& options) {
         return fail("--frames {} needs a COMMAND, and no --flight; uprobe needs neither",
                     kFrameMethodNames[frames]);
     }
+    if (options.capture.stacks == StackMethod::unwound && !options.can_unwind()) {
+        return fail("--stacks dwarf needs a COMMAND or --pid, and no --flight; fp needs neither");
+    }
     if (options.frame_fifo &&
         (options.flight || !is_wanted(ChannelKind::frames, options.capture))) {
         return fail("--frame-fifo needs the channel frames, and no --flight");
@@ -233,6 +235,9 @@ Result<> check_outputs(const Options& options) {
     if (options.before + options.after > history) {
         return fail("--before and --after can be {} together, unless --history is longer",
                     format_duration(history));
+    }
+    if (!options.exported_event.empty() && options.export_format.name != "folded") {
+        return fail("--event is for --format folded");
     }
     if (options.flight && options.names_counters) {
         return fail("--flight polls nothing, so it has no counters; leave out -e");

@@ -200,6 +200,10 @@ Result<> apply_configuration(Options& options, const std::set<std::string>& give
         (options.command.empty() || options.flight)) {
         options.capture.frames = FrameMethod::automatic;
     }
+    if (options.capture.stacks == StackMethod::unwound && !given.contains("capture.stacks") &&
+        !options.can_unwind()) {
+        options.capture.stacks = StackMethod::automatic;
+    }
     return {};
 }
 

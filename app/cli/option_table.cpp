@@ -177,6 +177,25 @@ Result<> read_call_chains(const std::string& /*value*/, Options& options) {
     return {};
 }
 
+Result<> read_sampled_counters(const std::string& value, Options& options) {
+    std::vector<SampledCounter>& sampled = options.capture.sampled;
+    for (const SampledCounter& wanted : TRY(SampledCounter::parse(value))) {
+        std::erase_if(sampled, [&](const SampledCounter& earlier) {
+            return earlier.counter.name == wanted.counter.name;
+        });
+        // That one is sampled anyway.
+        if (wanted.counter.name != "cpu-clock") {
+            sampled.push_back(wanted);
+        }
+    }
+    return {};
+}
+
+Result<> read_stack_method(const std::string& value, Options& options) {
+    options.capture.stacks = TRY(parse_choice<StackMethod>(value, kStackMethodNames.values));
+    return {};
+}
+
 Result<> read_guest_kernel(const std::string& value, Options& options) {
     const bool is_named = value.contains('=') && !exists(value);
     const std::string path{is_named ? split_once(value, '=').second : std::string_view{value}};
@@ -308,6 +327,10 @@ constexpr std::array kOptions{
                read_frequency, "capture.sample_rate"},
     OptionSpec{"-e,--events", "LIST", "Counters for each domain; `ringside events` lists them",
                kLive, read_counters, "counters.events"},
+    OptionSpec{"--sample", "EVENT[/PERIOD]", "Also profile on this counter; it can be given again",
+               kLive, read_sampled_counters, "capture.sample"},
+    OptionSpec{"--stacks", "HOW", "How the workload's stacks are taken: auto, off, fp or dwarf",
+               kLive, read_stack_method, "capture.stacks"},
     OptionSpec{"-g,--call-chains", "", "Sample call chains, by frame pointers", kLive,
                read_call_chains, "capture.call_chains"},
     OptionSpec{"--group-by", "HOW", "What a domain is: auto, cgroup or process", kLive | kReading,

@@ -107,6 +107,7 @@ struct Options {
     std::optional<Pid> instance;
     std::vector<std::string> action;
 
+    [[nodiscard]] bool can_unwind() const { return (pid || !command.empty()) && !flight; }
     [[nodiscard]] TimelineOptions timeline(HistoryShape history) const {
         return {history, limits, grouping, attention, triggers};
     }

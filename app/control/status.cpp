@@ -58,6 +58,7 @@ Status describe_hud(const Presenter& presenter) {
                 {"visible", state.visible},
                 {"frozen", state.frozen},
                 {"keys", state.shows_keys},
+                {"profile", state.profiled_event.empty() ? Json{} : Json(state.profiled_event)},
                 {"inspecting", presenter.inspector().is_on()}};
     status["inspection"] = window != nullptr && presenter.inspector().is_on()
                                ? describe_inspection(presenter.inspector(), window->layout())

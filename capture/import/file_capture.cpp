@@ -53,7 +53,11 @@ FileCapture::FileCapture(std::string name, InputStream input, const FileOptions&
       options_(options),
       limits_(options.timeline.limits),
       input_(std::move(input)),
-      decoders_(for_a_file(options.timeline)) {}
+      decoders_(for_a_file(options.timeline)) {
+    decoders_.records().set_unwinder([this](const Sample& sample, const StackCopy& copy) {
+        return unwinder_.chain_of(sample, copy);
+    });
+}
 
 std::unexpected<Error> FileCapture::named(const Error& error) const {
     return fail("{}: {}", name_, error.message);

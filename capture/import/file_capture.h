@@ -9,6 +9,7 @@
 #include "capture/capture.h"
 #include "capture/decoders.h"
 #include "capture/import/file_reader.h"
+#include "sources/stacks/unwinder.h"
 
 namespace ringside {
 
@@ -63,6 +64,7 @@ private:
     Interval limits_;
     InputStream input_;
     Decoders decoders_;
+    Unwinder unwinder_{decoders_.model().spaces, nullptr};  // For perf's copies of stacks.
     std::unique_ptr<FileReader> reader_;
     bool at_end_ = false;
 };

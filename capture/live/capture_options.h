@@ -7,8 +7,10 @@
 
 #include "gpu/poll/gpu_sources.h"
 #include "sources/counters/counter_choices.h"
+#include "sources/counters/sampled_counter.h"
 #include "sources/presents/frame_method.h"
 #include "sources/proc/command_tree.h"
+#include "sources/stacks/stack_method.h"
 #include "timeline/events/attention.h"
 #include "timeline/events/events.h"
 
@@ -35,7 +37,9 @@ struct CaptureOptions {
     int frequency = kDefaultFrequency;
     GpuSources gpu_sources = kAllGpuSources;
     CounterChoices counters{};
+    std::vector<SampledCounter> sampled{};
     bool call_chains = false;
+    StackMethod stacks = StackMethod::automatic;
     std::map<std::string, std::string> guest_kernels{};  // See SymbolOptions.
     FrameMethod frames = FrameMethod::automatic;
     HistoryLimits history{};

@@ -39,7 +39,7 @@ Result<EventDescription> describe_exits_with_cgroup(const Machine& machine, Righ
 
 // They name the code in which samples fall, and show that the workload has a graphics library.
 bool needs_mappings(const CaptureOptions& options) {
-    return is_wanted(ChannelKind::samples, options) ||
+    return is_wanted(ChannelKind::samples, options) || !options.sampled.empty() ||
            (options.workload && is_wanted(ChannelKind::frames, options));
 }
 
@@ -47,7 +47,7 @@ Result<std::vector<EventDescription>> describe_channel(ChannelKind kind,
                                                        const CaptureOptions& options,
                                                        const Machine& machine, Rights& rights) {
     if (kind == ChannelKind::samples) {
-        return std::vector{describe_clock_samples(sampling_period(options), options.call_chains)};
+        return std::vector{describe_clock_samples(sampling_period(options), wants_chains(options))};
     }
     std::vector<EventDescription> events;
     if (kind == ChannelKind::tasks) {
@@ -89,6 +89,10 @@ bool is_wanted(ChannelKind kind, const CaptureOptions& options) {
            std::ranges::count(*options.channels, kind) != 0;
 }
 
+bool wants_chains(const CaptureOptions& options) {
+    return options.call_chains || options.stacks == StackMethod::frame_pointers;
+}
+
 Duration sampling_period(const CaptureOptions& options) {
     return Duration{1s} / options.frequency;
 }
@@ -114,6 +118,17 @@ ChannelPlan plan_frames_channel(std::vector<EventDescription> probes) {
             std::move(probes)};
 }
 
+ChannelPlan plan_profiles_channel(std::vector<EventDescription> samplers, bool has_rights) {
+    const ChannelSpec& spec = kChannels[ChannelKind::profiles];
+    samplers.insert(samplers.begin(), describe_sample_leader());
+    if (!has_rights) {
+        restrict_to_own_threads(samplers.front());
+    }
+    return {ChannelKind::profiles,
+            (has_rights ? spec.ring_kibibytes : spec.own_ring_kibibytes) * kKibibyte,
+            std::move(samplers)};
+}
+
 std::vector<ChannelPlan> plan_own_channels(const CaptureOptions& options) {
     std::vector<ChannelPlan> plans;
     const auto plan = [&](ChannelKind kind, EventDescription event) {
@@ -125,7 +140,7 @@ std::vector<ChannelPlan> plan_own_channels(const CaptureOptions& options) {
     };
     plan(ChannelKind::sched, describe_switch_records());
     plan(ChannelKind::samples,
-         describe_clock_samples(sampling_period(options), options.call_chains));
+         describe_clock_samples(sampling_period(options), wants_chains(options)));
     plan(ChannelKind::tasks, describe_task_records(needs_mappings(options)));
     return plans;
 }

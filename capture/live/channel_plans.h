@@ -20,6 +20,7 @@ struct Machine {
 [[nodiscard]] Result<ChannelKind> parse_channel(std::string_view name);
 
 [[nodiscard]] bool is_wanted(ChannelKind kind, const CaptureOptions& options);
+[[nodiscard]] bool wants_chains(const CaptureOptions& options);  // By frame pointers.
 [[nodiscard]] Duration sampling_period(const CaptureOptions& options);
 
 // A plan has no events if this kernel has none of the channel's tracepoints.
@@ -29,6 +30,10 @@ struct Machine {
 
 // It is opened apart from the others, because they need not fail with it.
 [[nodiscard]] ChannelPlan plan_frames_channel(std::vector<EventDescription> probes);
+
+// So is this one.
+[[nodiscard]] ChannelPlan plan_profiles_channel(std::vector<EventDescription> samplers,
+                                                bool has_rights);
 
 // What a user without rights may open on their own threads.
 [[nodiscard]] std::vector<ChannelPlan> plan_own_channels(const CaptureOptions& options);

@@ -103,6 +103,9 @@ Result<> LiveCapture::start() {
         };
         fifo->start({[this](const Present& present) { relay(present); }, tell_of_loss});
     }
+    if (StackWatch* stacks = sources_.stacks()) {
+        TRY(stacks->start([this](Notes notes) { relay_stacks(std::move(notes)); }));
+    }
     start_polling();
     symbolising_ = repeat_on_thread("ringside-names", opened + kNamingPeriod,
                                     [this] { return find_symbols(); });
@@ -167,6 +170,13 @@ void LiveCapture::relay(Present present) {
     pump_->post({present});
 }
 
+// The stacks that are told stand for those that are not.
+void LiveCapture::relay_stacks(Notes stacks) {
+    if (!pump_->has_backlog()) {
+        pump_->post(std::move(stacks));
+    }
+}
+
 void LiveCapture::start_polling() {
     polling_.clear();
     if (sources_.proc_duty() != ProcDuty::first_names) {
@@ -216,16 +226,21 @@ Timestamp LiveCapture::poll_proc() {
     return monotonic_now() + std::max(kPollPeriod, (thread_cpu_time() - cost_before) * 50);
 }
 
-LiveCapture::~LiveCapture() {
+void LiveCapture::stop_relaying() {
     if (FrameFifo* fifo = sources_.frame_fifo()) {
         fifo->stop();
+    }
+    if (StackWatch* stacks = sources_.stacks()) {
+        stacks->stop();
     }
 }
 
+LiveCapture::~LiveCapture() {
+    stop_relaying();
+}
+
 Result<> LiveCapture::stop() {
-    if (FrameFifo* fifo = sources_.frame_fifo()) {
-        fifo->stop();
-    }
+    stop_relaying();
     reaping_ = {};
     following_ = {};
     follow_machine();
@@ -287,10 +302,12 @@ void LiveCapture::review_load() {
             "its disk or reader is slow; --zstd leaves far less to write"}});
     }
     if (step && change_channel(step->channel, step->sheds, GapReason::shed) && step->sheds) {
-        pump_->post({SourceStatus{fmt::format("load:{}", kChannelNames[step->channel]),
-                                  Availability::unavailable,
-                                  "it was shed at times, because events came faster than they "
-                                  "could be read; choose fewer --channels or --cpus"}});
+        pump_->post({SourceStatus{
+            fmt::format("load:{}", kChannelNames[step->channel]), Availability::unavailable,
+            fmt::format("it was shed at times, because events came faster than they could be read; "
+                        "choose {}",
+                        step->channel == ChannelKind::profiles ? "a longer period for --sample"
+                                                               : "fewer --channels or --cpus")}});
     }
 }
 

@@ -68,6 +68,8 @@ private:
     Result<> take_over(CpuId cpu, std::vector<Channel>& fresh);
     void start_polling();
     void relay(Present present);
+    void relay_stacks(Notes stacks);
+    void stop_relaying();
     Timestamp find_symbols();
     Timestamp find_missed_exits();
 

@@ -47,7 +47,8 @@ std::string shrink_warning(const Channel& channel) {
                        channel.ring_size().bytes() / 1024);
 }
 
-EventDescription as_recorded(EventDescription event) {
+EventDescription as_recorded(EventDescription event, ChannelKind channel) {
+    event.attributes.sig_data = channel == ChannelKind::profiles ? kProfileEventMark : 0;
     // perf refuses a stream whose events differ in this. It plays no part in any record.
     event.attributes.read_format = 0;
     event.attributes.write_backward = 0;
@@ -92,8 +93,9 @@ Result<LiveSources> LiveSources::open(const CaptureOptions& options, bool overwr
         }
         sources.fall_back(options, overwrite, opened.error(), rights);
     }
-    sources.cpu_watch_ = {sources.cpus(), sources.is_system_wide_ && !options.cpus};
+    sources.cpu_watch_ = {sources.cpus(), sources.reach_.is_system_wide() && !options.cpus};
     sources.watch_frames(options, overwrite, rights);
+    sources.open_profiles(options, rights);
     for (const Channel& channel : sources.channels_) {
         sources.states_[channel.kind()] = ChannelState::running;
     }
@@ -162,6 +164,13 @@ void LiveSources::watch_frames(const CaptureOptions& options, bool overwrite, Ri
     }
 }
 
+void LiveSources::open_profiles(const CaptureOptions& options, Rights& rights) {
+    if (auto channel = open_counter_samples(options, reach_, rights, preamble_)) {
+        channels_.push_back(std::move(*channel));
+    }
+    stacks_ = open_stack_watch(options, reach_, rights, preamble_);
+}
+
 Result<> LiveSources::choose_cpus(const CaptureOptions& options) {
     const std::vector<CpuId> online = TRY(online_cpus());
     machine_.cpus = options.cpus.value_or(online);
@@ -204,7 +213,7 @@ Result<> LiveSources::open_system(const CaptureOptions& options, bool overwrite,
         }
     }
     channels_ = TRY(std::move(opened));
-    is_system_wide_ = true;
+    reach_.targets = {.cpus = machine_.cpus, .overwrite = overwrite};
 
     for (const ChannelKind kind : traced_channels()) {
         const auto channel = std::ranges::find(channels_, kind, &Channel::kind);
@@ -237,6 +246,7 @@ void LiveSources::fall_back(const CaptureOptions& options, bool overwrite, const
             note_source(kChannelNames[kind], Availability::off, std::string{kLeftOut});
         }
     }
+    reach_.advice = advice;
     if (options.workload) {
         open_own(options, overwrite, rights);
     }
@@ -259,11 +269,12 @@ void LiveSources::open_own(const CaptureOptions& options, bool overwrite, Rights
         Channel::open_all(plan_own_channels(options), {machine_.cpus, threads, overwrite}, rights);
     if (!opened) {
         const Error& error = opened.error();
-        note_source("workload", Availability::unavailable,
-                    is_refusal(error) ? advise_on_own_events(error) : error.message);
+        reach_.advice = is_refusal(error) ? advise_on_own_events(error) : error.message;
+        note_source("workload", Availability::unavailable, reach_.advice);
         return;
     }
     channels_ = std::move(*opened);
+    reach_.targets = {machine_.cpus, threads, overwrite};
     note_source("workload", Availability::on, shrink_warning(channels_.front()));
     const bool sampled = is_wanted(ChannelKind::samples, options);
     preamble_.emplace_back(Coverage{.own_switches = is_wanted(ChannelKind::sched, options),
@@ -291,6 +302,9 @@ Result<Notes> LiveSources::set_paused(ChannelKind kind, bool paused, GapReason r
         if (channel != channels_.end()) {  // Frames can come without one.
             TRY(channel->set_paused(paused));
         }
+        if (kind == ChannelKind::samples && stacks_) {
+            stacks_->set_paused(paused);
+        }
         states_[kind] = state;
         for (const CpuId cpu : machine_.cpus) {
             notes.push_back(paused ? Note{GapBegan{kTimeZero, cpu, kind, reason}}
@@ -306,7 +320,7 @@ NoteEncoder LiveSources::note_encoder() const {
 
 Result<std::vector<Channel>> LiveSources::open_again(CpuId cpu) const {
     std::vector<ChannelPlan> plans;
-    if (is_system_wide_) {
+    if (reach_.is_system_wide()) {
         std::ranges::transform(channels_, std::back_inserter(plans), &Channel::plan);
     }
     return Channel::open_all(plans, {.cpus = {cpu}}, *rights_);
@@ -338,7 +352,9 @@ Notes LiveSources::review_rights() {
 std::vector<EventDescription> LiveSources::events() const {
     std::vector<EventDescription> events{describe_note_event()};
     for (const Channel& channel : channels_) {
-        std::ranges::transform(channel.events(), std::back_inserter(events), as_recorded);
+        for (const EventDescription& event : channel.events()) {
+            events.push_back(as_recorded(event, channel.kind()));
+        }
     }
     return events;
 }

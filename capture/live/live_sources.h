@@ -8,6 +8,7 @@
 #include "capture/live/capture_options.h"
 #include "capture/live/channel_plans.h"
 #include "capture/live/polled_sources.h"
+#include "capture/live/profile_sources.h"
 #include "perf/rings/channel.h"
 #include "sources/proc/cpu_watch.h"
 #include "sources/proc/proc_scanner.h"
@@ -47,7 +48,8 @@ public:
     [[nodiscard]] const std::optional<CommandTree>& command_tree() const { return command_tree_; }
     [[nodiscard]] const HistoryLimits& history() const { return history_; }
     [[nodiscard]] Rights& rights() const { return *rights_; }
-    // Null if there is none.
+    // These two are null if there is none.
+    [[nodiscard]] StackWatch* stacks() const { return stacks_.get(); }
     [[nodiscard]] FrameFifo* frame_fifo() const { return frame_fifo_.get(); }
     [[nodiscard]] NoteEncoder note_encoder() const;
 
@@ -67,15 +69,17 @@ private:
                    Rights& rights);
     void prepare_polling(CaptureOptions options, bool overwrite, Rights& rights);
     void watch_frames(const CaptureOptions& options, bool overwrite, Rights& rights);
+    void open_profiles(const CaptureOptions& options, Rights& rights);
     void note_source(std::string_view name, Availability state, std::string reason = {});
 
     Rights* rights_;
     bool had_root_;
-    bool is_system_wide_ = false;
     CpuWatch cpu_watch_{{}, false};
     std::vector<Channel> channels_;
     ChannelStates states_;
     Machine machine_;
+    ProfileReach reach_;
+    std::shared_ptr<StackWatch> stacks_;
     PolledSources polled_;
     SymbolOptions symbol_options_;
     std::optional<CommandTree> command_tree_;

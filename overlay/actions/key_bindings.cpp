@@ -3,6 +3,7 @@
 #include <xkbcommon/xkbcommon.h>
 
 #include <bit>
+#include <ranges>
 
 #include "base/text.h"
 
@@ -14,6 +15,7 @@ struct Bindable {
     char key;
     Action action;
     std::string meaning;
+    bool gives_way = false;  // Configurations that are older than it may use its chord.
 };
 
 const std::vector<Bindable>& bindables() {
@@ -37,7 +39,7 @@ const std::vector<Bindable>& bindables() {
                       'i',
                       {ActionKind::inspect},
                       "zoom and measure with the mouse, or give it back"},
-                     {"event", 'e', {ActionKind::profile}, "show the next event's profile"},
+                     {"event", 'e', {ActionKind::profile}, "show the next event's profile", true},
                      {"keys", 'k', {ActionKind::keys}, "open or close this list"}});
         return list;
     }();
@@ -123,10 +125,13 @@ std::vector<std::string> KeyBindings::names() {
 
 Chord KeyBindings::chord_of(const std::string& name) const {
     const auto set = chords_.find(name);
-    return set != chords_.end()
-               ? set->second
-               : Chord{modifiers_, static_cast<std::uint32_t>(
-                                       std::ranges::find(bindables(), name, &Bindable::name)->key)};
+    if (set != chords_.end()) {
+        return set->second;
+    }
+    const Bindable& bindable = *std::ranges::find(bindables(), name, &Bindable::name);
+    const Chord usual{modifiers_, static_cast<std::uint32_t>(bindable.key)};
+    const bool is_taken = std::ranges::count(std::views::values(chords_), usual) != 0;
+    return bindable.gives_way && is_taken ? Chord{} : usual;
 }
 
 Result<> KeyBindings::check(const std::string& name) const {

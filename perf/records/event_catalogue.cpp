@@ -46,6 +46,43 @@ EventDescription describe_clock_samples(Duration period, bool with_chains) {
     return event;
 }
 
+EventDescription describe_stack_copies(Duration period, std::uint64_t registers,
+                                       std::size_t bytes) {
+    EventDescription event = describe_clock_samples(period, true);
+    event.name = "stack copies";
+    event.attributes.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+    event.attributes.exclude_callchain_user = 1;
+    event.attributes.sample_regs_user = registers;
+    event.attributes.sample_stack_user = static_cast<std::uint32_t>(bytes);
+    return event;
+}
+
+EventDescription describe_counter_samples(std::string name, const perf_event_attr& counter,
+                                          std::optional<std::uint64_t> period, int frequency) {
+    EventDescription event{std::move(name), common_attributes(counter.type, counter.config)};
+    perf_event_attr& attributes = event.attributes;
+    attributes.config1 = counter.config1;
+    attributes.config2 = counter.config2;
+    attributes.exclude_user = counter.exclude_user;
+    attributes.exclude_kernel = counter.exclude_kernel;
+    attributes.exclude_idle = counter.type == PERF_TYPE_SOFTWARE ? 1 : 0;
+    attributes.sample_type |= PERF_SAMPLE_IP;
+    attributes.sample_period = period.value_or(frequency);
+    // Asked for its period, a software event that has a fixed one is sampled every time.
+    if (!period) {
+        attributes.freq = 1;
+        attributes.sample_type |= PERF_SAMPLE_PERIOD;
+    }
+    return event;
+}
+
+EventDescription describe_sample_leader() {
+    EventDescription event{"sample-leader",
+                           common_attributes(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY)};
+    event.attributes.sample_type |= PERF_SAMPLE_IP;
+    return event;
+}
+
 EventDescription describe_task_records(bool with_mappings) {
     EventDescription event{"task-records",
                            common_attributes(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY)};

@@ -26,6 +26,20 @@ using TracepointGroup = std::vector<TracepointName>;
 // cpu-clock, sampled while a CPU is not idle.
 [[nodiscard]] EventDescription describe_clock_samples(Duration period, bool with_chains);
 
+// The same with the kernel's callers, these registers of user mode and so much of its stack.
+[[nodiscard]] EventDescription describe_stack_copies(Duration period, std::uint64_t registers,
+                                                     std::size_t bytes);
+
+// A counter, sampled each time that it has counted `period` more or, without one, about `frequency`
+// times a second.
+[[nodiscard]] EventDescription describe_counter_samples(std::string name,
+                                                        const perf_event_attr& counter,
+                                                        std::optional<std::uint64_t> period,
+                                                        int frequency);
+
+// It records nothing, and so can lead those samples on CPUs of any kind.
+[[nodiscard]] EventDescription describe_sample_leader();
+
 // No samples, only the records of forks, names, exits and, if wanted, mappings of code.
 [[nodiscard]] EventDescription describe_task_records(bool with_mappings);
 

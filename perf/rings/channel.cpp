@@ -81,6 +81,9 @@ Result<> Channel::map_leader(CpuId cpu, const ChannelTargets& targets, Rights& r
 
 Result<> Channel::add_followers(PerCpu& cpu, const ChannelTargets& targets, Rights& rights) {
     for (EventDescription& event : events_) {
+        if (!event.only_on.empty() && std::ranges::count(event.only_on, cpu.cpu) == 0) {
+            continue;
+        }
         for (const Tid thread : targets.threads) {
             if (&event == &events_.front() && thread == cpu.leader_thread) {
                 continue;

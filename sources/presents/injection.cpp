@@ -35,7 +35,7 @@ bool has_i386() {
 // searches. The loader takes a layer only once.
 void add_layer(Environment& variables) {
     const std::string folder = helpers_folder();
-    variables["RINGSIDE_LAYER"] = "1";
+    variables.insert_or_assign("RINGSIDE_LAYER", std::string{"1"});
     prepend(variables, "XDG_DATA_DIRS", folder, "/usr/local/share:/usr/share");
     prepend(variables, "XDG_CONFIG_DIRS", folder, "/etc/xdg");
     prepend(variables, "VK_ADD_IMPLICIT_LAYER_PATH", folder + "/vulkan/implicit_layer.d");

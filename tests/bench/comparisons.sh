@@ -4,7 +4,7 @@
 source "$(dirname "${BASH_SOURCE[0]}")/measure.sh"
 
 # shellcheck disable=SC2034 # It is for scripts/bench.
-COMPARISONS=(switch file hud slowdown drawing start hidden memory scale)
+COMPARISONS=(switch file hud slowdown drawing start hidden memory scale stacks)
 SCHEDULER_EVENTS=(-e sched:sched_switch -e sched:sched_waking)
 
 # Prints the microseconds of a round trip. On one CPU, that is two switches and two wake-ups.
@@ -181,4 +181,34 @@ judge_scale() {
     ratio '64 CPUs' '8 CPUs' 2
     ratio '256 CPUs' '8 CPUs' 2
     rm {8,64,256}.data
+}
+
+# The kernel copies a stack on the workload's own time, so that shows as work which it did not do.
+cost_of_stacks() {
+    local peak
+    start ringside report --stacks "$1" -- bench-stacks 8
+    sleep 2
+    note "ringside, $1" "$(share_of_a_cpu 5 "$started")"
+    peak=$(awk '/^VmHWM/ { print $2 * 1024 / 1e6 }' "/proc/$started/status")
+    wait "$started"
+    note "workload, $1" "$(<interrupted)"
+    note "memory, $1" "$peak"
+    sleep 1
+}
+
+compare_stacks() {
+    cost_of_stacks off
+    cost_of_stacks auto
+}
+judge_stacks() {
+    local part
+    for part in ringside workload memory; do
+        note "$part, added" "$(calculate "$(median_of "$part, auto") - $(median_of "$part, off")")"
+    done
+    note 'CPU, added' "$(calculate "$(median_of 'ringside, added') + $(median_of 'workload, added')")"
+    note 'CPU budget' 1
+    note 'memory budget' 32
+    show '% or MB'
+    ratio 'CPU, added' 'CPU budget' 1
+    ratio 'memory, added' 'memory budget' 1
 }

@@ -102,13 +102,26 @@ std::vector<CodeMapped> AddressSpaces::mappings() const {
     return all;
 }
 
-AddressSpaces::Place AddressSpaces::locate(Pid pid, std::uint64_t address, Timestamp time) {
-    const Space& space = space_at(pid, time);
+AddressSpaces::Place AddressSpaces::place_in(const Space& space, std::uint64_t address) {
     const auto region = range_at(space.regions, address);
     if (region == space.regions.end()) {
         return {space.rest, address};
     }
     return {*region->second.code, address - region->first + region->second.offset};
+}
+
+AddressSpaces::Place AddressSpaces::locate(Pid pid, std::uint64_t address, Timestamp time) {
+    return place_in(space_at(pid, time), address);
+}
+
+std::optional<AddressSpaces::Place> AddressSpaces::find_in_file(Pid pid,
+                                                                std::uint64_t address) const {
+    const auto space = spaces_.find(pid);
+    if (space == spaces_.end()) {
+        return std::nullopt;
+    }
+    const Place place = place_in(*space->second, address);
+    return place.code.kind == CodeKind::file ? std::optional{place} : std::nullopt;
 }
 
 Pid AddressSpaces::holder_of(const Code& code) const {

@@ -38,6 +38,8 @@ public:
 
     // Where stacks are told late, `time` may lie a few seconds back.
     [[nodiscard]] Place locate(Pid pid, std::uint64_t address, Timestamp time);
+    // As things are now. Nothing unless a file is mapped there.
+    [[nodiscard]] std::optional<Place> find_in_file(Pid pid, std::uint64_t address) const;
     // A process that can be expected to have it mapped still, or kNoPid.
     [[nodiscard]] Pid holder_of(const Code& code) const;
     // All that is mapped now.
@@ -62,6 +64,7 @@ private:
         std::shared_ptr<const Space> space;
     };
 
+    [[nodiscard]] static Place place_in(const Space& space, std::uint64_t address);
     std::shared_ptr<Space>& space_of(Pid pid);
     const Space& space_at(Pid pid, Timestamp time);
     void keep_as_former(Pid pid);

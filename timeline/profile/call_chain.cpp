@@ -40,7 +40,7 @@ void CallChain::read(const Sample& sample) {
         const auto entry = chain.read<std::uint64_t>();
         const auto mark = static_cast<ChainMark>(entry);
         if (entry == 0) {
-            break;  // The outermost frame's return address.
+            return;  // The outermost frame's return address.
         }
         if (mark == ChainMark::broken) {
             flaw = mark;

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from . import actions, checks, mangohud, screens
+from . import actions, checks, mangohud, screens, stacks
 from .checks import USUAL
 from .desktops import MUTTER, SWAY, XVFB
 from .model import Scenario
@@ -116,6 +116,15 @@ BESIDE_MANGOHUD = [
     )
 ]
 
+WITH_STACKS = [
+    Scenario(
+        f"{name}-xvfb-{who}-stacks", program, XVFB, rights, (*USUAL, stacks.whole_stacks),
+        ringside=stacks.RECORD,
+    )
+    for name, program in (("openarena", openarena(waits=500)), ("godot", godot("hitches")))
+    for who, rights in (("user", USER), ("sudo", SUDO))
+]
+
 WITH_TROUBLE = [
     Scenario("godot-xvfb-root-loading", godot("loading"), XVFB, ROOT, WITH_HITCHES),
     Scenario(
@@ -170,6 +179,7 @@ SCENARIOS = [
     *AS_FROM_STEAM,
     *IN_FLATPAK,
     *BESIDE_MANGOHUD,
+    *WITH_STACKS,
     *WITH_TROUBLE,
     *WITH_THE_HUD,
 ]

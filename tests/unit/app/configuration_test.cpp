@@ -57,6 +57,12 @@ TEST_F(Configuration, AMistakeNamesTheFileTheLineAndTheNearestKey) {
     EXPECT_THAT(complaint_of("[window] theme=dark\nwhat\n"), HasSubstr(":2: this is neither"));
 }
 
+TEST_F(Configuration, AChordThatWasFreeInAnEarlierReleaseStaysTheUsers) {
+    const KeyBindings keys = parse("[hotkeys]\nscreenshot = ctrl+alt+e\n", {}).value().hotkeys;
+    EXPECT_EQ(keys.action_for(Chord::parse("ctrl+alt+e", false).value()).value().kind,
+              ActionKind::screenshot);
+}
+
 TEST_F(Configuration, TheProgramsSectionAndThenTheCommandLineWin) {
     const std::string file =
         "[program Game.exe]\npreset = strip\n[window]\npanels = modes\ngeometry = 800x600+5+6\n";

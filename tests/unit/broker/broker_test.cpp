@@ -10,6 +10,7 @@
 #include "perf/records/event_catalogue.h"
 #include "sources/presents/uprobes.h"
 #include "tests/support/environment.h"
+#include "tests/support/sandbox.h"
 
 namespace ringside {
 namespace {
@@ -68,6 +69,46 @@ TEST_F(Refusals, OfEventsThatDoMoreThanWatch) {
     EXPECT_TRUE(refuses_event([](perf_event_attr& event) { event.sigtrap = 1; }));
     EXPECT_TRUE(refuses_event([](perf_event_attr& event) { event.type = PERF_TYPE_BREAKPOINT; }));
     EXPECT_TRUE(refuses_event([](perf_event_attr& event) { event.type = PERF_TYPE_TRACEPOINT; }));
+}
+
+TEST(BrokersList, AllowsProfilesOnHardwareButNoRawData) {
+    const auto allows = [](std::optional<std::uint64_t> period, std::uint64_t more_fields = 0) {
+        perf_event_attr event = describe_counter_samples("cycles", {}, period, 499).attributes;
+        event.sample_type |= more_fields;
+        return EventPolicy{}.check_event(event).has_value();
+    };
+    EXPECT_TRUE(allows(100'000));
+    EXPECT_TRUE(allows(std::nullopt, PERF_SAMPLE_CALLCHAIN));
+    EXPECT_FALSE(allows(1));
+    EXPECT_FALSE(allows(100'000, PERF_SAMPLE_RAW));
+    EXPECT_FALSE(allows(100'000, PERF_SAMPLE_ADDR));
+}
+
+TEST(BrokersStacks, AreCopiedOnlyFromTheClientsOwnProcesses) {
+    NEEDS_TRACING();
+    Sandbox sandbox;
+    const auto sleeper = [&](const std::string& rights) {
+        Job job = sandbox.start(fmt::format("exec setpriv --clear-groups {} sleep 60", rights));
+        EXPECT_TRUE(eventually(
+            [&] { return read_line(fmt::format("/proc/{}/comm", job.pid())) == "sleep"; }));
+        return job;
+    };
+    const std::string user = "--reuid 59001 --regid 59001";
+    const Job client = sleeper(user);
+    Broker broker{Pid{client.pid()}};
+    const auto grants = [&](int thread) {
+        Parcel parcel{{}, {}, Pid{client.pid()}};
+        append(parcel.bytes, BrokerRequest{BrokerRequest::Kind::open_event, Tid{thread}, CpuId{0},
+                                           describe_stack_copies(1ms, 1, 4096).attributes});
+        return broker.answer(parcel).has_value();
+    };
+    EXPECT_TRUE(grants(sleeper(user).pid()));
+    EXPECT_FALSE(grants(sleeper("--reuid 59002 --regid 59001").pid()));
+    EXPECT_FALSE(grants(sleeper("--reuid 59001 --regid 59002").pid()));
+    EXPECT_FALSE(grants(sleeper(user + " --inh-caps +chown --ambient-caps +chown").pid()));
+    EXPECT_FALSE(grants(getpid()));
+    EXPECT_FALSE(grants(-1)) << "every thread of a CPU";
+    EXPECT_FALSE(grants(0)) << "the broker itself";
 }
 
 TEST_F(Refusals, OfPathsInDisguise) {
