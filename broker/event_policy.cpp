@@ -51,7 +51,7 @@ Result<> check_fields(perf_event_attr rest) {
     rest.exclude_user = rest.exclude_kernel = rest.exclude_hv = rest.exclude_idle = 0;
     rest.exclude_host = rest.exclude_guest = rest.use_clockid = 0;
     rest.mmap = rest.mmap2 = rest.comm = rest.comm_exec = rest.task = rest.context_switch = 0;
-    rest.freq = 0;
+    rest.freq = rest.exclude_callchain_kernel = 0;
     rest.clockid = 0;
     const bool is_clear = std::ranges::all_of(std::as_bytes(std::span{&rest, 1}),
                                               [](std::byte byte) { return byte == std::byte{}; });

@@ -137,6 +137,8 @@ void restrict_to_own_threads(EventDescription& event) {
     event.attributes.inherit = 1;
     event.attributes.exclude_kernel = 1;
     event.attributes.exclude_hv = 1;
+    // Newer kernels refuse a user's call chains without this, though they would have no such part.
+    event.attributes.exclude_callchain_kernel = 1;
 }
 
 }  // namespace ringside

@@ -96,16 +96,19 @@ std::int64_t count_unmapped(const EventProfile& profile) {
 
 void finish_profiles(Summary& summary, std::span<const SampledEvent> events) {
     if (!events.empty()) {
-        const SampledEvent& main = events[number(main_profile_of(events))];
-        summary.sampled_event = main.name;
-        summary.samples = main.counts;
+        summary.main_event = events[number(main_profile_of(events))].name;
+    }
+    for (const SampledEvent& event : events) {
+        for (const Mode mode : kEvery<Mode>) {
+            summary.samples[mode] += event.counts[mode];
+        }
     }
     for (DomainSummary& domain : summary.domains) {
         if (!domain.profiles) {
             continue;
         }
-        summary.unmapped_samples += count_unmapped(domain.profiles->front());
         for (EventProfile& profile : *domain.profiles) {
+            summary.unmapped_samples += count_unmapped(profile);
             profile.shorten(Summary::kFunctionLimit);
         }
     }

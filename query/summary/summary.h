@@ -96,10 +96,9 @@ struct Summary {
     std::optional<std::string> missing_frames{};  // Why the workload has none.
     bool has_workload = false;
     std::optional<CommandEnded> command_end{};
-    // These three are of the main profile.
-    std::string sampled_event{};
-    EnumArray<Mode, std::int64_t> samples{};
-    std::int64_t unmapped_samples = 0;  // Among the active domains'.
+    std::string main_event{};
+    EnumArray<Mode, std::int64_t> samples{};  // Of all events.
+    std::int64_t unmapped_samples = 0;        // Among the active domains'.
     std::vector<MarkSpan> marks;
     std::vector<PlotFigures> plots{};
     HealthSummary health;

@@ -371,7 +371,7 @@ Document to_document(const Summary& summary) {
          {{"total", std::reduce(samples.begin(), samples.end())},
           {"by_mode", value_of(summary.samples)},
           {"unmapped", summary.unmapped_samples},
-          {"event", value_of(summary.sampled_event)}}},
+          {"main_event", value_of(summary.main_event)}}},
         {"frames", list_of(summary.frames, describe)},
         {"marks", list_of(summary.marks, describe)},
         {"plots", list_of(summary.plots, describe)},

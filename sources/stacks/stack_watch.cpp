@@ -37,7 +37,9 @@ std::vector<ChannelPlan> plan_stack_channels(const StackTargets& targets, std::s
     EventDescription mappings = describe_task_records(true);
     restrict_to_own_threads(copies);
     restrict_to_own_threads(mappings);
-    copies.attributes.exclude_kernel = targets.with_kernel ? 0 : 1;
+    if (targets.with_kernel) {
+        copies.attributes.exclude_kernel = copies.attributes.exclude_callchain_kernel = 0;
+    }
     return {{ChannelKind::samples, ring_bytes, {copies}},
             {ChannelKind::tasks, std::min(kMappingRingBytes, ring_bytes / 2), {mappings}}};
 }

@@ -87,7 +87,7 @@ TEST_F(Profiles, PerfsFilesAreWeighedByPeriodForEachEvent) {
     expect_as_perf("-e page-faults -F 500", {"page-faults"});
     expect_as_perf("-e page-faults/period=20/ -e cpu-clock/period=1000000/",
                    {"page-faults", "cpu-clock"});
-    EXPECT_EQ(sandbox.report("run.data")["samples"]["event"], "cpu-clock");
+    EXPECT_EQ(sandbox.report("run.data")["samples"]["main_event"], "cpu-clock");
     expect_as_perf("-e '{cpu-clock,page-faults}:S'", {"cpu-clock", "page-faults"});
 }
 
@@ -125,8 +125,7 @@ TEST_F(Profiles, ACounterIsSampledLiveAndApartFromTheClock) {
     EXPECT_EQ(profiles["alignment_faults"], Json::array());
     EXPECT_EQ(profiles["cpu-clock"], domain["functions"]);
     EXPECT_EQ(domain["functions"].at(0)["name"], "trickle");
-    EXPECT_LT(report["samples"]["total"],
-              1.1 * 499 * report["cpus"].size() * window_of(report) / 1e9);
+    EXPECT_LE(samples_in(report), std::ssize(report["cpus"]) * (window_of(report) / 2'000'000 + 1));
     EXPECT_EQ(sandbox.report("run.data"), report);
 
     EXPECT_THAT(

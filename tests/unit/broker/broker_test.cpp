@@ -64,7 +64,7 @@ TEST_F(Refusals, OfAnyoneButItsClientAndOfWhatIsNoRequest) {
 TEST_F(Refusals, OfEventsThatDoMoreThanWatch) {
     EXPECT_FALSE(refuses_event([](perf_event_attr& /*event*/) {}));
     EXPECT_TRUE(
-        refuses_event([](perf_event_attr& event) { event.sample_type |= PERF_SAMPLE_STACK_USER; }));
+        refuses_event([](perf_event_attr& event) { event.sample_type |= PERF_SAMPLE_REGS_USER; }));
     EXPECT_TRUE(refuses_event([](perf_event_attr& event) { event.sample_regs_intr = 1; }));
     EXPECT_TRUE(refuses_event([](perf_event_attr& event) { event.sigtrap = 1; }));
     EXPECT_TRUE(refuses_event([](perf_event_attr& event) { event.type = PERF_TYPE_BREAKPOINT; }));
