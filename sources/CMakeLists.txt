@@ -1,14 +1,18 @@
 ringside_library(sources
     SOURCES
-    proc/command_tree.cpp proc/cpu_watch.cpp proc/missed_exits.cpp proc/proc_files.cpp
-    proc/proc_scanner.cpp
+    proc/command_tree.cpp proc/cpu_watch.cpp proc/find_program.cpp proc/missed_exits.cpp
+    proc/proc_files.cpp proc/proc_scanner.cpp
     cgroups/cgroup_decoder.cpp cgroups/cgroup_files.cpp cgroups/contention_watch.cpp
     cgroups/owner_names.cpp cgroups/owner_watch.cpp
     virt/kvm_decoder.cpp virt/xen_record.cpp virt/xen_trace.cpp virt/xen_watch.cpp
     counters/counter_choices.cpp counters/counter_names.cpp counters/counter_watch.cpp
     counters/libpfm.cpp counters/open_counter.cpp counters/resctrl.cpp
-    symbols/code_files.cpp symbols/process_maps.cpp symbols/symbol_table.cpp symbols/symboliser.cpp
+    binaries/code_layout.cpp binaries/debug_files.cpp binaries/demangle.cpp binaries/eh_frame.cpp
+    binaries/elf_file.cpp binaries/elf_symbols.cpp binaries/file_window.cpp binaries/pe_symbols.cpp
+    binaries/plt_stubs.cpp binaries/symbol_table.cpp
+    symbols/code_files.cpp symbols/debuginfod.cpp symbols/process_code.cpp symbols/process_maps.cpp
+    symbols/running_kernel.cpp symbols/symboliser.cpp symbols/table_cache.cpp
     presents/frame_fifo.cpp presents/frame_hub.cpp presents/graphics_watch.cpp
     presents/injection.cpp presents/uprobes.cpp presents/wire_listener.cpp presents/wire_reader.cpp
     PUBLIC ringside_perf
-    PRIVATE PkgConfig::dw PkgConfig::elf nlohmann_json::nlohmann_json)
+    PRIVATE PkgConfig::dw PkgConfig::elf ${IBERTY_LIBRARY} ZLIB::ZLIB nlohmann_json::nlohmann_json)

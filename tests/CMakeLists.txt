@@ -15,6 +15,11 @@ add_executable(test-workload support/workload.cpp)
 target_link_libraries(test-workload PRIVATE ringside_base)
 target_compile_options(test-workload PRIVATE -O2 -fno-omit-frame-pointer)
 
+add_executable(test-names support/names_subject.cpp)
+target_link_libraries(test-names PRIVATE ringside_options Threads::Threads)
+target_compile_options(test-names PRIVATE -O2 -fno-sanitize=all)
+target_link_options(test-names PRIVATE -fno-sanitize=all LINKER:--build-id)
+
 add_library(fake-nvml MODULE support/fake_nvml.cpp)
 target_link_libraries(fake-nvml PRIVATE ringside_options)
 
@@ -57,7 +62,7 @@ function(ringside_tests label)
     add_executable(${label}-tests ${ARG_SOURCES})
     target_link_libraries(${label}-tests PRIVATE test_support ${ARG_LIBRARIES})
     add_dependencies(${label}-tests ringside ringside-demo test-workload fake-nvml
-        ringside-broker injected swap-limit test-pointer
+        ringside-broker injected swap-limit test-names test-pointer
         test-presenter test-stalls test-swapper)
     gtest_discover_tests(${label}-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
         PROPERTIES LABELS ${label} TIMEOUT 400)
@@ -70,11 +75,11 @@ ringside_tests(unit
     unit/timeline/freeze_test.cpp unit/timeline/gaps_test.cpp unit/timeline/history_test.cpp
     unit/timeline/lifetimes_test.cpp unit/timeline/owners_test.cpp
     unit/timeline/pace_test.cpp unit/timeline/scheduler_test.cpp unit/timeline/streams_test.cpp
-    unit/timeline/workload_test.cpp
+    unit/timeline/titles_test.cpp unit/timeline/workload_test.cpp
     unit/query/knowledge_test.cpp unit/query/view_test.cpp
     unit/perf/decoder_test.cpp unit/perf/ring_test.cpp
     unit/gpu/fdinfo_test.cpp unit/gpu/nvml_test.cpp unit/gpu/sensors_test.cpp
-    unit/sources/counters_test.cpp unit/sources/missed_exits_test.cpp
+    unit/sources/counters_test.cpp unit/sources/missed_exits_test.cpp unit/sources/symbols_test.cpp
     unit/capture/shedder_test.cpp
     unit/report/export_test.cpp unit/report/metrics_test.cpp unit/report/report_test.cpp
     unit/broker/broker_test.cpp
@@ -89,7 +94,7 @@ ringside_tests(live
     SOURCES live/accuracy_test.cpp live/control_test.cpp live/domains_test.cpp live/faults_test.cpp
         live/frames_test.cpp live/judging_test.cpp live/launcher_test.cpp live/reach_test.cpp
         live/overload_test.cpp live/record_test.cpp live/serve_test.cpp live/stalls_test.cpp
-        live/terminal_test.cpp)
+        live/names_test.cpp live/terminal_test.cpp)
 ringside_tests(gui
     SOURCES gui/inspect_test.cpp gui/looks_test.cpp gui/overlay_test.cpp gui/presents_test.cpp
         gui/screen.cpp gui/wayland_test.cpp LIBRARIES PkgConfig::x11 PNG::PNG)

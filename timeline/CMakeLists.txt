@@ -5,6 +5,7 @@ ringside_library(timeline
     store/ledger.cpp store/marks.cpp store/plots.cpp store/tallies.cpp store/threads.cpp
     store/timers.cpp store/usage.cpp
     owners/census.cpp owners/cgroup_owner.cpp owners/cgroups.cpp owners/placement.cpp
+    owners/process_name.cpp
     sched/guests.cpp sched/journal.cpp sched/prefetcher.cpp sched/scheduler.cpp sched/throttling.cpp
     sched/unprivileged.cpp sched/xen.cpp
     gpu/displays.cpp gpu/engines.cpp gpu/gpus.cpp gpu/jobs.cpp

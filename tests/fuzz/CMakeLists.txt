@@ -1,6 +1,6 @@
 # Every build compiles the targets. Only that of scripts/fuzz links them with libFuzzer. It takes
 # three files by themselves, because all of their folders would double its time.
-add_library(fuzz_targets OBJECT entry.cpp file_targets.cpp message_targets.cpp)
+add_library(fuzz_targets OBJECT entry.cpp file_targets.cpp message_targets.cpp symbol_targets.cpp)
 target_link_libraries(fuzz_targets PUBLIC ringside_broker ringside_capture ringside_report)
 
 if(CMAKE_CXX_FLAGS MATCHES fuzzer)
