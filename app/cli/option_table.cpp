@@ -8,7 +8,7 @@
 #include "base/system/output_file.h"
 #include "base/text.h"
 #include "capture/live/channel_plans.h"
-#include "sources/symbols/symbol_table.h"
+#include "sources/binaries/symbol_table.h"
 
 namespace ringside {
 namespace {

@@ -12,10 +12,10 @@
 #include "overlay/window/x_connection.h"
 #include "perf/records/event_catalogue.h"
 #include "perf/records/pmu.h"
+#include "sources/binaries/symbol_table.h"
 #include "sources/counters/open_counter.h"
 #include "sources/presents/injection.h"
 #include "sources/presents/uprobes.h"
-#include "sources/symbols/symbol_table.h"
 
 namespace ringside {
 namespace {

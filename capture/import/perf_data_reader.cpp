@@ -155,7 +155,8 @@ Result<ByteBuffer> PerfDataReader::read_feature(const FileHeader& header,
 
 Result<> PerfDataReader::read_features(const FileHeader& header) {
     for (const std::uint64_t feature :
-         {perf_data::kBuildIdFeature, perf_data::kEventNamesFeature}) {
+         {perf_data::kBuildIdFeature, perf_data::kHostFeature, perf_data::kReleaseFeature,
+          perf_data::kEventNamesFeature}) {
         read_perf_feature(feature, read_feature(header, feature).value_or(ByteBuffer{}),
                           decoders_.records());
     }

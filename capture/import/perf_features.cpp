@@ -33,6 +33,11 @@ void read_event_names(Bytes bytes, RecordDecoder& decoder) {
     }
 }
 
+std::string_view read_feature_text(Bytes bytes) {
+    ByteReader reader{bytes};
+    return c_string_in(reader.take(reader.read<std::uint32_t>()));
+}
+
 }  // namespace
 
 void read_perf_feature(std::uint64_t feature, Bytes bytes, RecordDecoder& decoder) {
@@ -40,6 +45,10 @@ void read_perf_feature(std::uint64_t feature, Bytes bytes, RecordDecoder& decode
         for_each_record(bytes, [&](Record record) { read_build_id(record, decoder.mappings()); });
     } else if (feature == perf_data::kEventNamesFeature) {
         read_event_names(bytes, decoder);
+    } else if (feature == perf_data::kHostFeature) {
+        decoder.mappings().set_host(read_feature_text(bytes));
+    } else if (feature == perf_data::kReleaseFeature) {
+        decoder.mappings().set_release(read_feature_text(bytes));
     }
 }
 

@@ -27,11 +27,17 @@ void note_threads(const Model& model, Timestamp start, Notes& notes) {
             root.pid = thread.pid;
             notes.emplace_back(std::move(root));
         }
-        notes.emplace_back(ThreadSeen{kTimeZero,
-                                      {thread.pid, thread.tid},
-                                      kNoPid,
-                                      domain.kind == DomainKind::kernel,
-                                      thread.name});
+        ThreadSeen seen{kTimeZero,
+                        {thread.pid, thread.tid},
+                        kNoPid,
+                        domain.kind == DomainKind::kernel,
+                        thread.name};
+        if (const auto process = model.census.processes().find(thread.pid);
+            process != model.census.processes().end() && thread.tid == main_thread_of(thread.pid)) {
+            seen.program = process->second.naming.program();
+            seen.goes_by_title = process->second.naming.goes_by_title();
+        }
+        notes.emplace_back(std::move(seen));
     }
 }
 

@@ -104,7 +104,7 @@ Result<> LiveCapture::start() {
         fifo->start({[this](const Present& present) { relay(present); }, tell_of_loss});
     }
     start_polling();
-    symbolising_ = repeat_on_thread("ringside-names", opened + kNamingPeriod,
+    symbolising_ = repeat_on_thread("ringside-names", opened + kFirstNaming,
                                     [this] { return find_symbols(); });
     following_ = repeat_on_thread("ringside-cpus", opened + CpuWatch::kPeriod,
                                   [this] { return follow_machine(); });

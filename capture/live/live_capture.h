@@ -28,6 +28,7 @@ class LiveCapture final : public RunningCapture {
 public:
     static constexpr Duration kPollPeriod = 250ms;
     static constexpr Duration kNamingPeriod = 250ms;
+    static constexpr Duration kFirstNaming = 30ms;  // That reads the workload's mappings.
 
     static Result<std::unique_ptr<LiveCapture>> create(LiveSources sources, const LiveUses& uses);
     ~LiveCapture() override;

@@ -51,7 +51,8 @@ inline auto fields(Mark& note) {
 }
 
 inline auto fields(ThreadSeen& note) {
-    return std::tie(note.task.pid, note.task.tid, note.parent, note.is_kernel, note.name);
+    return std::tie(note.task.pid, note.task.tid, note.parent, note.is_kernel, note.name,
+                    note.program, note.goes_by_title);
 }
 
 inline auto fields(ThreadExit& note) {

@@ -47,6 +47,8 @@ inline constexpr std::uint64_t kUpdatesName = 2;
 // Feature numbers.
 inline constexpr std::uint64_t kTracingDataFeature = 1;
 inline constexpr std::uint64_t kBuildIdFeature = 2;
+inline constexpr std::uint64_t kHostFeature = 3;
+inline constexpr std::uint64_t kReleaseFeature = 4;
 inline constexpr std::uint64_t kEventNamesFeature = 12;
 inline constexpr std::uint64_t kFolderFeature = 24;
 inline constexpr std::uint64_t kCompressionFeature = 27;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "timeline/events/vdso.h"
+
 namespace ringside {
 namespace {
 
@@ -51,8 +53,12 @@ void MappingDecoder::decode(Record record) {
     }
     const std::string_view path = reader.read_c_string();
     if (path.starts_with(kKernelPath)) {
-        kernel_ = {mapped.code.build_id.empty() ? kernel_.build_id : mapped.code.build_id,
-                   std::string{path.substr(kKernelPath.size())}, mapped.offset};
+        kernel_.build_id = mapped.code.build_id.empty() ? kernel_.build_id : mapped.code.build_id;
+        kernel_.reference = path.substr(kKernelPath.size());
+        kernel_.reference_address = mapped.offset;
+    }
+    if (is_compat_vdso(path, mapped.end)) {
+        mapped.code.inode = kCompatVdso;
     }
     if (is_file_of_code(path)) {
         mapped.code.path = path.substr(0, path.rfind(" (deleted)"));

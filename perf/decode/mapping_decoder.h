@@ -18,6 +18,8 @@ public:
 
     // From perf's table, for the records that have none of their own.
     void add_build_id(const std::string& path, const std::string& id);
+    void set_host(std::string_view host) { kernel_.host = host; }
+    void set_release(std::string_view release) { kernel_.release = release; }
     void decode(Record record);
 
     [[nodiscard]] const RecordedKernel& kernel() const { return kernel_; }

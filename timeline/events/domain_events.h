@@ -241,6 +241,8 @@ struct RecordedKernel {
     std::string build_id{};
     std::string reference{};  // A symbol, such as _text, whose address differs from boot to boot.
     std::uint64_t reference_address = 0;
+    std::string host{};
+    std::string release{};
 };
 
 struct Symbol {

@@ -128,6 +128,8 @@ struct ThreadSeen {
     Pid parent = kNoPid;
     bool is_kernel = false;
     std::string name{};
+    std::string program{};       // For a main thread: the name that its exec gave it, if known.
+    bool goes_by_title = false;  // Where the two differ, `name` says more: see ProcessName.
 };
 
 struct Fork {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "timeline/profile/pe_images.h"
 
 namespace ringside {
 
@@ -58,10 +59,40 @@ void AddressSpaces::forget_ended_processes() {
     std::erase_if(spaces_, [this](const auto& entry) { return !is_alive_(entry.first); });
 }
 
+// Its code has no path if it is simply the `rest` of the space.
+CodeMapped AddressSpaces::identify_anonymous(const Space& space, CodeMapped mapped) {
+    const auto& regions = space.regions;
+    const auto before = range_at(regions, mapped.start - 1);
+    const auto around = range_at(regions, mapped.start);
+    const std::string pid = std::to_string(number(mapped.pid));
+    if (before != regions.end() && before->second.end == mapped.start &&
+        is_pe_header(before->second.code->path, before->first, mapped.start,
+                     before->second.offset)) {
+        mapped.code = *before->second.code;
+        mapped.offset = kImageOffset + mapped.start - before->first;
+    } else if (around != regions.end() && around->second.code->kind == CodeKind::file &&
+               around->second.offset >= kImageOffset && mapped.end <= around->second.end) {
+        // Only the protection of some pages of such a copy has changed.
+        mapped.code = *around->second.code;
+        mapped.offset = around->second.offset + mapped.start - around->first;
+    } else if (space.rest.path != pid) {
+        // What a forked child compiles is in its own perf map, and not in its parent's.
+        mapped.code = {CodeKind::process, pid, space.rest.inode};
+        mapped.offset = mapped.start;
+    }
+    return mapped;
+}
+
 void AddressSpaces::apply(const CodeMapped& event) {
     if (!is_process(event.pid)) {
         return;
     }
+    const bool is_anonymous =
+        event.code.kind == CodeKind::process && event.code.path.empty() && event.start < event.end;
+    map(is_anonymous ? identify_anonymous(*space_of(event.pid), event) : event);
+}
+
+void AddressSpaces::map(const CodeMapped& event) {
     auto& space = space_of(event.pid);
     if (range_at(space->regions, event.start) != space->regions.end()) {
         keep_as_former(event.pid);
@@ -85,7 +116,7 @@ void AddressSpaces::apply(const CodeMapped& event) {
         head->second.end = event.start;
     }
     regions.erase(regions.lower_bound(event.start), regions.lower_bound(event.end));
-    if (event.code.kind == CodeKind::file &&
+    if ((event.code.kind == CodeKind::file || !event.code.path.empty()) &&
         limits_.request_room(Limit::mappings, regions.size())) {
         regions[event.start] = {event.end, event.offset, std::make_shared<CodeId>(event.code)};
     }
@@ -115,13 +146,13 @@ Pid AddressSpaces::holder_of(const Code& code) const {
     if (code.id.kind != CodeKind::process) {
         return code.seen_in;
     }
-    for (const Pid pid : {Pid{parse_number<int>(code.id.path).value_or(-1)}, code.seen_in}) {
-        if (const auto space = spaces_.find(pid);
-            space != spaces_.end() && space->second->rest == code.id) {
-            return pid;
-        }
+    const Pid owner{parse_number<int>(code.id.path).value_or(-1)};
+    if (const auto space = spaces_.find(owner);
+        space != spaces_.end() && space->second->rest.inode == code.id.inode) {
+        return owner;
     }
-    return kNoPid;
+    const auto space = spaces_.find(code.seen_in);
+    return space != spaces_.end() && space->second->rest == code.id ? code.seen_in : kNoPid;
 }
 
 }  // namespace ringside

@@ -65,6 +65,8 @@ private:
     std::shared_ptr<Space>& space_of(Pid pid);
     const Space& space_at(Pid pid, Timestamp time);
     void keep_as_former(Pid pid);
+    [[nodiscard]] static CodeMapped identify_anonymous(const Space& space, CodeMapped mapped);
+    void map(const CodeMapped& event);
 
     LifeCheck is_alive_;
     const TimeWindow& window_;

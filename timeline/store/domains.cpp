@@ -83,13 +83,18 @@ void DomainTable::rename(DomainIndex index, std::string_view name) {
     (*this)[index].attention = attention_for((*this)[index]);
 }
 
-void DomainTable::rename_workload(DomainIndex index, std::string_view name) {
-    constexpr std::size_t kMostFormerNames = 16;
+void DomainTable::add_alias(DomainIndex index, std::string_view name) {
+    constexpr std::size_t kMostFormerNames = 32;
     Domain& domain = (*this)[index];
     if (domain.former_names.size() < kMostFormerNames &&
-        std::ranges::count(domain.former_names, domain.name) == 0) {
-        domain.former_names.push_back(domain.name);
+        std::ranges::count(domain.former_names, name) == 0) {
+        domain.former_names.emplace_back(name);
+        domain.attention = attention_for(domain);
     }
+}
+
+void DomainTable::rename_workload(DomainIndex index, std::string_view name) {
+    add_alias(index, (*this)[index].name);
     rename(index, name);
 }
 

@@ -46,7 +46,7 @@ struct DomainState {
     Usage folded_usage{};
     ModeTimes folded_modes{};
 
-    std::vector<std::string> former_names{};  // Of the workload, the first of them first.
+    std::vector<std::string> former_names{};  // And other names that options match it by.
 
     // Whether the user means this one by `word`.
     [[nodiscard]] bool is_called(std::string_view word) const;
@@ -98,6 +98,7 @@ public:
     void fold(DomainIndex index);
 
     void rename(DomainIndex index, std::string_view name);
+    void add_alias(DomainIndex index, std::string_view name);
     // Options go on matching it by the names that it has had.
     void rename_workload(DomainIndex index, std::string_view name);
 
