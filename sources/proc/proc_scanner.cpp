@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/system/files.h"
+#include "sources/proc/find_program.h"
 
 namespace ringside {
 namespace {
@@ -19,6 +20,15 @@ Duration ticks_to_time(std::int64_t ticks) {
 template <class Value>
 Value growth(Value before, Value now) {
     return std::max(now - before, Value{});
+}
+
+ThreadSeen introduction_of(Task task, const TaskStat& stat) {
+    ThreadSeen seen{kTimeZero, task, stat.parent, stat.is_kernel, stat.name};
+    if (task.tid == main_thread_of(task.pid) && !stat.is_kernel) {
+        seen.program = find_program(task.pid, stat.name);
+        seen.goes_by_title = stat.is_only_forked;
+    }
+    return seen;
 }
 
 }  // namespace
@@ -62,8 +72,7 @@ void ProcScanner::scan_threads(Pid pid, ProcessState& process, Timestamp since,
         const ThreadState before = known ? known.mapped() : ThreadState{};
         ThreadState& now = process.threads[task.tid] = {*stat, before.schedule};
         if (stat->name != before.stat.name) {
-            notes.emplace_back(
-                ThreadSeen{kTimeZero, task, stat->parent, stat->is_kernel, stat->name});
+            notes.emplace_back(introduction_of(task, *stat));
         }
         if (duty_ != ProcDuty::usage) {
             continue;

@@ -124,6 +124,15 @@ void Census::apply(const ThreadSeen& event) {
                            .cgroups = process.lineage.cgroups};
         place_all(process, kTimeZero);
     }
+    if (Process& process = processes_[event.task.pid];
+        event.task.tid == main_thread_of(event.task.pid) && !process.naming.was_told(event.name)) {
+        tells_programs_ |= !event.program.empty();
+        process.naming.find(event.name, event.program,
+                            event.goes_by_title && !event.program.empty());
+        if (process.name == event.name) {
+            place_all(process, event.time);
+        }
+    }
     if (const ThreadIndex index = identify(event.task); index != kNoThread) {
         name(index, event.name, event.time);
     }
@@ -139,10 +148,30 @@ void Census::apply(const Fork& event) {
         mark_dead(stale);
     }
     if (event.child.tid == main_thread_of(event.child.pid)) {
-        processes_.insert_or_assign(event.child.pid,
-                                    Process{"", lineage_from(event.parent.pid), {}});
+        Process child{"", lineage_from(event.parent.pid)};
+        if (const auto found = processes_.find(event.parent.pid);
+            found != processes_.end() && tells_programs_) {
+            child.naming = found->second.naming.forked(inherited_name);
+        }
+        processes_.insert_or_assign(event.child.pid, std::move(child));
     }
     name(learn(event.child), inherited_name, event.time);
+}
+
+void Census::tell_name(Process& process, const Rename& event) {
+    const bool was_told = process.naming.was_told(event.name);
+    if (event.is_exec) {
+        tells_programs_ = true;
+        process.naming.exec(event.name);
+    } else if (event.time == kTimeZero) {
+        process.naming.find(event.name, "", true);  // perf lists what was there before it.
+    } else {
+        process.naming.rename(event.name);
+    }
+    // Any other name places it as it is taken.
+    if (process.name == event.name && (event.is_exec || !was_told)) {
+        place_all(process, event.time);
+    }
 }
 
 void Census::apply(const Rename& event) {
@@ -161,7 +190,18 @@ void Census::apply(const Rename& event) {
         process->lineage.is_kernel = false;
         process->runs_guest = false;
     }
+    if (Process* process = process_of(threads_[index]);
+        process != nullptr && event.task.tid == main_thread_of(event.task.pid)) {
+        tell_name(*process, event);
+    }
     name(index, event.name, event.time);
+}
+
+void Census::apply(const CodeMapped& event) {
+    const auto found = processes_.find(event.pid);
+    if (found != processes_.end() && found->second.naming.take_first_mapping(event.code.path)) {
+        place_all(found->second, kTimeZero);
+    }
 }
 
 void Census::apply(const NameHint& event) {

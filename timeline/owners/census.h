@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/observers.h"
+#include "timeline/events/domain_events.h"
 #include "timeline/events/events.h"
 #include "timeline/owners/placement.h"
 #include "timeline/store/ledger.h"
@@ -70,6 +71,7 @@ public:
     void apply(const ContainerNamed& event) { placement_.apply(event); }
     void apply(const GroupingChosen& event) { placement_.apply(event); }
     void apply(const GuestNamed& event);
+    void apply(const CodeMapped& event);
 
     // The thread has run a guest, so its process has been a virtual machine all along.
     void mark_vcpu(ThreadIndex index, std::int32_t vcpu);
@@ -104,6 +106,7 @@ private:
     ThreadIndex learn(Task task);
     void compare_name(ThreadIndex index, std::string_view field, Timestamp time);
     void rename(ThreadIndex index, std::string_view name, Timestamp time);
+    void tell_name(Process& process, const Rename& event);
     [[nodiscard]] Lineage lineage_from(Pid parent) const;
     Process* process_of(const ThreadIdentity& thread);
     void join(Process& process, Hierarchy hierarchy, CgroupIndex cgroup, Timestamp told,
@@ -126,6 +129,7 @@ private:
     std::deque<std::pair<ThreadIndex, Process>> departed_;
     std::unordered_map<Tid, ThreadIndex> last_exited_;
     std::size_t exited_count_ = 0;
+    bool tells_programs_ = false;  // In files of old kernels, an exec looks like any renaming.
     Observers<ThreadIndex> exit_observers_;
 };
 

@@ -49,6 +49,9 @@ void Placement::forget(Pid pid) {
 void Placement::sweep() {
     const std::set<std::string> keys = cgroups_.owner_keys();
     std::erase_if(container_names_, [&](const auto& entry) { return !keys.contains(entry.first); });
+    std::erase_if(titles_, [this](const auto& entry) {
+        return !domains_.find(DomainKind::process, entry.first);
+    });
 }
 
 DomainIndex Placement::domain_of(const CgroupOwner& owner) {
@@ -71,13 +74,34 @@ DomainIndex Placement::domain_of_cgroup(const CgroupSet& set) {
     return domains_.find_or_add(DomainKind::cgroup, name_of_cgroup(path), path);
 }
 
-DomainIndex Placement::domain_of_program(const std::string& name, Pid pid) {
-    if (name.empty()) {
+DomainIndex Placement::domain_of_title(std::string_view title, std::string_view program) {
+    const DomainIndex plain = domains_.find_or_add(DomainKind::process, title);
+    if (plain == kOtherDomain ||
+        titles_.try_emplace(std::string{title}, program).first->second == program) {
+        return plain;
+    }
+    return domains_.find_or_add(DomainKind::process, fmt::format("{} ({})", title, program));
+}
+
+DomainIndex Placement::domain_of_program(const std::string& thread_name, const Process* process,
+                                         Pid pid) {
+    if (thread_name.empty()) {
         return kOtherDomain;
     }
-    const bool is_alone = grouping_ == Grouping::process;
-    return domains_.find_or_add(DomainKind::process, name,
-                                is_alone ? fmt::format("{}:{}", name, number(pid)) : name);
+    const auto [name, program] =
+        process != nullptr ? process->naming.choose(thread_name) : ProcessName::Choice{thread_name};
+    const std::string suffix =
+        grouping_ == Grouping::process ? fmt::format(":{}", number(pid)) : "";
+    const DomainIndex domain =
+        program.empty() || grouping_ == Grouping::process
+            ? domains_.find_or_add(DomainKind::process, name, std::string{name} + suffix)
+            : domain_of_title(name, program);
+    // Options match it by the name that `top` shows too, and by the id that such a name makes.
+    if (domain != kOtherDomain && domains_[domain].name != thread_name) {
+        domains_.add_alias(domain, thread_name);
+        domains_.add_alias(domain, fmt::format("process:{}{}", thread_name, suffix));
+    }
+    return domain;
 }
 
 DomainIndex Placement::choose(const Thread& thread, const Process* process) {
@@ -102,7 +126,7 @@ DomainIndex Placement::choose(const Thread& thread, const Process* process) {
     if (lineage.is_kernel || (!lineage.known && has_kernel_thread_name(name))) {
         return domains_.find_or_add(DomainKind::kernel, "kernel");
     }
-    return by_cgroup ? domain_of_cgroup(lineage.cgroups) : domain_of_program(name, pid);
+    return by_cgroup ? domain_of_cgroup(lineage.cgroups) : domain_of_program(name, process, pid);
 }
 
 }  // namespace ringside

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "timeline/owners/cgroups.h"
+#include "timeline/owners/process_name.h"
 #include "timeline/store/domains.h"
 #include "timeline/store/threads.h"
 
@@ -19,12 +20,13 @@ struct Lineage {
 };
 
 struct Process {
-    std::string name{};
+    std::string name{};  // Its main thread's.
     Lineage lineage{};
     std::unordered_set<ThreadIndex> threads{};
     EnumArray<Hierarchy, std::optional<Timestamp>> cgroups_told{};  // Empty while only inherited.
     bool runs_guest = false;
     std::string guest_name{};
+    ProcessName naming{};
 };
 
 class Placement {
@@ -43,7 +45,7 @@ public:
     void apply(const ContainerNamed& event);
     void name_workload(std::string_view name);
     void forget(Pid pid);
-    // Forgets the names of containers whose cgroups have been forgotten.
+    // Forgets the names of containers whose cgroups have been forgotten, and folded titles.
     void sweep();
 
     // `process` is null for recordings that name threads alone.
@@ -57,14 +59,16 @@ private:
     DomainIndex domain_of(const CgroupOwner& owner);
     DomainIndex domain_of_guest(const std::string& name, Pid pid);
     DomainIndex domain_of_cgroup(const CgroupSet& set);
-    DomainIndex domain_of_program(const std::string& name, Pid pid);
+    DomainIndex domain_of_program(const std::string& thread_name, const Process* process, Pid pid);
+    DomainIndex domain_of_title(std::string_view title, std::string_view program);
 
     Grouping grouping_;
     bool follows_stream_;
     DomainTable& domains_;
     const Cgroups& cgroups_;
     std::map<std::string, std::string> container_names_;
-    std::map<std::string, Pid> guests_;  // The running one that has each name.
+    std::map<std::string, Pid> guests_;          // The running one that has each name.
+    std::map<std::string, std::string> titles_;  // The program that took each first.
 };
 
 }  // namespace ringside
