@@ -9,14 +9,25 @@
 namespace ringside {
 namespace {
 
+bool has_text_at(int fd, std::uint32_t offset, std::string_view text) {
+    std::string found(text.size(), '\0');
+    return pread(fd, found.data(), found.size(), offset) == std::ssize(text) && found == text;
+}
+
+bool is_elf_or_pe(int fd) {
+    using namespace std::string_view_literals;
+    std::uint32_t pe_header = 0;
+    return has_text_at(fd, 0, "\177ELF") ||
+           (has_text_at(fd, 0, "MZ") && pread(fd, &pe_header, sizeof pe_header, 0x3C) > 0 &&
+            has_text_at(fd, pe_header, "PE\0\0"sv));
+}
+
 // Only a program or a library, and none that its owner keeps from being read.
 Result<UniqueFd> open_mapped_code(const std::string& path) {
     UniqueFd fd = TRY(open_regular_file(path));
     struct stat status{};
-    std::array<char, 4> magic{};
     if (fstat(fd.get(), &status) != 0 || (status.st_mode & S_IROTH) == 0 ||
-        pread(fd.get(), magic.data(), magic.size(), 0) < 0 ||
-        std::string_view{magic.data(), magic.size()} != "\177ELF") {
+        !is_elf_or_pe(fd.get())) {
         return fail_system(EPERM, "the broker hands over only code that anyone may read");
     }
     return fd;

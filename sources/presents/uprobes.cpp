@@ -9,8 +9,8 @@
 #include "base/text.h"
 #include "perf/records/event_catalogue.h"
 #include "perf/records/pmu.h"
+#include "sources/binaries/elf_symbols.h"
 #include "sources/symbols/process_maps.h"
-#include "sources/symbols/symbol_table.h"
 
 namespace ringside {
 namespace {
@@ -79,7 +79,7 @@ std::vector<EventDescription> describe_present_probes(std::span<const Task> runn
                 !seen.emplace(status.st_dev, status.st_ino).second) {
                 continue;
             }
-            add_probes(probes, pmu->type(), path, SymbolTable::from_elf(file->get()));
+            add_probes(probes, pmu->type(), path, read_elf_symbols(file->get(), {path}).table);
         }
     }
     return probes;

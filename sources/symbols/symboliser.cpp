@@ -1,31 +1,25 @@
 #include "sources/symbols/symboliser.h"
 
-#include "base/system/files.h"
 #include "base/text.h"
-#include "sources/symbols/code_files.h"
-#include "sources/symbols/process_maps.h"
 #include "timeline/model.h"
+#include "timeline/profile/pe_images.h"
 
 namespace ringside {
 namespace {
 
-constexpr std::size_t kMostTableBytes = 12 << 20;
+constexpr std::size_t kMostProcessesKept = 128;
+constexpr Duration kKeptAfterExit = 5s;  // Stacks that have to be unwound come late.
 
-// Compiled code yields new places without end, and each look reads all of a process's maps again.
-Duration rest_after(Duration cost, bool was_fruitful) {
-    return std::min<Duration>(cost * (was_fruitful ? 200 : 5000), 5s);
+Pid owner_of(const CodeId& code) {
+    return Pid{parse_number<int>(code.path).value_or(number(kNoPid))};
 }
 
-// A program in a container writes it there, under the pid that it has there.
-SymbolTable read_perf_map(std::string_view pid) {
-    const std::string status = read_file(fmt::format("/proc/{}/status", pid)).value_or("");
-    std::string_view inner = pid;
-    for (const std::string_view line : split(status, '\n')) {
-        inner = line.starts_with("NSpid:") ? line.substr(line.rfind('\t') + 1) : inner;
+Pid holder_of(const Model& model, const CodeId& id) {
+    if (const Code* code = model.profile.find_code(id)) {
+        return model.spaces.holder_of(*code);
     }
-    auto fd = open_regular_file(fmt::format("/proc/{}/root/tmp/perf-{}.map", pid, inner));
-    fd = fd ? std::move(fd) : open_regular_file(fmt::format("/tmp/perf-{}.map", pid));
-    return fd ? SymbolTable::from_perf_map(fd->get()) : SymbolTable{};
+    // It has not been sampled yet.
+    return model.census.processes().contains(owner_of(id)) ? owner_of(id) : kNoPid;
 }
 
 }  // namespace
@@ -38,134 +32,202 @@ void Symboliser::want(const Model& model, const Stack& stack) {
     }
     Wanted& wanted = wanted_[code.id];
     wanted.places.insert(stack.place);
-    for (const auto& [name, path] : options_.guest_kernels) {
+    for (const auto& [name, path] : tables_.options().guest_kernels) {
         if (name.empty() || model.domains[model.domains.heir_of(code.domain)].is_called(name)) {
-            wanted.guest_kernel = path;
+            wanted.origin.guest_kernel = path;
         }
     }
 }
 
-void Symboliser::collect(const Model& model, bool all) {
+// A workload that was there first may be gone by the time that its first samples are seen.
+void Symboliser::want_workload(const Model& model) {
+    for (const auto& [pid, process] : model.census.processes()) {
+        if (process.lineage.in_workload && wanted_.size() < kMostProcessesKept) {
+            wanted_.try_emplace({CodeKind::process, std::to_string(number(pid))});
+            has_seen_workload_ = true;
+        }
+    }
+}
+
+// Their perf maps are complete now, so places that had no name get another try.
+void Symboliser::note_ended_processes(const Model& model) {
+    std::set<CodeId> with_perf_map;
+    for (auto& [id, process] : processes_) {
+        if (process.ended() == kNever && holder_of(model, id) == kNoPid) {
+            process.note_end();
+            process.wake();
+            if (process.has_perf_map()) {
+                with_perf_map.insert(id);
+            }
+        }
+    }
+    if (with_perf_map.empty()) {
+        return;
+    }
+    const StackTable& table = model.profile.table();
+    for (const StackIndex index : table.stacks.indices()) {
+        if (with_perf_map.contains(table.codes[table.stacks[index].code].id)) {
+            want(model, table.stacks[index]);
+        }
+    }
+}
+
+void Symboliser::collect(const Model& model, bool is_last) {
+    is_last_ = is_last;
     const auto& stacks = model.profile.table().stacks;
-    for (const StackIndex index : stacks.newer_than(all ? Generation::none : newest_seen_)) {
+    for (const StackIndex index : stacks.newer_than(is_last ? Generation::none : newest_seen_)) {
         want(model, stacks[index]);
     }
     newest_seen_ = stacks.newest();
-    for (auto& [id, wanted] : wanted_) {
-        const Code* code = model.profile.find_code(id);
-        wanted.pid = options_.is_live && code != nullptr ? model.spaces.holder_of(*code) : kNoPid;
+    if (!tables_.options().is_live) {
+        return;
     }
-    std::erase_if(resting_until_, [all, now = monotonic_now()](const auto& rest) {
-        return all || rest.second <= now;
-    });
+    if (!has_seen_workload_) {
+        want_workload(model);
+    }
+    note_ended_processes(model);
+    for (auto& [id, wanted] : wanted_) {
+        wanted.origin.pid = holder_of(model, id);
+    }
 }
 
-SymbolTable Symboliser::load(const CodeId& code, const Wanted& wanted) const {
-    if (code.kind == CodeKind::file) {
-        const UniqueFd fd =
-            options_.reads_files ? open_code(code, wanted.pid, options_.rights) : UniqueFd{};
-        return fd ? SymbolTable::from_elf(fd.get()) : SymbolTable{};
-    }
-    // Anyone can open it, but only root is shown the addresses.
-    if (code.kind == CodeKind::kernel && options_.rights != nullptr) {
-        if (const auto fd = options_.rights->open_guarded({GuardedFile::Kind::kernel_symbols})) {
-            return SymbolTable::from_kallsyms(fd->get());
+// This comes before any table is read, which can take longer than a process lasts.
+void Symboliser::look_into_processes() {
+    for (const auto& [code, wanted] : wanted_) {
+        if (code.kind != CodeKind::process || wanted.origin.pid == kNoPid) {
+            continue;
+        }
+        ProcessCode& process = processes_.try_emplace(code, owner_of(code)).first->second;
+        if (is_last_) {
+            process.wake();
+        }
+        process.look_into(wanted.origin.pid, tables_.options().rights);
+        if (!process.has_perf_map()) {
+            process.find_perf_map(wanted.origin.pid);
         }
     }
-    const std::string own_kernel = options_.is_live ? "/proc/kallsyms" : "";
-    const auto fd =
-        open_regular_file(code.kind == CodeKind::kernel ? own_kernel : wanted.guest_kernel);
-    return fd ? SymbolTable::from_kallsyms(fd->get()) : SymbolTable{};
 }
 
-const SymbolTable& Symboliser::table_of(const CodeId& code, const Wanted& wanted) {
-    last_used_[code] = round_;
-    if (const auto known = tables_.find(code); known != tables_.end()) {
-        return known->second;
+Symboliser::Places Symboliser::resolve_in_table(const CodeId& code, const Wanted& wanted,
+                                                Notes& notes) {
+    // A guest's places stay as they are, for a replay that is given its symbols.
+    if (code.kind == CodeKind::guest_kernel && tables_.table_of(code, wanted.origin).empty()) {
+        tables_.forget(code);
+        return {};
     }
-    std::size_t bytes = 0;
-    for (const auto& [id, table] : tables_) {
-        bytes += table.bytes() + 1024;
+    Places waiting;
+    std::uint64_t named_until = 0;
+    for (const std::uint64_t place : wanted.places) {
+        if (place < named_until) {
+            continue;
+        }
+        if (auto found = tables_.find(code, wanted.origin, place)) {
+            named_until = found->end;
+            notes.emplace_back(Symbol{code, found->start, found->end, std::move(found->name)});
+        } else {
+            waiting.insert(place);
+        }
     }
-    // The kernel's is by far the slowest to read again.
-    while (bytes > kMostTableBytes && tables_.size() > 1) {
-        const auto oldest = std::ranges::min_element(tables_, {}, [this](const auto& entry) {
-            return std::pair{entry.first.kind == CodeKind::kernel, last_used_[entry.first]};
-        });
-        bytes -= oldest->second.bytes() + 1024;
-        last_used_.erase(oldest->first);
-        tables_.erase(oldest);
+    return waiting;
+}
+
+std::optional<SymbolTable::Found> Symboliser::find_in_mapping(const CodeMapped& mapped,
+                                                              const TableCache::Origin& origin,
+                                                              std::uint64_t address) {
+    auto found = tables_.find(mapped.code, origin, address - mapped.start + mapped.offset);
+    if (found) {
+        found->start = mapped.start + (std::max(found->start, mapped.offset) - mapped.offset);
+        found->end = mapped.start + std::min(found->end - mapped.offset, mapped.end - mapped.start);
+        if (found->name.empty()) {
+            found->name = stand_in_for(mapped.code.path);
+        }
     }
-    return tables_[code] = load(code, wanted);
+    return found;
 }
 
 // The process had mapped it before the capture began, or wrote it itself.
-void Symboliser::resolve_in_process(const CodeId& code, const Wanted& wanted, Notes& notes) {
-    Duration cost{};
-    const auto timed = [&cost](const auto& read) {
-        const Duration before = thread_cpu_time();
-        auto result = read();
-        cost += thread_cpu_time() - before;
-        return result;
-    };
+Symboliser::Places Symboliser::resolve_in_process(const CodeId& code, const Wanted& wanted,
+                                                  Notes& notes) {
+    ProcessCode& process = processes_.try_emplace(code, owner_of(code)).first->second;
+    const bool is_resting = process.is_resting() && !is_last_;
     const std::size_t named_before = notes.size();
-    const std::vector<CodeMapped> maps =
-        wanted.pid == kNoPid ? std::vector<CodeMapped>{}
-                             : timed([&] { return read_mapped_code(wanted.pid, options_.rights); });
     std::optional<SymbolTable> compiled;
-    for (auto place = wanted.places.begin(); place != wanted.places.end();) {
-        const auto mapped = std::ranges::find_if(maps, [&](const CodeMapped& entry) {
-            return *place >= entry.start && *place < entry.end;
-        });
-        SymbolTable::Found found;
-        if (mapped != maps.end()) {
-            const std::string& path = mapped->code.path;
-            const std::uint64_t length = mapped->end - mapped->start;
-            found = table_of(mapped->code, wanted).find(*place - mapped->start + mapped->offset);
-            found = {mapped->start + std::max(found.start, mapped->offset) - mapped->offset,
-                     mapped->start + std::min(found.end - mapped->offset, length),
-                     found.name.empty() ? stand_in_for(path) : found.name};
-        } else {
+    Places waiting;
+    std::uint64_t named_until = 0;
+    for (const std::uint64_t place : wanted.places) {
+        if (place < named_until) {
+            continue;
+        }
+        std::optional<SymbolTable::Found> found;
+        if (const CodeMapped* mapped = file_at(process, wanted.origin, place)) {
+            found = find_in_mapping(*mapped, wanted.origin, place);
+        } else if (!is_resting) {
             if (!compiled) {
-                compiled = timed([&] { return read_perf_map(code.path); });
+                compiled = process.read_perf_map(wanted.origin.pid);
             }
-            found = compiled->find(*place);
+            found = compiled->find(place);
         }
-        if (!found.name.empty()) {
-            notes.emplace_back(Symbol{code, found.start, found.end, found.name});
+        if (!found) {
+            waiting.insert(place);
+        } else if (!found->name.empty()) {
+            named_until = found->end;
+            notes.emplace_back(Symbol{code, found->start, found->end, std::move(found->name)});
         }
-        place = found.name.empty() || found.end <= *place ? std::next(place)
-                                                          : wanted.places.lower_bound(found.end);
     }
-    resting_until_[code] = monotonic_now() + rest_after(cost, notes.size() > named_before);
+    if (!is_resting) {
+        process.rest(notes.size() > named_before || wanted.places.empty());
+    }
+    return waiting;
+}
+
+// The memory that follows a PE image need not belong to it.
+const CodeMapped* Symboliser::file_at(const ProcessCode& process, const TableCache::Origin& origin,
+                                      std::uint64_t address) {
+    const CodeMapped* mapped = process.mapping_at(address);
+    if (mapped == nullptr || mapped->offset < kImageOffset) {
+        return mapped;
+    }
+    const SymbolTable& table = tables_.table_of(mapped->code, origin);
+    return table.covers(address - mapped->start + mapped->offset) ? mapped : nullptr;
+}
+
+void Symboliser::resolve_wanted(Notes& notes) {
+    for (auto& [code, wanted] : wanted_) {
+        if (code.kind != CodeKind::process) {
+            wanted.places = resolve_in_table(code, wanted, notes);
+        } else if (tables_.options().reads_files) {
+            wanted.places = resolve_in_process(code, wanted, notes);
+            if (!tables_.options().is_live) {
+                processes_.erase(code);
+            }
+        } else {
+            wanted.places.clear();
+        }
+    }
+    std::erase_if(wanted_, [](const auto& entry) { return entry.second.places.empty(); });
+}
+
+void Symboliser::forget_processes() {
+    std::erase_if(processes_, [this, now = monotonic_now()](const auto& entry) {
+        const auto& [code, process] = entry;
+        const Duration kept_for = process.knows_nothing() ? 0ns : kKeptAfterExit;
+        return process.ended() <= now - kept_for && !wanted_.contains(code);
+    });
+    while (processes_.size() > kMostProcessesKept) {
+        processes_.erase(std::ranges::min_element(
+            processes_, {}, [](const auto& entry) { return entry.second.resting_until(); }));
+    }
 }
 
 Notes Symboliser::resolve() {
     Notes notes;
-    ++round_;
-    for (const auto& [code, wanted] : std::exchange(wanted_, {})) {
-        if (code.kind == CodeKind::process) {
-            if (resting_until_.contains(code)) {
-                wanted_[code] = wanted;
-            } else if (options_.is_live) {
-                resolve_in_process(code, wanted, notes);
-            }
-            continue;
-        }
-        const SymbolTable& table = table_of(code, wanted);
-        // A guest's places stay as they are, for a replay that is given its symbols.
-        if (table.empty() && code.kind == CodeKind::guest_kernel) {
-            tables_.erase(code);
-            last_used_.erase(code);
-            continue;
-        }
-        for (std::uint64_t named_until = 0; const std::uint64_t place : wanted.places) {
-            if (place >= named_until) {
-                auto [start, end, name] = table.find(place);
-                notes.emplace_back(Symbol{code, start, named_until = end, std::move(name)});
-            }
-        }
+    look_into_processes();
+    resolve_wanted(notes);
+    if (is_last_ && !wanted_.empty()) {
+        tables_.finish_downloads();
+        resolve_wanted(notes);
     }
+    forget_processes();
     return notes;
 }
 

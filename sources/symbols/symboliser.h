@@ -5,10 +5,8 @@
 #include <map>
 #include <set>
 
-#include "base/system/rights.h"
-#include "base/time.h"
-#include "base/unique_fd.h"
-#include "sources/symbols/symbol_table.h"
+#include "sources/symbols/process_code.h"
+#include "sources/symbols/table_cache.h"
 #include "timeline/events/note.h"
 #include "timeline/store/slot_table.h"
 
@@ -17,43 +15,44 @@ namespace ringside {
 struct Model;
 struct Stack;
 
-struct SymbolOptions {
-    // Files like /proc/kallsyms, by the name of the virtual machine, or "" for any.
-    std::map<std::string, std::string> guest_kernels{};
-    bool is_live = true;               // If not, nothing in /proc has to do with the samples.
-    bool reads_files = true;           // Those that have the path and the inode that was recorded.
-    Rights* rights = nullptr;          // For the kernel and for other users' processes.
-    RecordedKernel recorded_kernel{};  // Of one of perf's files.
-};
-
 class Symboliser {
 public:
-    explicit Symboliser(SymbolOptions options) : options_(std::move(options)) {}
+    explicit Symboliser(SymbolOptions options) : tables_(std::move(options)) {}
 
-    // Takes note of the places that are new since the last call or, with `all`, of every unnamed
-    // one.
-    void collect(const Model& model, bool all);
+    // Takes note of the places that are new since the last call or, if this `is_last`, of every
+    // unnamed one.
+    void collect(const Model& model, bool is_last);
     [[nodiscard]] Notes resolve();
 
 private:
+    using Places = std::set<std::uint64_t>;
+
     struct Wanted {
-        std::set<std::uint64_t> places;
-        Pid pid = kNoPid;  // A process that still has this code, if one is known.
-        std::string guest_kernel;
+        Places places;
+        TableCache::Origin origin;
     };
 
     void want(const Model& model, const Stack& stack);
-    const SymbolTable& table_of(const CodeId& code, const Wanted& wanted);
-    [[nodiscard]] SymbolTable load(const CodeId& code, const Wanted& wanted) const;
-    void resolve_in_process(const CodeId& code, const Wanted& wanted, Notes& notes);
+    void want_workload(const Model& model);
+    void note_ended_processes(const Model& model);
+    void look_into_processes();
+    void resolve_wanted(Notes& notes);
+    void forget_processes();
+    // Each returns the places that have to wait.
+    Places resolve_in_table(const CodeId& code, const Wanted& wanted, Notes& notes);
+    Places resolve_in_process(const CodeId& code, const Wanted& wanted, Notes& notes);
+    const CodeMapped* file_at(const ProcessCode& process, const TableCache::Origin& origin,
+                              std::uint64_t address);
+    std::optional<SymbolTable::Found> find_in_mapping(const CodeMapped& mapped,
+                                                      const TableCache::Origin& origin,
+                                                      std::uint64_t address);
 
-    SymbolOptions options_;
+    TableCache tables_;
     Generation newest_seen_ = Generation::none;  // Of the stacks.
     std::map<CodeId, Wanted> wanted_;
-    std::map<CodeId, SymbolTable> tables_;
-    std::map<CodeId, std::int64_t> last_used_;
-    std::int64_t round_ = 0;
-    std::map<CodeId, Timestamp> resting_until_;  // Of processes that have been looked into.
+    std::map<CodeId, ProcessCode> processes_;
+    bool has_seen_workload_ = false;
+    bool is_last_ = false;
 };
 
 }  // namespace ringside

@@ -13,7 +13,7 @@ namespace {
 const FuzzTarget& chosen_target() {
     static const FuzzTarget& chosen = []() -> const FuzzTarget& {
         std::string names;
-        for (const auto targets : {file_targets(), message_targets()}) {
+        for (const auto targets : {file_targets(), message_targets(), symbol_targets()}) {
             for (const FuzzTarget& target : targets) {
                 if (target.name == environment("FUZZ_TARGET")) {
                     return target;

@@ -20,6 +20,7 @@ struct FuzzTarget {
 // These go on through the timeline to every kind of output.
 [[nodiscard]] std::span<const FuzzTarget> file_targets();
 [[nodiscard]] std::span<const FuzzTarget> message_targets();
+[[nodiscard]] std::span<const FuzzTarget> symbol_targets();
 
 // The start of each file in a folder of the corpus. None if there is no corpus.
 [[nodiscard]] Seeds corpus_seeds(const std::string& folder, std::size_t size);

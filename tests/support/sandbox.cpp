@@ -63,7 +63,8 @@ Job Sandbox::start(const std::string& line) {
     const std::string programs =
         environment("RINGSIDE_FIRST_PATH").value_or(build_folder()) + ":" + build_folder();
     const std::string script = fmt::format(
-        "cd '{0}'; unset WAYLAND_DISPLAY; export PATH='{1}':$PATH DISPLAY='{2}' CORPUS='{3}' "
+        "cd '{0}'; unset WAYLAND_DISPLAY DEBUGINFOD_URLS; export PATH='{1}':$PATH DISPLAY='{2}' "
+        "CORPUS='{3}' "
         "SOURCE='{4}' XDG_RUNTIME_DIR='{0}/.private' XDG_CONFIG_HOME='{0}/.config'; exec "
         "</dev/null >'{5}.out' 2>'{5}.err'\n{6}",
         folder_, programs, display_, corpus_path(""), source_path(""), stem, line);
