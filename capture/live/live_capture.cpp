@@ -107,7 +107,7 @@ Result<> LiveCapture::start() {
         TRY(stacks->start([this](Notes notes) { relay_stacks(std::move(notes)); }));
     }
     start_polling();
-    symbolising_ = repeat_on_thread("ringside-names", opened + kNamingPeriod,
+    symbolising_ = repeat_on_thread("ringside-names", opened + kFirstNaming,
                                     [this] { return find_symbols(); });
     following_ = repeat_on_thread("ringside-cpus", opened + CpuWatch::kPeriod,
                                   [this] { return follow_machine(); });
