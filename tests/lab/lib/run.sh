@@ -11,6 +11,7 @@ parse_run_options() {
     while (($#)); do
         case $1 in
         --xen) xen=1; shift; continue ;;
+        --arm64) arm64=1; shift; continue ;;
         --kernel | --cpus | --timeout | --share | --path | --out) (($# >= 2)) || die "$1 needs a value" ;;&
         --kernel) kernel=$2 ;;
         --cpus) cpus=$2 ;;
@@ -32,6 +33,8 @@ parse_run_options() {
         shift 2
     done
     check_kernel "$kernel"
+    ((arm64 == 0)) || [[ $xen == 0 && $kernel == "$DEFAULT_KERNEL" ]] ||
+        die "the arm64 machine has Linux $DEFAULT_KERNEL and no Xen"
     [[ $cpus =~ ^[1-9][0-9]*$ && $limit =~ ^[1-9][0-9]*$ ]] || die "--cpus and --timeout take positive integers"
     [[ $out && $script ]] || { usage >&2; exit 125; }
     [[ -f $script && -r $script ]] || die "cannot read the script $script"
@@ -44,14 +47,15 @@ make_initrd() {
     for link in bin sbin lib lib64; do
         ln -s "usr/$link" "$root/$link"
     done
-    install /bin/busybox "$root/lab/busybox"
+    install "$system/bin/busybox" "$root/lab/busybox"
     install "$KIT/guest/init" "$root"
     install "$KIT"/guest/bin/* "$root/lab/bin"
     install "$script" "$root/lab/script"
-    cp -r "$CACHE/linux-$kernel/boot-modules" "$root/lab"
-    cp /etc/ld.so.cache "$root/etc"
+    cp -r "$linux/boot-modules" "$root/lab"
+    ((arm64)) || cp /etc/ld.so.cache "$root/etc"
     install -D -m 644 "$KIT/guest/fonts.conf" "$root/etc/fonts/fonts.conf"
     echo "$kernel" >"$root/lab/kernel"
+    echo "${linux#"$CACHE"/}" >"$root/lab/kernel-folder"
     realpath -s -- "$script" >"$root/lab/script-path"
     echo "$path" >"$root/lab/path"
     : >"$root/lab/shares"
@@ -86,7 +90,7 @@ boot() {
     stop_watchdog
     if [[ -e $WORK/timed-out ]]; then
         echo "lab: the registers after $limit s" >>"$out/console.log"
-        sed -nE '/^(CPU#|R[A-Z0-9 ]{2}=|CR0=)/p' "$WORK/monitor.out" >>"$out/console.log"
+        sed -nE '/^(CPU#|R[A-Z0-9 ]{2}=|CR0=| PC=|X[0-9]{2}=|PSTATE=)/p' "$WORK/monitor.out" >>"$out/console.log"
     fi
 }
 
@@ -95,26 +99,22 @@ stop_watchdog() {
     WATCHDOG=
 }
 
-run() {
-    local kernel=$DEFAULT_KERNEL cpus=2 xen=0 limit=180 shares=() path='' out='' script='' i
-    parse_run_options "$@"
+# Sets the kernel's folder, and the root of the system whose programs the guest runs.
+find_guest_files() {
+    if ((arm64)); then
+        is_arm64_ready || die "the arm64 machine is missing; run: lab setup arm64"
+        linux=$ARM64/linux system=$ARM64/system/root
+        return
+    fi
     is_ready "$kernel" || die "the cache is missing or older than src/; run: lab setup $kernel"
     ((xen == 0)) || [[ -f $CACHE/xen/xen.elf ]] || die "Xen is missing; run: lab setup --xen $kernel"
-    mkdir -p -- "$out" || die "cannot create $out"
-    [[ -w $out ]] || die "cannot write to $out"
-    out=$(realpath -- "$out")
+    linux=$CACHE/linux-$kernel system=
+}
 
-    WORK=$(mktemp -d)
-    trap 'stop_watchdog; rm -rf "$WORK"' EXIT
-    mkdir "$WORK/result"
-    make_initrd
-    # Multiboot splits file names at spaces and commas, so QEMU gets short relative ones.
-    ln -s "$CACHE/linux-$kernel/vmlinux" "$CACHE/xen/xen.elf" "$WORK"
-
+describe_x86_machine() {
     # The first serial port is the console, the second carries the script's output.
-    local qemu=(qemu-system-x86_64 -accel 'tcg,thread=multi' -M q35 -smp "$cpus" -no-reboot
-        -nodefaults -nic none -display none -serial "file:$out/console.log" -serial stdio)
-    local linux_args="quiet mitigations=off no_timer_check ${PANIC_ARGS[*]}"
+    qemu=(qemu-system-x86_64 -accel 'tcg,thread=multi' -M q35
+        -serial "file:$out/console.log" -serial stdio)
     if ((xen)); then
         # -cpu max and the EPYC models crash Xen or dom0.
         qemu+=(-cpu 'qemu64,+svm,+npt' -m 2048 -kernel xen.elf
@@ -125,7 +125,41 @@ run() {
         qemu+=(-cpu max -m 1024 -kernel vmlinux -initrd initrd
             -append "console=ttyS0 maxcpus=1 $linux_args")
     fi
-    export_dir usr /usr on
+}
+
+# QEMU counts instructions only with -icount. Each then takes 8 ns of the guest's time.
+describe_arm64_machine() {
+    # The board's serial port is the console, and one on PCI carries the script's output.
+    qemu=(qemu-system-aarch64 -accel tcg -M 'virt,virtualization=on,gic-version=3'
+        -cpu 'cortex-a57,pmu=on' -icount 'shift=3,sleep=off' -m 1024
+        -serial "file:$out/console.log" -chardev 'stdio,id=script' -device 'pci-serial,chardev=script'
+        -kernel vmlinux -initrd initrd -append "console=ttyAMA0 $linux_args")
+}
+
+run() {
+    local kernel=$DEFAULT_KERNEL cpus=2 xen=0 arm64=0 limit=180 shares=() path='' out='' script=''
+    local linux system i
+    parse_run_options "$@"
+    find_guest_files
+    mkdir -p -- "$out" || die "cannot create $out"
+    [[ -w $out ]] || die "cannot write to $out"
+    out=$(realpath -- "$out")
+
+    WORK=$(mktemp -d)
+    trap 'stop_watchdog; rm -rf "$WORK"' EXIT
+    mkdir "$WORK/result"
+    make_initrd
+    # Multiboot splits file names at spaces and commas, so QEMU gets short relative ones.
+    ln -s "$linux/vmlinux" "$CACHE/xen/xen.elf" "$WORK"
+
+    local qemu=() linux_args="quiet mitigations=off no_timer_check ${PANIC_ARGS[*]}"
+    if ((arm64)); then
+        describe_arm64_machine
+    else
+        describe_x86_machine
+    fi
+    qemu+=(-smp "$cpus" -no-reboot -nodefaults -nic none -display none)
+    export_dir usr "$system/usr" on
     export_dir alternatives /etc/alternatives on
     export_dir cache "$CACHE" on
     export_dir out "$out" off

@@ -31,7 +31,7 @@ unpack() {
     shift
     versions=$(apt-cache show --no-all-versions "$@" | grep -E '^(Package|Version):')
     is_current "$dir/unpacked" "$versions" && return
-    say "downloading $*"
+    say "downloading $# package(s) into $dir"
     rm -rf "$dir"
     mkdir -p "$dir/debs"
     (cd "$dir/debs" && apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$@") ||
@@ -120,8 +120,14 @@ setup_tools() {
     source_hash >"$dir/built"
 }
 
-# setup [--xen] [KERNEL]
+# setup [--xen] [KERNEL], or setup arm64 [PACKAGE...]
 setup() {
+    [[ $CACHE =~ ^[A-Za-z0-9/._+@-]+$ ]] || die "kbuild cannot work in '$CACHE'; set LAB_CACHE to a plain path"
+    check_host
+    if [[ ${1:-} == arm64 ]]; then
+        setup_arm64 "${@:2}"
+        return
+    fi
     local xen=0
     if [[ ${1:-} == --xen ]]; then
         xen=1
@@ -130,8 +136,6 @@ setup() {
     local kernel=${1:-$DEFAULT_KERNEL}
     (($# <= 1)) || die "setup takes one kernel"
     check_kernel "$kernel"
-    [[ $CACHE =~ ^[A-Za-z0-9/._+@-]+$ ]] || die "kbuild cannot work in '$CACHE'; set LAB_CACHE to a plain path"
-    check_host
     mkdir -p "$CACHE"
     exec 9>"$CACHE/lock"
     flock 9
