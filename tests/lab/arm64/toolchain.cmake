@@ -1,6 +1,6 @@
 # A toolchain file that builds for the lab's arm64 machine. `lab setup arm64` unpacks what it uses.
 
-execute_process(COMMAND ${CMAKE_CURRENT_LIST_DIR}/lab cache OUTPUT_VARIABLE lab_cache
+execute_process(COMMAND ${CMAKE_CURRENT_LIST_DIR}/../lab cache OUTPUT_VARIABLE lab_cache
     OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 
 set(CMAKE_SYSTEM_NAME Linux)
