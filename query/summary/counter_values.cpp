@@ -5,34 +5,54 @@
 #include "timeline/profile/event_counters.h"
 
 namespace ringside {
+namespace {
+
+// The domain's own times. Old recordings and resctrl have none, and nor has a domain that did not
+// run; the machine's then stand in.
+CountingTimes times_of(const CounterState& counter, const Tallies& tallies,
+                       std::uint32_t position) {
+    const CountingTimes own = counting_times(tallies, position);
+    if (own.enabled > 0ns) {
+        return own;
+    }
+    return {.enabled = std::max(counter.totals.enabled, counter.totals.counted),
+            .counted = counter.totals.counted};
+}
+
+void scale(CounterValue& value, Tally tally, CountingTimes times) {
+    if (times.enabled > 0ns) {
+        value.running_fraction =
+            std::clamp(seconds_of(times.counted) / seconds_of(times.enabled), 0.0, 1.0);
+    }
+    if (times.counted <= 0ns) {
+        return;
+    }
+    value.value = value.is_level
+                      ? share_of(tally.count, kLevelUnit.count(), std::max(tally.time, 1ns).count())
+                      : share_of(tally.count, times.enabled.count(), times.counted.count());
+}
+
+}  // namespace
 
 std::vector<CounterValue> counters_in(const DomainState& domain, const Tallies& tallies,
                                       std::span<const CounterState> counters, const Known& known) {
     std::vector<CounterValue> values;
     for (std::uint32_t position = 0; position < counters.size(); ++position) {
         const CounterState& counter = counters[position];
-        const auto [open, enabled, counted] = counter.totals;
         const Tally tally = tallies.at({TallyKind::counter, position});
         if (tally.time <= 0ns && !counter.scope.covers(domain)) {
             continue;
         }
-        CounterValue& value = values.emplace_back(CounterValue{counter.name,
-                                                               counter.latest.meaning,
-                                                               counter.latest.unit,
-                                                               {},
-                                                               {},
-                                                               open,
-                                                               counter.latest.is_level});
-        const bool is_covered =
-            tally.time > 0ns || (!counter.latest.is_partial && known[Quantity::counters]);
-        if (is_covered && enabled > 0ns) {
-            value.running_fraction = std::min(seconds_of(counted) / seconds_of(enabled), 1.0);
-        }
-        if (is_covered && counted > 0ns) {
-            value.value =
-                counter.latest.is_level
-                    ? share_of(tally.count, kLevelUnit.count(), std::max(tally.time, 1ns).count())
-                    : share_of(tally.count, std::max(enabled, counted).count(), counted.count());
+        CounterValue& value =
+            values.emplace_back(CounterValue{.name = counter.name,
+                                             .meaning = counter.latest.meaning,
+                                             .unit = counter.latest.unit,
+                                             .value = {},
+                                             .running_fraction = {},
+                                             .open = counter.totals.open,
+                                             .is_level = counter.latest.is_level});
+        if (tally.time > 0ns || (!counter.latest.is_partial && known[Quantity::counters])) {
+            scale(value, tally, times_of(counter, tallies, position));
         }
     }
     return values;

@@ -73,6 +73,22 @@ DomainLane domain_lane(const Model& model, const ColumnReader& reader, DomainInd
     return lane;
 }
 
+// 1 for each column in which the counter, or a tenth of the work, was not counted.
+Series uncounted_columns(const EventCounter& counter, const ColumnReader& reader) {
+    const Sums open = reader.history(counter.open_history);
+    const Sums enabled = reader.history(counter.enabled_history);
+    const Sums counted = reader.history(counter.counted_history);
+    const Sums unknown = reader.history(counter.unknown_history);
+    Series uncounted = reader.unread(open);
+    for (std::size_t column = 0; column < open.size(); ++column) {
+        if (open[column] > 0ns &&
+            (counted[column] <= 0ns || unknown[column] > enabled[column] / 10)) {
+            uncounted[column] = 1;
+        }
+    }
+    return uncounted;
+}
+
 CounterLane counter_lane(const Model& model, const ColumnReader& reader,
                          const DomainRanking& ranking, std::uint32_t position) {
     const EventCounter& counter = model.counters.all()[position];
@@ -96,9 +112,11 @@ CounterLane counter_lane(const Model& model, const ColumnReader& reader,
         Series values(sums.size());
         for (std::size_t column = 0; column < sums.size(); ++column) {
             if (counted[column] > 0ns && open[column] > 0ns) {
-                values[column] =
-                    static_cast<float>(unit * seconds_of(sums[column]) / seconds_of(open[column]) *
-                                       seconds_of(enabled[column]) / seconds_of(counted[column]));
+                const double scale = counter.has_thread_times ? 1
+                                                              : seconds_of(enabled[column]) /
+                                                                    seconds_of(counted[column]);
+                values[column] = static_cast<float>(unit * seconds_of(sums[column]) /
+                                                    seconds_of(open[column]) * scale);
             }
         }
         lane.layers.emplace_back(slot, std::move(values));
@@ -106,15 +124,12 @@ CounterLane counter_lane(const Model& model, const ColumnReader& reader,
     std::ranges::rotate(lane.layers, std::ranges::find_if(lane.layers, [](const auto& layer) {
                             return layer.first.has_value();
                         }));
-    lane.uncounted = reader.unread(open);
-    for (std::size_t column = 0; column < open.size(); ++column) {
-        lane.uncounted[column] =
-            open[column] > 0ns && counted[column] <= 0ns ? 1 : lane.uncounted[column];
-    }
+    lane.uncounted = uncounted_columns(counter, reader);
     lane.running_fraction = reader.figure(counted, enabled);
     if (const Figure rate = reader.figure(all, open);
         rate && lane.running_fraction && *lane.running_fraction > 0) {
-        lane.figure = static_cast<float>(unit) * *rate / *lane.running_fraction;
+        lane.figure = static_cast<float>(unit) * *rate /
+                      (counter.has_thread_times ? 1 : *lane.running_fraction);
     }
     return lane;
 }

@@ -1,12 +1,14 @@
-// Divides one CPU's count among the threads that ran there.
+// Divides one CPU's count, and the time for which it was counted, among the threads that ran there.
 //
 // The counter is in a group that is read at every switch, so what it has gained since the reading
-// before belongs to the thread that is leaving. That does not hold if readings were lost, or if the
-// group had to give up the hardware meanwhile. Such a gain goes to no one, and its time is
-// uncounted.
+// before belongs to the thread that is leaving. While the group is rotated off the PMU it misses
+// switches. A tracking group, which has only software events and is never rotated, reports those
+// in the same ring. A reading that spans a missed switch or lost records may hold the counts of
+// several threads, so it goes to no one.
 #pragma once
 
 #include <map>
+#include <optional>
 
 #include "base/ids.h"
 #include "base/time.h"
@@ -14,54 +16,88 @@
 
 namespace ringside {
 
-// The group as the kernel reads it.
+// A group as the kernel reads it. In the counter's group, the count follows.
 struct GroupReading {
+    static constexpr std::uint64_t kTrackingMembers = 2;
+
     std::uint64_t members = 0;
-    std::int64_t enabled = 0;
-    std::int64_t running = 0;
+    Duration enabled{};
+    Duration running{};
     std::int64_t switches = 0;
     std::int64_t clock = 0;
-    std::int64_t value = 0;
+
+    [[nodiscard]] Duration paused() const { return enabled - running; }
 };
 
-using CountsByThread = std::map<std::pair<Pid, Tid>, std::int64_t>;
+// A shorter pause is not rotation, but the kernel rescheduling its events.
+inline constexpr Duration kShortestPause = 50us;
+
+struct ThreadCount {
+    std::int64_t value = 0;
+    Duration enabled{};  // For which the thread ran.
+    Duration counted{};  // The part of that in which `value` was counted.
+
+    ThreadCount& operator+=(const ThreadCount& other) {
+        value += other.value;
+        enabled += other.enabled;
+        counted += other.counted;
+        return *this;
+    }
+    bool operator==(const ThreadCount&) const = default;
+};
+
+using CountsByThread = std::map<std::pair<Pid, Tid>, ThreadCount>;
+
+[[nodiscard]] ThreadCount sum_of(const CountsByThread& counts);
 
 class CountSplitter {
 public:
-    // Samples have the thread and then a GroupReading.
-    void take(Record record, CountsByThread& counts) {
-        ByteReader reader{record.body()};
-        const auto pid = reader.read<Pid>();
-        if (record.type() == PERF_RECORD_EXIT) {
-            reader.take(sizeof(Pid));
-            exiting_ = {pid, reader.read<Tid>()};
-        }
-        is_broken_ = is_broken_ || record.type() == PERF_RECORD_LOST;
-        if (record.type() != PERF_RECORD_SAMPLE) {
-            return;
-        }
-        const auto tid = reader.read<Tid>();
-        const GroupReading before = std::exchange(last_, reader.read<GroupReading>());
-        const Duration ran{last_.running - before.running};
-        if (std::exchange(is_broken_, false) ||
-            Duration{last_.enabled - before.enabled} - ran > kJitter) {
-            dropped_ += ran;
-        } else if (last_.value > before.value && tid != kIdleTid) {
-            // A thread has lost its id by the time of its last switch.
-            counts[tid == kNoTid ? exiting_ : std::pair{pid, tid}] += last_.value - before.value;
-        }
-    }
+    // `is_tracked` says whether the tracking group runs from the start.
+    explicit CountSplitter(bool is_tracked) : is_tracked_(is_tracked) {}
 
-    // The time that was counted and could not be given to anyone, since the last call.
-    Duration take_dropped() { return std::exchange(dropped_, 0ns); }
+    // Samples have the thread, the time, and then their group's reading.
+    void take(Record record);
+    // The tracking group has been turned off. Its next sample shows that it is on again.
+    void end_tracking() { is_tracked_ = false; }
+
+    // All since the last call, without the idle task.
+    [[nodiscard]] CountsByThread take_counts();
 
 private:
-    static constexpr Duration kJitter = 50us;
+    using ThreadId = CountsByThread::key_type;
 
-    GroupReading last_;
-    std::pair<Pid, Tid> exiting_{kNoPid, kNoTid};
-    Duration dropped_{};
-    bool is_broken_ = false;
+    struct Sample {
+        ThreadId thread;
+        Timestamp time;
+        GroupReading group;
+        std::int64_t value = 0;
+    };
+
+    struct Switch {
+        ThreadId leaving;
+        bool is_from_tracking;
+
+        bool operator==(const Switch&) const = default;
+    };
+
+    void take_sample(ByteReader reader);
+    void take_reading(const Sample& sample);
+    void take_tracking(const Sample& sample);
+    bool pair_up(Switch next);
+    void charge_time(const Sample& sample);
+    void share_out_unowned();
+
+    CountsByThread counts_;
+    Duration unowned_{};  // Time in which it is not known who ran.
+    std::optional<Timestamp> charged_until_;
+    Sample last_reading_{};
+    std::int64_t tracked_switches_ = 0;
+    std::int64_t missed_switches_ = 0;  // Since the last reading.
+    std::optional<Switch> unpaired_;
+    ThreadId exiting_{kNoPid, kNoTid};
+    bool is_tracked_;
+    bool is_in_gap_ = false;  // Switches may have gone unreported since the last sample.
+    bool spans_gap_ = false;  // The same, since the last reading.
 };
 
 }  // namespace ringside

@@ -3,6 +3,29 @@
 #include <algorithm>
 
 namespace ringside {
+namespace {
+
+// What the thread would have counted in all of its time, for the HUD. A short count is a poor
+// guide, so then the rate of its domain so far stands in.
+std::optional<std::int64_t> estimate(const CounterReading& reading, const Tallies& domain,
+                                     std::uint32_t position) {
+    if (reading.counted > reading.enabled / 8) {
+        return share_of(reading.value, reading.enabled.count(), reading.counted.count());
+    }
+    const Duration counted = counting_times(domain, position).counted;
+    if (counted <= 0ns) {
+        return std::nullopt;
+    }
+    return share_of(domain.at({TallyKind::counter, position}).count, reading.enabled.count(),
+                    counted.count());
+}
+
+}  // namespace
+
+CountingTimes counting_times(const Tallies& tallies, std::uint32_t position) {
+    const Tally tally = tallies.at({TallyKind::counting, position});
+    return {.enabled = tally.time, .counted = Duration{tally.count}};
+}
 
 void CounterScope::apply(const CounterChosen& event) {
     if (event.domain.empty()) {
@@ -31,7 +54,8 @@ std::optional<std::uint32_t> EventCounters::find_or_add(const std::string& name)
         if (!parts_.limits.request_room(Limit::counters, counters_.size())) {
             return std::nullopt;
         }
-        counters_.push_back({{name}, History{shape_}, History{shape_}, History{shape_}});
+        counters_.push_back(
+            {{name}, History{shape_}, History{shape_}, History{shape_}, History{shape_}});
     }
     return position;
 }
@@ -81,7 +105,32 @@ void EventCounters::apply(const CounterReading& event) {
             : Spread{event.interval, Duration{event.value}}.within(interval).amount;
     parts_.ledger.tally(index, {TallyKind::counter, *position},
                         {amount.count(), interval.length()});
-    parts_.domains.counter_history(domain, *position).add({interval, amount});
+    if (event.enabled >= 0ns && event.counted >= 0ns &&
+        std::max(event.enabled, event.counted) > 0ns) {
+        add_timed(event, index, *position);
+    } else {
+        parts_.domains.counter_history(domain, *position).add({interval, amount});
+    }
+}
+
+void EventCounters::add_timed(const CounterReading& event, ThreadIndex thread,
+                              std::uint32_t position) {
+    const Interval interval = event.interval.within(parts_.window.bounds());
+    const auto inside = [&](Duration amount) {
+        return Spread{event.interval, amount}.within(interval).amount;
+    };
+    parts_.ledger.tally(thread, {TallyKind::counting, position},
+                        {inside(event.counted).count(), inside(event.enabled)});
+
+    EventCounter& counter = counters_[position];
+    counter.has_thread_times = true;
+    const DomainIndex domain = parts_.threads[thread].domain;
+    const auto scaled = estimate(event, parts_.domains[domain].tallies, position);
+    if (!scaled) {
+        counter.unknown_history.add({interval, inside(event.enabled)});
+    } else if (*scaled > 0) {
+        parts_.domains.counter_history(domain, position).add({interval, inside(Duration{*scaled})});
+    }
 }
 
 }  // namespace ringside

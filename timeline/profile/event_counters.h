@@ -44,7 +44,19 @@ struct EventCounter : CounterState {
     History enabled_history;
     History counted_history;
     History open_history;
+    History unknown_history;  // Run time of domains that had never been counted.
+    // Whether the domains' histories are scaled already. If not, only the coverage can scale them.
+    bool has_thread_times = false;
 };
+
+// For how long a domain ran while a counter was on, and for how much of that it was counted.
+struct CountingTimes {
+    Duration enabled{};
+    Duration counted{};
+};
+
+// Zero if the domain's readings have no times.
+[[nodiscard]] CountingTimes counting_times(const Tallies& tallies, std::uint32_t position);
 
 // A level is kept as its value times the milliseconds that it has lasted.
 inline constexpr Duration kLevelUnit = 1ms;
@@ -70,6 +82,7 @@ public:
 
 private:
     std::optional<std::uint32_t> find_or_add(const std::string& name);
+    void add_timed(const CounterReading& event, ThreadIndex thread, std::uint32_t position);
 
     Parts parts_;
     HistoryShape shape_;

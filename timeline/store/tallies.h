@@ -21,6 +21,7 @@ enum class TallyKind : std::uint8_t {
     exit,       // By the number of a name.
     interrupt,  // The same.
     counter,    // By its place in the table of counters.
+    counting,   // The same. Its time is how long the domain ran, and its count the ns counted.
     stack,      // By a SampleKey. Its time is the samples' weight.
     none,
 };
