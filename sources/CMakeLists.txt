@@ -5,8 +5,9 @@ ringside_library(sources
     cgroups/cgroup_decoder.cpp cgroups/cgroup_files.cpp cgroups/contention_watch.cpp
     cgroups/owner_names.cpp cgroups/owner_watch.cpp
     virt/kvm_decoder.cpp virt/xen_record.cpp virt/xen_trace.cpp virt/xen_watch.cpp
-    counters/counter_choices.cpp counters/counter_names.cpp counters/counter_watch.cpp
-    counters/libpfm.cpp counters/open_counter.cpp counters/resctrl.cpp
+    counters/count_splitter.cpp counters/counter_choices.cpp counters/counter_names.cpp
+    counters/counter_watch.cpp counters/cpu_counter.cpp counters/libpfm.cpp
+    counters/open_counter.cpp counters/resctrl.cpp counters/workload_counter.cpp
     symbols/code_files.cpp symbols/process_maps.cpp symbols/symbol_table.cpp symbols/symboliser.cpp
     presents/frame_fifo.cpp presents/frame_hub.cpp presents/graphics_watch.cpp
     presents/injection.cpp presents/uprobes.cpp presents/wire_listener.cpp presents/wire_reader.cpp
