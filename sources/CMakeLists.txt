@@ -5,8 +5,10 @@ ringside_library(sources
     cgroups/cgroup_decoder.cpp cgroups/cgroup_files.cpp cgroups/contention_watch.cpp
     cgroups/owner_names.cpp cgroups/owner_watch.cpp
     virt/kvm_decoder.cpp virt/xen_record.cpp virt/xen_trace.cpp virt/xen_watch.cpp
-    counters/counter_choices.cpp counters/counter_names.cpp counters/counter_watch.cpp
-    counters/libpfm.cpp counters/open_counter.cpp counters/resctrl.cpp counters/sampled_counter.cpp
+    counters/count_splitter.cpp counters/counter_choices.cpp counters/counter_names.cpp
+    counters/counter_watch.cpp counters/cpu_counter.cpp counters/libpfm.cpp
+    counters/open_counter.cpp counters/resctrl.cpp counters/sampled_counter.cpp
+    counters/workload_counter.cpp
     binaries/code_layout.cpp binaries/debug_files.cpp binaries/demangle.cpp binaries/eh_frame.cpp
     binaries/elf_file.cpp binaries/elf_symbols.cpp binaries/file_window.cpp binaries/pe_symbols.cpp
     binaries/plt_stubs.cpp binaries/symbol_table.cpp
