@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <array>
 
 namespace ringside {
 namespace {
@@ -17,6 +18,17 @@ constexpr Duration kLagUnderLoad = 1ms;
 constexpr Duration kIdlePeriod = 250ms;
 constexpr Duration kSelfUsagePeriod = 240ms;
 constexpr std::size_t kBacklogNotes = 30'000;
+
+// glibc extends a thread's heap with mprotect, which waits for any other thread that is mapping
+// memory. That one has no priority, and on a busy machine may get no CPU until the rings have
+// overflowed. So the heap is extended once, beforehand. What is not touched takes no memory.
+void extend_own_heap() {
+    constexpr std::size_t kPieceBytes = 1 << 20;  // A larger piece would get a mapping of its own.
+    std::array<ByteBuffer, 60> pieces;
+    for (ByteBuffer& piece : pieces) {
+        piece.reserve(kPieceBytes);
+    }
+}
 
 }  // namespace
 
@@ -198,6 +210,7 @@ Tid Pump::start_thread(std::function<void()> on_drained) {
     thread_ = std::jthread{[this, started = std::move(started), on_drained = std::move(on_drained)](
                                const std::stop_token& stop) mutable {
         pthread_setname_np(pthread_self(), "ringside-pump");
+        extend_own_heap();
         started.set_value(Tid{gettid()});
         watch_rings(stop, on_drained);
     }};

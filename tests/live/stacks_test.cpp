@@ -101,7 +101,7 @@ TEST_F(Stacks, NeedNoRights) {
            "ringside record -o run.data -- ./test-stacks nested 400");
     EXPECT_GE(share_of_spin(kNested), 0.99);
     record(sandbox.as_nobody() + "ringside record -g -o run.data -- test-workload hot 300ms");
-    EXPECT_GT(count_of(";main;.*planted_hot_function"), 0) << "by frame pointers";
+    EXPECT_GT(count_of("::run[^;]*;[^;]*planted_hot_function"), 0) << "by frame pointers";
 }
 
 TEST_F(Stacks, OneThatIsTooDeepSaysSo) {

@@ -43,7 +43,8 @@ inline constexpr auto kChannels = table_of<ChannelKind, ChannelSpec>({
      .shed_at = 6,
      .ring_kibibytes = 2048,
      .own_ring_kibibytes = 256},
-    {.name = "irq", .listed_at = 2, .shed_at = 2, .ring_kibibytes = 512},
+    // Threads that end at once interrupt each other to flush their TLBs, while the reader waits.
+    {.name = "irq", .listed_at = 2, .shed_at = 2, .ring_kibibytes = 2048},
     {.name = "gpu", .listed_at = 4, .shed_at = 5, .ring_kibibytes = 256, .may_be_absent = true},
     {.name = "samples",
      .listed_at = 5,

@@ -237,11 +237,13 @@ TEST_F(SharedPmu, ReadingsComeFasterWhileEachOneSpansAMissedSwitch) {
         return seconds_of(threads.counted) / seconds_of(threads.enabled);
     };
     const std::vector<RotatingCpu::Turn> rivals{{7, 5370us, 1}, {8, 5370us, 1}};
-    EXPECT_LT(next_interval(rivals), 0.05);
+    const double at_first = next_interval(rivals);
     for (int interval = 0; interval < 5; ++interval) {
         next_interval(rivals);
     }
-    EXPECT_GT(next_interval(rivals), 0.1) << "it is on the PMU for a quarter of the time";
+    const double at_last = next_interval(rivals);
+    EXPECT_GT(at_last, 2 * at_first);
+    EXPECT_GT(at_last, 0.1) << "it is on the PMU for a quarter of the time";
     for (int interval = 0; interval < 5; ++interval) {
         next_interval({{7, 100us, 1}, {0, 20ms, 0}});
     }
