@@ -13,7 +13,7 @@ events=(cpu_cycles instructions {cycles,instructions}:{u,k} {r11,r8}{,:u,:k}
 measure() {
     local name=$1 chosen=("${events[@]:0:$2}") load perf=() pids=()
     for load in "${@:3}"; do
-        taskset -c "${load#*:}" "${load%:*}" 3000 stopped &
+        taskset -c "${load#*:}" "${load%:*}" 2000 stopped &
         until [[ $(<"/proc/$!/stat") == *') T '* ]]; do sleep 0.1; done
         pids+=($!)
         # A pinned event is never rotated, so perf's count is exact.

@@ -9,8 +9,8 @@
 
 #define PLANTED __attribute__((noinline, noclone))
 
-/* About 1 ms on that machine, where an instruction takes 8 ns. */
-enum { kRoundsOfOneMs = 25000 };
+/* About 1 ms on that machine, where an instruction takes 1 ns. */
+enum { kRoundsOfOneMs = 200000 };
 
 static volatile uint64_t sink;
 
@@ -25,8 +25,9 @@ static void work_and_sleep(void) {
     sleep_until(now() + MS);
 }
 
+/* QEMU can hold an overflow back until the next exception or return, so the call is a long one. */
 static void read_random_bytes(void) {
-    static char bytes[16384];
+    static char bytes[4 << 20];
     const int fd = CHECK(open("/dev/urandom", O_RDONLY));
 
     CHECK((int)read(fd, bytes, sizeof bytes));

@@ -3,5 +3,5 @@
 set -euo pipefail
 cd /tmp
 ringside report --format json -o profiles.json --group-by process --sample instructions/500000 \
-    -- bash -c 'spinner 3000 & reader 3000 & wait'
+    -- bash -c 'spinner 1000 & reader 1000 & wait'
 cp profiles.json "$OUT"

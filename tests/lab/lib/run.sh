@@ -127,11 +127,12 @@ describe_x86_machine() {
     fi
 }
 
-# QEMU counts instructions only with -icount. Each then takes 8 ns of the guest's time.
+# QEMU counts instructions only with -icount. Each then takes 1 ns of the guest's time. At 8 ns,
+# rotating the counters every millisecond takes two thirds of each CPU.
 describe_arm64_machine() {
     # The board's serial port is the console, and one on PCI carries the script's output.
     qemu=(qemu-system-aarch64 -accel tcg -M 'virt,virtualization=on,gic-version=3'
-        -cpu 'cortex-a57,pmu=on' -icount 'shift=3,sleep=off' -m 1024
+        -cpu 'cortex-a57,pmu=on' -icount 'shift=0,sleep=off' -m 1024
         -serial "file:$out/console.log" -chardev 'stdio,id=script' -device 'pci-serial,chardev=script'
         -kernel vmlinux -initrd initrd -append "console=ttyAMA0 $linux_args")
 }
