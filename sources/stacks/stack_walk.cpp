@@ -100,4 +100,22 @@ StackWalk::Step StackWalk::step_by_frame_pointer() {
     return enter(caller, return_address);
 }
 
+std::optional<std::uint64_t> StackWalk::address_beyond_padding() const {
+    const auto top = registers_[architecture_.stack_pointer];
+    if (!top || !architecture_.frame_record_is_on_top ||
+        top == registers_[architecture_.frame_pointer]) {
+        return std::nullopt;
+    }
+    return stack_.read(*top + architecture_.word);
+}
+
+StackWalk::Step StackWalk::step_over_padding() {
+    Registers caller = registers_;
+    caller.set(architecture_.stack_pointer,
+               registers_[architecture_.stack_pointer].value_or(0) + 2 * architecture_.word);
+    was_interrupted_ = false;
+    came_by_frame_pointer_ = false;
+    return enter(caller, address_beyond_padding());
+}
+
 }  // namespace ringside

@@ -23,6 +23,10 @@ public:
     Step step_by(const FrameRule& rule);
     Step step_by_frame_pointer();
 
+    // What the return address is, if this frame holds only a word that keeps the stack aligned.
+    [[nodiscard]] std::optional<std::uint64_t> address_beyond_padding() const;
+    Step step_over_padding();
+
 private:
     [[nodiscard]] std::optional<std::uint64_t> frame_address_by(const FrameRule& rule) const;
     Step enter(const Registers& caller, std::optional<std::uint64_t> return_address);

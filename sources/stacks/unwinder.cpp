@@ -11,6 +11,22 @@ constexpr std::size_t kMostRules = 16'000;  // About 7 MB.
 constexpr std::size_t kMostTables = 192;    // Each holds a descriptor.
 constexpr std::size_t kStacksBetweenReviews = 32;
 
+bool is_python(const AddressSpaces& spaces, Pid pid, std::optional<std::uint64_t> address) {
+    const auto place = address ? spaces.find_in_file(pid, *address) : std::nullopt;
+    if (!place) {
+        return false;
+    }
+    const std::string_view path = place->code.path;
+    const std::string_view name = path.substr(path.rfind('/') + 1);
+    return name.starts_with("python3") || name.starts_with("libpython3");
+}
+
+// Python's trampolines for perf are the common generated code that keeps no frame pointer.
+StackWalk::Step step_without_rule(StackWalk& walk, const AddressSpaces& spaces, Pid pid) {
+    return is_python(spaces, pid, walk.address_beyond_padding()) ? walk.step_over_padding()
+                                                                 : walk.step_by_frame_pointer();
+}
+
 }  // namespace
 
 Unwinder::Unwinder(const AddressSpaces& spaces, Rights* rights)
@@ -72,7 +88,8 @@ Bytes Unwinder::chain_of(const Sample& sample, const StackCopy& copy) {
     Step step = Step::taken;
     while (step == Step::taken && chain_.size() < kMostFrames) {
         const FrameRule* rule = rule_at(sample.task.pid, walk.place());
-        step = rule != nullptr ? walk.step_by(*rule) : walk.step_by_frame_pointer();
+        step = rule != nullptr ? walk.step_by(*rule)
+                               : step_without_rule(walk, spaces_, sample.task.pid);
         if (step == Step::taken) {
             chain_.push_back(walk.place() + 1);  // As a return address is.
         }

@@ -76,6 +76,14 @@ TEST_F(Stacks, PassThroughLibrariesSignalsAndGeneratedCode) {
     }
 }
 
+#if defined(__x86_64__)
+TEST_F(Stacks, PassThroughPythonsTrampolines) {
+    record(
+        "cp $(which test-stacks) python3; ringside record -o run.data -- ./python3 trampoline 400");
+    EXPECT_GE(share_of_spin(R"(;main;through_generated;\[unknown\];spin)"), 0.99);
+}
+#endif
+
 TEST_F(Stacks, OfA32BitProgram) {
     SKIP_UNLESS(sandbox.run("which test-stacks32").status == 0, "needs a 32-bit C library");
     record("ringside record -o run.data -- test-stacks32 nested 400");

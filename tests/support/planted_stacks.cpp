@@ -5,6 +5,7 @@
 //   callback    main > qsort > compare > spin
 //   signal      main > raise > on_signal > spin
 //   generated   main > through_generated > code with a frame pointer and no unwind table > spin
+//   trampoline  the same with no frame pointer either, as Python writes it
 //   deep        spin, below a megabyte of frames
 //   secret      spin, with the environment's SECRET on the stack
 //   faults      most page faults in `burst`, and most time in `trickle`
@@ -85,13 +86,16 @@ extern "C" {
     keep();
 }
 
-[[gnu::noinline]] void through_generated() {
+[[gnu::noinline]] void through_generated([[maybe_unused]] bool keeps_frame_pointer) {
 #if defined(__x86_64__)
     // push %rbp; mov %rsp, %rbp; call *%rdi; pop %rbp; ret
-    constexpr std::string_view kCode = "\x55\x48\x89\xe5\xff\xd7\x5d\xc3";
-    void* code = mmap(nullptr, kCode.size(), PROT_READ | PROT_WRITE | PROT_EXEC,
+    constexpr std::string_view kWithFrame = "\x55\x48\x89\xe5\xff\xd7\x5d\xc3";
+    // sub $8, %rsp; call *%rdi; add $8, %rsp; ret
+    constexpr std::string_view kWithPadding = "\x48\x83\xec\x08\xff\xd7\x48\x83\xc4\x08\xc3";
+    const std::string_view bytes = keeps_frame_pointer ? kWithFrame : kWithPadding;
+    void* code = mmap(nullptr, bytes.size(), PROT_READ | PROT_WRITE | PROT_EXEC,
                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    kCode.copy(static_cast<char*>(code), kCode.size());
+    bytes.copy(static_cast<char*>(code), bytes.size());
     reinterpret_cast<void (*)(void (*)())>(code)(spin);
 #endif
     keep();
@@ -142,8 +146,8 @@ int main(int count, char** words) {
         std::qsort(items.data(), items.size(), sizeof(int), compare);
     } else if (is("signal")) {
         return std::signal(SIGUSR1, on_signal) == SIG_ERR || std::raise(SIGUSR1) != 0 ? 1 : 0;
-    } else if (is("generated")) {
-        through_generated();
+    } else if (is("generated") || is("trampoline")) {
+        through_generated(is("generated"));
     } else if (is("deep")) {
         deep(128);
     } else if (is("secret")) {
