@@ -20,7 +20,7 @@ std::string_view name_in(const BrokerRequest::Name& name) {
 // Locked memory is charged to the process that maps a ring. Only the ceiling is raised, and only as
 // far as the rings can need.
 Result<UniqueFd> Broker::greet() const {
-    constexpr rlim_t kRingsOfACpu = 10 << 20;
+    constexpr rlim_t kRingsOfACpu = 14 << 20;
     rlimit limit{};
     if (prlimit(number(client_), RLIMIT_MEMLOCK, nullptr, &limit) == 0) {
         limit.rlim_max = std::max(

@@ -9,8 +9,8 @@
 namespace ringside {
 namespace {
 
-// Ten stacks in a stutter of 50 ms, for well under 1 % of a busy CPU.
-constexpr Duration kAutomaticStackPeriod = Duration{1s} / 199;
+// Four stacks in a stutter of 50 ms, for under 1 % of a busy CPU even where interrupts are dear.
+constexpr Duration kAutomaticStackPeriod = Duration{1s} / 83;
 
 SourceStatus status_of_sampling(const SampledCounter& sampled, Availability state,
                                 std::string reason) {

@@ -12,7 +12,8 @@ namespace ringside {
 namespace {
 
 constexpr std::size_t kAllRingBytes = 16 << 20;
-constexpr std::size_t kLargestRing = 1 << 20;
+// Waking the reader costs as much as unwinding a stack, so a quarter of a ring holds many.
+constexpr std::size_t kLargestRing = 4 << 20;
 constexpr std::size_t kMappingRingBytes = 64 << 10;
 constexpr std::size_t kCopiesInARing = 8;
 // A record's size has 16 bits. The kernel copies less where the stack ends sooner.
