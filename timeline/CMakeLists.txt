@@ -2,8 +2,8 @@ ringside_library(timeline
     SOURCES
     events/channel_kind.cpp events/sensors.cpp
     store/cpus.cpp store/domains.cpp store/health.cpp store/history.cpp store/identity.cpp
-    store/ledger.cpp store/marks.cpp store/plots.cpp store/tallies.cpp store/threads.cpp
-    store/timers.cpp store/usage.cpp
+    store/ledger.cpp store/tallies.cpp store/threads.cpp store/timers.cpp store/usage.cpp
+    marks/marks.cpp marks/plots.cpp
     owners/census.cpp owners/cgroup_owner.cpp owners/cgroups.cpp owners/placement.cpp
     owners/process_name.cpp
     sched/guests.cpp sched/journal.cpp sched/prefetcher.cpp sched/scheduler.cpp sched/throttling.cpp

@@ -11,14 +11,14 @@
 #include "timeline/gpu/displays.h"
 #include "timeline/gpu/gpu_waits.h"
 #include "timeline/gpu/jobs.h"
+#include "timeline/marks/marks.h"
+#include "timeline/marks/plots.h"
 #include "timeline/profile/event_counters.h"
 #include "timeline/profile/sampler.h"
 #include "timeline/sched/guests.h"
 #include "timeline/sched/unprivileged.h"
 #include "timeline/sched/xen.h"
 #include "timeline/store/coverage.h"
-#include "timeline/store/marks.h"
-#include "timeline/store/plots.h"
 
 namespace ringside {
 
@@ -57,10 +57,12 @@ struct Model {
     DomainTable domains{shape, options.attention, limits};
     CpuTable kernel_cpus{window, shape};
     Health health{window, limits, shape};
-    Marks marks{window, limits};
-    Plots plots{window, limits};
     NameTable names{limits};
     Ledger ledger{window, threads, domains, shape};
+
+    // marks/
+    Marks marks{window, limits};
+    Plots plots{window, limits};
 
     // owners/
     Cgroups cgroups{limits};

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "capture/live/channel_plans.h"
-#include "timeline/store/marks.h"
+#include "timeline/marks/marks.h"
 
 namespace ringside {
 namespace {

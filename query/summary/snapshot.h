@@ -13,12 +13,12 @@
 #include "query/summary/gpu_summary.h"
 #include "timeline/gpu/displays.h"
 #include "timeline/gpu/engines.h"
+#include "timeline/marks/marks.h"
+#include "timeline/marks/plots.h"
 #include "timeline/profile/event_counters.h"
 #include "timeline/profile/sampled_event.h"
 #include "timeline/profile/stack_table.h"
 #include "timeline/store/health.h"
-#include "timeline/store/marks.h"
-#include "timeline/store/plots.h"
 
 namespace ringside {
 

@@ -14,9 +14,9 @@
 #include "query/summary/profiles.h"
 #include "timeline/events/attention.h"
 #include "timeline/events/events.h"
+#include "timeline/marks/marks.h"
+#include "timeline/marks/plots.h"
 #include "timeline/store/health.h"
-#include "timeline/store/marks.h"
-#include "timeline/store/plots.h"
 
 namespace ringside {
 

@@ -14,8 +14,8 @@
 #include "query/summary/profiles.h"
 #include "timeline/events/events.h"
 #include "timeline/events/gpu_events.h"
+#include "timeline/marks/marks.h"
 #include "timeline/store/history.h"
-#include "timeline/store/marks.h"
 
 namespace ringside {
 

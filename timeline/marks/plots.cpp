@@ -1,8 +1,8 @@
-#include "timeline/store/plots.h"
+#include "timeline/marks/plots.h"
 
 #include <algorithm>
 
-#include "timeline/store/marks.h"
+#include "timeline/marks/marks.h"
 
 namespace ringside {
 

@@ -1,4 +1,4 @@
-#include "timeline/store/marks.h"
+#include "timeline/marks/marks.h"
 
 #include <algorithm>
 
