@@ -1,6 +1,7 @@
 ringside_library(query
     SOURCES
     knowledge.cpp
+    summary/activity.cpp summary/code_roles.cpp
     summary/counter_values.cpp summary/domain_details.cpp summary/frame_summary.cpp
     summary/gpu_summary.cpp summary/known_time.cpp summary/missing_frames.cpp summary/profiles.cpp
     summary/snapshot.cpp

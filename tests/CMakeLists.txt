@@ -83,6 +83,7 @@ endfunction()
 ringside_tests(unit
     SOURCES
     unit/base/base_test.cpp
+    unit/timeline/activity_test.cpp unit/timeline/bottleneck_test.cpp unit/timeline/relays_test.cpp
     unit/timeline/domains_test.cpp unit/timeline/engines_test.cpp unit/timeline/explain_test.cpp
     unit/timeline/freeze_test.cpp unit/timeline/gaps_test.cpp unit/timeline/history_test.cpp
     unit/timeline/lifetimes_test.cpp unit/timeline/owners_test.cpp

@@ -86,7 +86,7 @@ struct Model {
 
     // gpu/
     Gpus gpus{{window, threads, domains, census, limits}, shape};
-    Engines engines{{window, threads, domains, ledger, census, limits}, shape};
+    Engines engines{{window, threads, domains, ledger, census, limits, journal}, shape};
     Jobs jobs{{window, threads, census, health, limits, gpus, engines, journal}};
     GpuWaits gpu_waits{threads, census, ledger, states};
     Displays displays{window, limits, shape};
@@ -103,7 +103,7 @@ struct Model {
     Frames frames{{window,
                    coverage,
                    health,
-                   {threads, domains, journal, throttling},
+                   {threads, domains, journal, throttling, coverage},
                    census,
                    journal,
                    streams,

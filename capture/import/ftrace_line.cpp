@@ -1,6 +1,7 @@
 #include "capture/import/ftrace_line.h"
 
 #include "base/text.h"
+#include "perf/decode/tracepoints.h"
 
 namespace ringside {
 namespace {
@@ -83,10 +84,20 @@ bool parse_task(std::string_view text, FtraceLine& line) {
     return true;
 }
 
+// As in "d.h3.". No other column of it has these letters.
+std::uint64_t parse_flags(std::string_view word) {
+    const auto bit_for = [word](std::string_view letters, std::uint64_t bit) {
+        return word.find_first_of(letters) == kNotFound ? 0 : bit;
+    };
+    return bit_for("hHZ", kInHardInterrupt) | bit_for("sH", kInSoftInterrupt);
+}
+
 // "[FLAGS] SECONDS: EVENT: DETAILS"
 bool parse_event(std::string_view text, FtraceLine& line) {
+    std::string_view from_flags = text;
     auto time = take_time(text);
     if (!time) {
+        line.flags = parse_flags(take_word(from_flags));
         time = take_time(text);
     }
     if (!time) {

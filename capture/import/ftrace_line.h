@@ -22,6 +22,7 @@ struct FtraceLine {
     std::string_view name;  // Empty where ftrace did not know it.
     std::string_view event;
     std::string_view details;
+    std::uint64_t flags = 0;  // Those of `common_flags` that tell of an interrupt.
     bool is_from_perf = false;
     bool is_sample = false;  // Of a clock or a counter, and no tracepoint.
 };

@@ -105,7 +105,7 @@ bool FtraceTextReader::take_event(FtraceLine line) {
     ++events_;
     samples_ += line.is_sample ? 1 : 0;
     for (Way& way : ways_of(line.event)) {
-        if (way.printed.encode(origin.task.tid, line.details, raw_)) {
+        if (way.printed.encode(line, raw_)) {
             if (!way.bound) {
                 way.bound = decoders_.tracepoints().bind(way.printed.format());
             }

@@ -99,7 +99,7 @@ std::optional<std::uint64_t> position_in(std::string_view letters, std::string_v
 
 // The bits of Linux 4.14 and later, which a format with no flags of its own is taken to have.
 std::optional<std::uint64_t> parse_state(std::string_view state) {
-    constexpr std::uint64_t kAsleep = 0x01;
+    constexpr std::string_view kWaysToSleep = "SDTt";  // From the lowest bit.
     constexpr std::uint64_t kDead = 0x10;
     if (const auto bits = parse_number<std::uint64_t>(state)) {
         return bits;
@@ -110,7 +110,10 @@ std::optional<std::uint64_t> parse_state(std::string_view state) {
     if (state.starts_with('R')) {
         return 0;
     }
-    return state.find_first_of("XZx") == std::string_view::npos ? kAsleep : kDead;
+    if (state.find_first_of("XZx") != std::string_view::npos) {
+        return kDead;
+    }
+    return std::uint64_t{1} << position_in(kWaysToSleep, state == "D|K" ? "D" : state).value_or(0);
 }
 
 }  // namespace
@@ -145,6 +148,7 @@ PrintedEvent::PrintedEvent(std::string_view system, std::string_view name, std::
         return field;
     };
     add_field("common_pid", sizeof(Tid));
+    add_field("common_flags", sizeof(std::uint64_t));
     while (!pattern.empty()) {
         const auto [literal, opened] = split_once(pattern, '{');
         const auto [placeholder, rest] = split_once(opened, '}');
@@ -222,10 +226,11 @@ bool PrintedEvent::match(std::size_t index, std::string_view text, ByteBuffer& r
     return false;
 }
 
-bool PrintedEvent::encode(Tid current, std::string_view details, ByteBuffer& raw) const {
+bool PrintedEvent::encode(const FtraceLine& line, ByteBuffer& raw) const {
     raw.assign(format_.size, std::byte{});
-    std::memcpy(raw.data(), &current, sizeof current);
-    return match(0, details, raw);
+    std::memcpy(raw.data(), &line.origin.task.tid, sizeof(Tid));
+    std::memcpy(&raw[sizeof(Tid)], &line.flags, sizeof line.flags);
+    return match(0, line.details, raw);
 }
 
 }  // namespace ringside

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/ids.h"
+#include "capture/import/ftrace_line.h"
 #include "perf/records/tracepoint_format.h"
 
 namespace ringside {
@@ -19,8 +19,8 @@ public:
     // The format of the records that encode() makes.
     [[nodiscard]] const TracepointFormat& format() const { return format_; }
 
-    // False if `details` were not printed this way.
-    [[nodiscard]] bool encode(Tid current, std::string_view details, ByteBuffer& raw) const;
+    // False if its details were not printed this way.
+    [[nodiscard]] bool encode(const FtraceLine& line, ByteBuffer& raw) const;
 
 private:
     enum class Kind : std::uint8_t {

@@ -205,7 +205,8 @@ inline auto fields(AttentionChosen& note) {
 }
 
 inline auto fields(StackUnwound& note) {
-    return std::tie(note.at, note.task.pid, note.task.tid, note.mode, note.address, note.chain);
+    return std::tie(note.at, note.task.pid, note.task.tid, note.mode, note.address, note.chain,
+                    note.file);
 }
 
 }  // namespace ringside

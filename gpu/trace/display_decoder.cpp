@@ -23,6 +23,9 @@ TraceHandler bind_client_event(Binding& binding, bool is_request) {
         sink.push(DisplayEvent{record.time, word_of(crtc, record.raw),
                                word_of(sequence, record.raw), client.number(record.raw),
                                is_request});
+        if (!is_request) {
+            sink.push(Signalled{record.time, record.cpu, true});
+        }
     };
 }
 

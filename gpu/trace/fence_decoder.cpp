@@ -48,10 +48,13 @@ struct FenceFields {
         });
     }
 
-    [[nodiscard]] bool is_work(Bytes raw) const {
+    [[nodiscard]] bool is_of_display(Bytes raw) const {
         const std::string_view line = timeline.text(raw);
-        return std::ranges::count(kNotWork, driver.text(raw)) == 0 && !line.starts_with("CRTC:") &&
-               !line.starts_with("CONNECTOR:");
+        return line.starts_with("CRTC:") || line.starts_with("CONNECTOR:");
+    }
+
+    [[nodiscard]] bool is_work(Bytes raw) const {
+        return std::ranges::count(kNotWork, driver.text(raw)) == 0 && !is_of_display(raw);
     }
 
     Field driver;
@@ -88,6 +91,8 @@ TraceHandler bind_signal(Binding& binding) {
         const bool is_schedulers = fence.driver.text(record.raw) == "drm_sched";
         if (is_schedulers && !is_in_interrupt(flags, record.raw)) {
             sink.push(HandOverEnded{record.time, record.current.tid});
+        } else {
+            sink.push(Signalled{record.time, record.cpu, fence.is_of_display(record.raw)});
         }
         // A file shows which events it has only as they occur, so a birth may have been misjudged.
         if (!is_schedulers && fence.is_told_elsewhere(record.raw)) {

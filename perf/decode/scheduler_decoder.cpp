@@ -16,6 +16,8 @@ public:
         for (const NamedFlag& flag : flags) {
             asleep_ |= flag.value;
             uninterruptible_ = flag.name == "D" ? flag.value : uninterruptible_;
+            stopped_ = flag.name == "T" ? flag.value : stopped_;
+            traced_ = flag.name == "t" ? flag.value : traced_;
             dead_ |= flag.name == "X" || flag.name == "Z" || flag.name == "x" ? flag.value : 0;
         }
     }
@@ -31,8 +33,17 @@ public:
         return (state & asleep_) == uninterruptible_;
     }
 
+    [[nodiscard]] Stop stop(std::uint64_t state) const {
+        if ((state & traced_) != 0) {
+            return Stop::debugger;
+        }
+        return (state & stopped_) != 0 ? Stop::signal : Stop::none;
+    }
+
 private:
     std::uint64_t uninterruptible_ = 0x02;
+    std::uint64_t stopped_ = 0x04;
+    std::uint64_t traced_ = 0x08;
     std::uint64_t asleep_ = 0xFF;
     std::uint64_t dead_ = 0x30;
 };
@@ -59,7 +70,8 @@ TraceHandler bind_switch(Binding& binding) {
                              .next = ids.mentioned(read_id(next_id, record.raw)),
                              .previous_name = previous_name.padded_text(record.raw),
                              .next_name = next_name.padded_text(record.raw),
-                             .is_uninterruptible = bits.is_uninterruptible(bits_of_state)});
+                             .is_uninterruptible = bits.is_uninterruptible(bits_of_state),
+                             .stop = bits.stop(bits_of_state)});
             if (departure == Departure::dead) {
                 ids.forget(read_id(previous_id, record.raw));
             }

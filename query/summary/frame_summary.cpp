@@ -5,22 +5,12 @@
 namespace ringside {
 namespace {
 
-// A frame that is at least this full is held back by what fills it.
-constexpr double kBoundShare = 0.8;
-
+// That of the most time.
 std::optional<std::string_view> bottleneck_of(const FrameTotals& totals) {
-    const auto share = [](Duration part, Duration whole) {
-        return whole > 0ns ? seconds_of(part) / seconds_of(whole) : 0;
-    };
-    const double cpu = share(totals.cpu, totals.cpu_watched);
-    const double gpu = share(totals.gpu, totals.gpu_watched);
-    if (gpu > kBoundShare && gpu >= cpu) {
-        return "gpu";
-    }
-    if (cpu > kBoundShare) {
-        return "cpu";
-    }
-    return known_if<std::string_view>(cpu > 0 && totals.gpu_watched > 0ns, "waiting");
+    const Bottleneck most = std::ranges::max(
+        kEvery<Bottleneck>, {}, [&](Bottleneck bottleneck) { return totals.bound_by[bottleneck]; });
+    return known_if(totals.bound_by[most] > 0ns && most != Bottleneck::unknown,
+                    kBottleneckNames[most]);
 }
 
 StreamSummary summarise_stream(const StreamSnapshot& stream) {

@@ -15,7 +15,7 @@ struct FrameFigures {
     std::optional<Duration> p99{};
     std::optional<Duration> longest{};
     std::optional<Duration> gpu{};               // Of an average frame.
-    std::optional<std::string_view> bound_by{};  // "cpu", "gpu" or "waiting".
+    std::optional<std::string_view> bound_by{};  // One of kBottleneckNames.
     // The lengths of the frames that were seen, and of those whose CPU and GPU time were too.
     Duration known{};
     Duration cpu_known{};

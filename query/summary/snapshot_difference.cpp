@@ -86,7 +86,7 @@ void take_off(FrameTotals& frames, const FrameTotals& earlier) {
     take_off(frames.stutters, earlier.stutters);
     take_off(frames.slowdowns, earlier.slowdowns);
     take_off(frames.time, earlier.time);
-    take_off(frames.cpu, earlier.cpu);
+    take_off_each(frames.bound_by, earlier.bound_by);
     take_off(frames.gpu, earlier.gpu);
     take_off(frames.gpu_frames, earlier.gpu_frames);
     take_off(frames.cpu_watched, earlier.cpu_watched);

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "query/knowledge.h"
 #include "query/summary/stutter_summary.h"
 #include "timeline/model.h"
@@ -10,64 +12,117 @@ bool is_unchanged(const Model& model, const ThreadRef& thread, Timestamp since) 
            model.threads[thread.handle.index].last_exec <= since;
 }
 
-Identity identity_at(const Model& model, const ThreadRef& thread, Timestamp time) {
-    return is_unchanged(model, thread, time) ? thread.now(model.threads, model.domains)
-                                             : thread.then;
+Party party_for(const Model& model, const Explanation& stutter, const ThreadRef& thread) {
+    const bool is_same = is_unchanged(model, thread, stutter.interval.end);
+    const Identity who = is_same ? thread.now(model.threads, model.domains) : thread.then;
+    Party party{
+        who.name.value_or(who.tid ? fmt::format("thread {}", number(*who.tid)) : "a thread")};
+    if (is_same && thread.then.domain != stutter.first.chain.front().then.domain) {
+        const std::string& domain = model.domains[model.threads[thread.handle.index].domain].name;
+        party.domain = known_if(domain != party.name, domain);
+    }
+    return party;
 }
 
-std::optional<std::string> domain_of_culprit(const Model& model, const Explanation& stutter,
-                                             const ThreadRef& culprit) {
-    if (!is_unchanged(model, culprit, stutter.interval.end) ||
-        culprit.then.domain == stutter.chain.front().then.domain) {
-        return std::nullopt;
+// A thread that has only inherited the name of the one that waits for it goes by its id.
+Party awaited_party(const Model& model, const Explanation& stutter, const ThreadRef& thread) {
+    Party party = party_for(model, stutter, thread);
+    const Pid pid = thread.then.pid.value_or(kNoPid);
+    const Tid tid = thread.then.tid.value_or(kNoTid);
+    const ThreadIndex main = model.threads.find(main_thread_of(pid));
+    if (thread.then.pid == stutter.first.chain.front().then.pid && main != kNoThread &&
+        tid != main_thread_of(pid) && model.threads[main].name == party.name) {
+        party.name = fmt::format("thread {} of {}", number(tid), party.name);
     }
-    const Thread& thread = model.threads[culprit.handle.index];
-    const std::string& name = model.domains[thread.domain].name;
-    return known_if(name != thread.name, name);
+    return party;
 }
 
-std::optional<std::string> hottest_function(const StackTable& table,
-                                            const std::vector<StackIndex>& stacks) {
-    std::map<std::string, std::size_t> counts;
-    for (const StackIndex stack : stacks) {
-        ++counts[table.name_of(table.stacks[stack])];
+std::vector<Party> competitors_by_name(const Model& model, const Explanation& stutter,
+                                       const Finding& finding) {
+    std::vector<Party> parties;
+    for (const Competitor& competitor : finding.competitors) {
+        Party party = party_for(model, stutter, competitor.thread);
+        const auto same = std::ranges::find_if(parties, [&party](const Party& other) {
+            return other.name == party.name && other.domain == party.domain;
+        });
+        if (same == parties.end()) {
+            party.share = competitor.share;
+            parties.push_back(std::move(party));
+        } else {
+            same->share += competitor.share;
+        }
     }
-    const auto hottest =
-        std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
-    const bool stands_out = hottest != counts.end() && hottest->second >= 2 &&
-                            3 * hottest->second >= stacks.size() && hottest->first != kUnmapped;
-    return stands_out ? std::optional{hottest->first} : std::nullopt;
+    std::ranges::stable_sort(parties, std::greater{}, &Party::share);
+    return parties;
+}
+
+FindingFacts facts_of_finding(const Model& model, const Explanation& stutter,
+                              const Finding& finding) {
+    const auto party_of = [&](const std::optional<ThreadRef>& thread) {
+        return thread ? std::optional{party_for(model, stutter, *thread)} : std::nullopt;
+    };
+    return {
+        .cause = finding.cause,
+        .reason = finding.reason,
+        .doubt = finding.doubt,
+        .time = finding.time,
+        .excess = finding.excess,
+        .awaits_child = finding.awaits_child,
+        .owner = party_of(finding.owner),
+        .awaited = finding.awaited ? std::optional{awaited_party(model, stutter, *finding.awaited)}
+                                   : std::nullopt,
+        .culprit = party_of(finding.culprit),
+        .competitors = competitors_by_name(model, stutter, finding),
+        .engine = finding.engine == kNoEngine ? std::nullopt
+                                              : std::optional{model.engines[finding.engine].name},
+        .activity = activity_in(model.profile.table(), finding.stacks)};
+}
+
+// The one that says most.
+Reason reason_for(const FindingFacts& finding) {
+    if (finding.activity.reason != Reason::none) {
+        return finding.activity.reason;
+    }
+    return finding.cause == Cause::blocked && finding.awaits_child ? Reason::child : finding.reason;
+}
+
+StutterSummary summary_of(const Model& model, const Explanation& stutter,
+                          const FindingFacts& first) {
+    const Finding& finding = stutter.first;
+    StutterSummary summary{.interval = stutter.interval,
+                           .cause = finding.cause,
+                           .breakdown = stutter.breakdown,
+                           .excess = finding.excess,
+                           .reason = reason_for(first),
+                           .activity = first.activity,
+                           .engine = first.engine,
+                           .page_faults = known_if(finding.cause == Cause::io, finding.page_faults),
+                           .has_ended = stutter.has_ended};
+    if (finding.culprit) {
+        summary.culprit = finding.culprit->now(model.threads, model.domains);
+    }
+    for (const auto& [thread, share] : finding.competitors) {
+        summary.competitors.push_back({thread.now(model.threads, model.domains), share});
+    }
+    for (const ThreadRef& thread : finding.chain) {
+        summary.chain.push_back(thread.now(model.threads, model.domains));
+    }
+    return summary;
 }
 
 }  // namespace
 
 StutterFacts facts_of(const Model& model, const Explanation& stutter) {
-    const Known known = known_in(model);
-    StutterFacts facts{
-        .summary = {stutter.interval, stutter.cause, stutter.breakdown, stutter.excess},
-        .doubt = stutter.doubt,
-        .has_norm = stutter.has_norm,
-        .knows_wake_ups = known[Quantity::delays],
-        .knows_interrupts = model.coverage.interrupts};
-    StutterSummary& summary = facts.summary;
-    if (stutter.culprit) {
-        summary.culprit = stutter.culprit->now(model.threads, model.domains);
-        facts.culprit = identity_at(model, *stutter.culprit, stutter.interval.end);
-        facts.culprit_domain = domain_of_culprit(model, stutter, *stutter.culprit);
+    std::vector findings{facts_of_finding(model, stutter, stutter.first)};
+    if (stutter.second) {
+        findings.push_back(facts_of_finding(model, stutter, *stutter.second));
     }
-    for (const ThreadRef& thread : stutter.chain) {
-        summary.chain.push_back(thread.now(model.threads, model.domains));
-        facts.chain.push_back(identity_at(model, thread, stutter.interval.end));
-    }
-    if (stutter.cause == Cause::cpu_bound || stutter.cause == Cause::blocked) {
-        summary.function = hottest_function(model.profile.table(), stutter.stacks);
-    }
-    if (stutter.engine != kNoEngine) {
-        summary.engine = model.engines[stutter.engine].name;
-    }
-    summary.page_faults = known_if(stutter.cause == Cause::io, stutter.page_faults);
-    summary.has_ended = stutter.has_ended;
-    return facts;
+    return {.summary = summary_of(model, stutter, findings.front()),
+            .findings = std::move(findings),
+            .has_norm = stutter.has_norm,
+            .knows_wake_ups = known_in(model)[Quantity::delays],
+            .knows_interrupts = model.coverage.interrupts &&
+                                !model.health.has_missed(ChannelKind::irq, stutter.interval)};
 }
 
 SlowdownFacts facts_of(const Model& model, const Slowdown& slowdown) {

@@ -4,20 +4,28 @@
 #include <string>
 #include <vector>
 
+#include "query/summary/activity.h"
 #include "timeline/frames/frame_stream.h"
 
 namespace ringside {
 
 struct Model;
 
+struct CompetitorSummary {
+    Identity who;
+    double share;
+};
+
 struct StutterSummary {
     Interval interval;
     Cause cause;
     EnumArray<Cause, Duration> breakdown;
     Duration excess;
+    Reason reason = Reason::none;
     std::optional<Identity> culprit{};
+    std::vector<CompetitorSummary> competitors{};
     std::vector<Identity> chain{};
-    std::optional<std::string> function{};
+    Activity activity{};
     std::optional<std::string> engine{};
     std::optional<std::int64_t> page_faults{};
     bool has_ended = true;
@@ -31,14 +39,33 @@ struct SlowdownSummary {
     std::string sentence;
 };
 
-// All that a sentence needs. Its names are those of that time: the report's keys have a thread's
-// latest name, but a sentence must not blame a program that the thread ran only afterwards.
+// A thread as a sentence names it: by its name of that time. The report's keys have its latest, but
+// a sentence must not blame a program that the thread ran only afterwards.
+struct Party {
+    std::string name;
+    std::optional<std::string> domain{};  // Its name, where that says more.
+    double share = 1;
+};
+
+// All that one clause of a sentence needs.
+struct FindingFacts {
+    Cause cause;
+    Reason reason;
+    Doubt doubt;
+    Duration time;
+    Duration excess;
+    bool awaits_child;
+    std::optional<Party> owner{};
+    std::optional<Party> awaited{};
+    std::optional<Party> culprit{};
+    std::vector<Party> competitors{};  // Those of one name are one.
+    std::optional<std::string> engine{};
+    Activity activity{};
+};
+
 struct StutterFacts {
     StutterSummary summary;  // With no sentence yet.
-    std::vector<Identity> chain{};
-    std::optional<Identity> culprit{};
-    std::optional<std::string> culprit_domain{};  // Its name, where that says more.
-    Doubt doubt = Doubt::none;
+    std::vector<FindingFacts> findings{};
     bool has_norm = true;
     bool knows_wake_ups = false;
     bool knows_interrupts = false;

@@ -236,6 +236,17 @@ Document describe(const Identity& who) {
             {"domain", value_of(who.domain)}};
 }
 
+Document describe(const CompetitorSummary& competitor) {
+    return {{"pid", value_of(competitor.who.pid)},
+            {"name", value_of(competitor.who.name)},
+            {"domain", value_of(competitor.who.domain)},
+            {"share", value_of(competitor.share)}};
+}
+
+Document describe(const Portion& portion) {
+    return {{"name", value_of(portion.name)}, {"share", value_of(portion.share)}};
+}
+
 Document describe(const StutterSummary& stutter) {
     Document breakdown;
     for (const Cause cause : kEvery<Cause>) {
@@ -245,11 +256,16 @@ Document describe(const StutterSummary& stutter) {
             {"duration_ns", value_of(stutter.interval.length())},
             {"ended", stutter.has_ended},
             {"cause", kCauseNames[stutter.cause]},
+            {"reason", value_of(std::string{kReasonNames[stutter.reason]})},
             {"excess_ns", value_of(stutter.excess)},
             {"breakdown_ns", breakdown},
             {"culprit", stutter.culprit ? describe(*stutter.culprit) : Document{}},
             {"chain", list_of(stutter.chain, describe)},
-            {"function", value_of(stutter.function)},
+            {"competitors", list_of(stutter.competitors, describe)},
+            {"function", value_of(stutter.activity.function)},
+            {"stack", list_of(stutter.activity.stack, value_of)},
+            {"hot", list_of(stutter.activity.hot, describe)},
+            {"file", value_of(stutter.activity.file)},
             {"engine", value_of(stutter.engine)},
             {"page_faults", value_of(stutter.page_faults)},
             {"explanation", value_of(stutter.sentence)}};

@@ -5,13 +5,29 @@
 namespace ringside {
 namespace {
 
-constexpr std::size_t kCausesListed = 6;
+constexpr std::size_t kCausesListed = 8;
 
 struct Offender {
     std::int64_t count = 0;
     Duration excess{};
     const StutterSummary* worst = nullptr;
 };
+
+// Stutters of one kind are likely to have one fix.
+struct StutterKind {
+    Cause cause;
+    Reason reason;
+    std::string culprit;
+    std::string function;
+
+    auto operator<=>(const StutterKind&) const = default;
+};
+
+StutterKind kind_of(const StutterSummary& stutter) {
+    const Activity& activity = stutter.activity;
+    return {stutter.cause, stutter.reason, stutter.culprit.value_or(Identity{}).name.value_or(""),
+            activity.reason == Reason::none ? activity.function.value_or("") : ""};
+}
 
 std::string rate_cell(std::optional<double> rate) {
     return rate ? fmt::format("{:.1f}", *rate) : kUnknown;
@@ -85,13 +101,12 @@ std::string frame_section(const Summary& summary) {
            describe_frame_gaps(summary);
 }
 
-// Those of one cause and culprit are one line, and the one that cost most comes first.
+// Those of one kind are one line, and the one that cost most comes first.
 std::string stutter_section(const Summary& summary) {
-    std::map<std::pair<Cause, std::string>, Offender> by_cause;
+    std::map<StutterKind, Offender> by_cause;
     for (const StreamSummary& stream : streams_of_interest(summary)) {
         for (const StutterSummary& stutter : stream.stutters) {
-            Offender& offender =
-                by_cause[{stutter.cause, stutter.culprit.value_or(Identity{}).name.value_or("")}];
+            Offender& offender = by_cause[kind_of(stutter)];
             ++offender.count;
             offender.excess += stutter.excess;
             offender.worst = offender.worst == nullptr || stutter.excess > offender.worst->excess
@@ -118,8 +133,7 @@ std::string stutter_section(const Summary& summary) {
         for (const Offender& offender : std::span{ranked}.subspan(kCausesListed)) {
             rest += offender.count;
         }
-        text += fmt::format("and {} more of other causes or culprits; --list-stutters lists all\n",
-                            rest);
+        text += fmt::format("and {} more of other kinds; --list-stutters lists all\n", rest);
     }
     return text + describe_forgotten(summary);
 }

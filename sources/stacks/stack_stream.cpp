@@ -3,6 +3,8 @@
 #include <cerrno>
 #include <csignal>
 
+#include "base/system/files.h"
+#include "sources/stacks/thread_state.h"
 #include "sources/symbols/process_maps.h"
 
 namespace ringside {
@@ -12,10 +14,29 @@ bool is_running(Pid pid) {
     return kill(number(pid), 0) == 0 || errno == EPERM;
 }
 
+// It is looked up a moment after the sample, so a file that was closed at once is missed.
+std::string file_in_use(const Sample& sample, const StackCopy& copy) {
+    constexpr std::uint64_t kMostDescriptors = 1 << 16;
+    const Architecture* architecture = Architecture::of(copy.abi);
+    if (sample.mode != Mode::kernel || architecture == nullptr) {
+        return "";
+    }
+    const std::uint64_t descriptor =
+        Registers{*architecture, copy}[architecture->first_argument].value_or(kMostDescriptors);
+    if (descriptor >= kMostDescriptors) {
+        return "";
+    }
+    const std::string path =
+        link_target(fmt::format("/proc/{}/fd/{}", number(sample.task.tid), descriptor))
+            .value_or("");
+    return path.starts_with('/') && !path.starts_with("/dev/") ? path : "";
+}
+
 }  // namespace
 
 StackStream::StackStream(Rights& rights) : rights_(rights), spaces_(is_running, window_, limits_) {
     decoder_.set_unwinder([this](const Sample& sample, const StackCopy& copy) {
+        file_ = file_in_use(sample, copy);
         return unwinder_.chain_of(sample, copy);
     });
 }
@@ -40,6 +61,7 @@ void StackStream::note_stack(const Sample& sample) {
     for (ByteReader chain{sample.chain}; !chain.rest().empty();) {
         stack.chain.push_back(chain.read<std::uint64_t>());
     }
+    stack.file = std::exchange(file_, {});
     stacks_.emplace_back(std::move(stack));
 }
 

@@ -44,6 +44,7 @@ private:
     StreamClock clock_{*this};
     Tracepoints tracepoints_{*this, {}};
     RecordDecoder decoder_{*this, clock_, tracepoints_, {}};
+    std::string file_;  // Of the sample that is being decoded.
     Notes stacks_;
     std::uint64_t lost_ = 0;
 };

@@ -15,12 +15,14 @@ const Architecture* Architecture::of(std::uint64_t abi) {
                                        .stack_pointer = 7,
                                        .frame_pointer = 6,
                                        .program_counter = 16,
+                                       .first_argument = 5,
                                        .word = 8,
                                        .frame_record_is_on_top = true};
     static constexpr Architecture kI386{.perf_registers = kRegisters32,
                                         .stack_pointer = 4,
                                         .frame_pointer = 5,
                                         .program_counter = 8,
+                                        .first_argument = 3,
                                         .word = 4,
                                         .frame_record_is_on_top = true};
     if (abi == PERF_SAMPLE_REGS_ABI_32) {
@@ -38,6 +40,7 @@ const Architecture* Architecture::of(std::uint64_t abi) {
                                          .stack_pointer = 31,
                                          .frame_pointer = 29,
                                          .program_counter = 32,
+                                         .first_argument = 0,
                                          .word = 8,
                                          .frame_record_is_on_top = false};
     return abi == PERF_SAMPLE_REGS_ABI_64 ? &kArm64 : nullptr;

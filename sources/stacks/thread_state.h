@@ -14,6 +14,7 @@ struct Architecture {
     unsigned stack_pointer;
     unsigned frame_pointer;
     unsigned program_counter;
+    unsigned first_argument;  // Of a system call.
     std::size_t word;
     // If not, a frame record tells the caller's frame pointer, but not its stack pointer.
     bool frame_record_is_on_top;

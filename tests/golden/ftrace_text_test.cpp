@@ -2,6 +2,7 @@
 #include <zlib.h>
 
 #include "base/text.h"
+#include "base/time.h"
 #include "tests/support/sandbox.h"
 
 namespace ringside {
@@ -135,6 +136,47 @@ TEST(FtraceText, TheTgidColumnJoinsThreadsIntoAProgram) {
     const Json report = sandbox.report("trace");
     EXPECT_EQ(find_by(report["threads"], "tid", 20)["pid"], 10);
     EXPECT_EQ(find_by(report["domains"], "name", "Web - Co [1]")["cpu_ns"], 50'000'000);
+}
+
+// One frame in 60 has the game leave its CPU in that state for 40 ms, until a wake-up with those
+// flags comes on a CPU that a neighbour holds.
+Json stutter_in_text(const std::string& state, const std::string& flags) {
+    std::string text;
+    Timestamp now{100s};
+    const auto print = [&](const std::string& task, int cpu, const std::string& line_flags,
+                           const std::string& event) {
+        text += fmt::format("{:>22} [00{}] {} {}: {}\n", task, cpu, line_flags,
+                            format_timestamp(now), event);
+    };
+    const auto interrupt = [&] {
+        print("neighbour-20", 1, "d.h1.", "irq_handler_entry: irq=130 name=i915");
+        print("neighbour-20", 1, "d.h1.", "irq_handler_exit: irq=130 ret=handled");
+    };
+    print("<idle>-0", 0, "d..2.", switch_text("swapper/0", 0, "R", "game", 10));
+    print("<idle>-0", 1, "d..2.", switch_text("swapper/1", 0, "R", "neighbour", 20));
+    interrupt();
+    for (int frame = 0; frame < 60; ++frame) {
+        now += 10ms;
+        if (frame == 30) {
+            print("game-10", 0, "d..2.", switch_text("game", 10, state.c_str(), "swapper/0", 0));
+            now += 40ms;
+            interrupt();
+            print("neighbour-20", 1, flags,
+                  "sched_waking: comm=game pid=10 prio=120 target_cpu=000");
+            print("<idle>-0", 0, "d..2.", switch_text("swapper/0", 0, "R", "game", 10));
+        }
+        print("game-10", 0, ".....", "glXSwapBuffers: (0x7f0000001000)");
+    }
+    Sandbox sandbox;
+    sandbox.write("trace", text);
+    return sandbox.report("trace")["frames"].at(0)["stutters"].at(0);
+}
+
+TEST(FtraceText, FlagsAndStatesTellWhatEndedASleep) {
+    EXPECT_EQ(stutter_in_text("S", "d.h3.")["cause"], "gpu_bound");
+    EXPECT_EQ(stutter_in_text("S", "d..3.")["culprit"]["name"], "neighbour");
+    EXPECT_EQ(stutter_in_text("T", "d..3.")["reason"], "signal");
+    EXPECT_EQ(stutter_in_text("t", "d..3.")["reason"], "debugger");
 }
 
 TEST(FtraceText, LostEventsAreAGap) {

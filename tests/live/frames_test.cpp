@@ -26,7 +26,8 @@ TEST_F(Frames, PlantedStallsAreExplainedAlikeLiveAndInAReplay) {
     EXPECT_EQ(report["frames"][0]["count"], 60 + 199 * 5 + 200);
     EXPECT_THAT(examples["cpu"]["function"].dump(), HasSubstr("planted_slow_function"));
     EXPECT_THAT(examples["relay"]["explanation"].dump(),
-                HasSubstr("waited for relay, which waited for server"));
+                HasSubstr("test-stalls waited for its child process server, which ran"));
+    EXPECT_EQ(examples["relay"]["chain"][1]["name"], "relay");
     EXPECT_THAT(examples["hog-on-holder"]["explanation"].dump(),
                 testing::ContainsRegex("waited for victim, which waited .* for a CPU held by hog"));
     EXPECT_GT(examples["faults"]["page_faults"], 0);
@@ -50,7 +51,8 @@ TEST_F(Frames, ALineToTheFifoEndsAStepOfWhoeverWroteIt) {
         sandbox.report("--frame-fifo steps -- sh -c 'bash train; true'")["frames"].at(0);
     EXPECT_EQ(std::tie(steps["source"], steps["count"], steps["name"]),
               std::tuple("fifo", 20, "bash"));
-    EXPECT_THAT(steps["stutters"].dump(), HasSubstr("bash waited for test-workload"));
+    EXPECT_THAT(steps["stutters"].dump(),
+                HasSubstr("bash waited for its child process test-workload"));
     EXPECT_TRUE(eventually([&] { return !sandbox.has("steps"); }));
 }
 

@@ -11,15 +11,14 @@ namespace ringside {
 
 // Any of the less frequent events: one that only records bring, or a note. It is not copied.
 template <class... Notes>
-auto pointer_to_event(const std::variant<Notes...>& note)
-    -> std::variant<const Migration*, const Sample*, const ProfileNamed*, const OwnSwitch*,
-                    const Fork*, const Rename*, const NameHint*, const CgroupJoined*,
-                    const CgroupSampled*, const GuestEntry*, const GuestExit*,
-                    const GuestLeftToUser*, const HaltEnded*, const XenGuestEdge*, const JobQueued*,
-                    const JobHandedOver*, const HandOverEnded*, const JobPreempted*, const JobDone*,
-                    const JobDismissed*, const GpuWait*, const Vblank*, const DisplayEvent*,
-                    const DriverFlip*, const MajorFault*, const MarkClosed*, const PlotPoint*,
-                    const OnlySomeTasks*, const Counted*, const StreamEnded*, const Notes*...>;
+auto pointer_to_event(const std::variant<Notes...>& note) -> std::variant<
+    const Migration*, const Sample*, const ProfileNamed*, const OwnSwitch*, const Fork*,
+    const Rename*, const NameHint*, const CgroupJoined*, const CgroupSampled*, const GuestEntry*,
+    const GuestExit*, const GuestLeftToUser*, const HaltEnded*, const XenGuestEdge*,
+    const JobQueued*, const JobHandedOver*, const HandOverEnded*, const JobPreempted*,
+    const JobDone*, const JobDismissed*, const GpuWait*, const Signalled*, const Vblank*,
+    const DisplayEvent*, const DriverFlip*, const MajorFault*, const MarkClosed*, const PlotPoint*,
+    const OnlySomeTasks*, const Counted*, const StreamEnded*, const Notes*...>;
 using EventPointer = decltype(pointer_to_event(Note{}));
 
 struct ComingSwitch {

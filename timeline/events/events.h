@@ -186,6 +186,9 @@ enum class DomainKind : std::uint8_t {
 
 enum class Departure : std::uint8_t { runnable, asleep, dead };
 
+// What keeps a thread from running that is not waiting for anything.
+enum class Stop : std::uint8_t { none, signal, debugger };
+
 // The names in this and in a wake-up end at their first NUL, if they have one.
 struct Switch {
     Timestamp time;
@@ -196,6 +199,7 @@ struct Switch {
     std::string_view previous_name{};
     std::string_view next_name{};
     bool is_uninterruptible = false;
+    Stop stop = Stop::none;
 };
 
 struct Wakeup {

@@ -72,12 +72,37 @@ enum class Cause : std::uint8_t {
     sleep,
     gpu_bound,
     gpu_contended,
+    display,
+    stopped,
     unknown,
     count
 };
 
 inline constexpr auto kCauseNames =
     names_of<Cause>({"cpu_bound", "preempted", "throttled", "blocked", "io", "sleep", "gpu_bound",
-                     "gpu_contended", "unknown"});
+                     "gpu_contended", "display", "stopped", "unknown"});
+
+// Which kind of its cause it was.
+enum class Reason : std::uint8_t {
+    none,
+    shader_compile,
+    graphics_driver,
+    new_memory,
+    read,
+    write,
+    fsync,
+    busy,
+    timer,
+    child,
+    page_faults,
+    network,
+    signal,
+    debugger,
+    count
+};
+
+inline constexpr auto kReasonNames = names_of<Reason>(
+    {"", "shader_compile", "graphics_driver", "new_memory", "read", "write", "fsync", "busy",
+     "timer", "child", "page_faults", "network", "signal", "debugger"});
 
 }  // namespace ringside

@@ -112,6 +112,14 @@ struct GpuWait {
     bool begins;
 };
 
+// A fence has been signalled, or a client is told of a vblank or a flip. Whoever waits for that is
+// woken next, on the same CPU.
+struct Signalled {
+    Timestamp time;
+    CpuId cpu;
+    bool by_display;
+};
+
 // ---- Readings. Each covers an interval that has passed, and follows the one before.
 
 // An engine's time that no process is known to own. One comes for every interval that is measured.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -65,6 +66,9 @@ struct StackUnwound {
     Mode mode = Mode::unknown;
     std::uint64_t address = 0;
     std::vector<std::uint64_t> chain{};
+    // If it was in the kernel: the file that its first argument is the descriptor of. That means
+    // something only where the chain shows a call that takes one.
+    std::string file{};
 };
 
 }  // namespace ringside

@@ -1,24 +1,32 @@
-// Splits a stretch of a thread's time into causes, by following wake-ups back from it.
+// Where the time of an interval went: to which causes, and because of whom.
 #pragma once
 
 #include <map>
+#include <memory>
+#include <string>
 #include <vector>
 
 #include "timeline/events/frame_events.h"
-#include "timeline/sched/journal.h"
-#include "timeline/sched/throttling.h"
+#include "timeline/store/indices.h"
 
 namespace ringside {
 
 // Why a part of the time has no known cause.
-enum class Doubt : std::uint8_t { none, no_record, no_waker, idle_cpu, gpu_unseen, never_woken };
+enum class Doubt : std::uint8_t { none, no_record, no_waker, idle_cpu, idle_gpu, never_woken };
 
 struct BlameKey {
     Cause cause;
     ThreadIndex culprit = kNoThread;
+    Reason reason = Reason::none;
     Doubt doubt = Doubt::none;
 
     auto operator<=>(const BlameKey&) const = default;
+};
+
+struct SampledStack {
+    StackIndex stack;
+    std::shared_ptr<const std::string> file{};  // See StackUnwound.
+    Duration weight{};  // The time that it stands for. It is negative for a normal interval's.
 };
 
 struct BlameShare {
@@ -26,26 +34,29 @@ struct BlameShare {
     Duration longest{};
     std::vector<ThreadIndex> chain{};  // Of the longest piece: each thread waited for the next.
     EngineIndex engine = kNoEngine;
+    // Taken while the culprit ran. The clock's are more, and the unwound ones have their callers.
+    std::vector<SampledStack> samples{};
+    std::vector<SampledStack> unwound{};
+
+    void add(const BlameShare& other);
 };
 
+// The threads whose own work an interval is. Any other can only hold it up.
+using Owners = std::vector<ThreadIndex>;
+
+// As it comes from the path, any thread's running is `cpu_bound`, its sleep on a timer is `sleep`,
+// and its unexplained time is `unknown`.
 struct Blame : std::map<BlameKey, BlameShare> {
     Duration running{};  // In which any thread of a chain was on a CPU.
-    EnumArray<AnnotationKind, Duration> annotated{};  // Explained by each kind of evidence.
-    bool lacked_room = false;                         // The journal had dropped some of that time.
+    // For each thread of the interval's process, its running and its sleeping on timers.
+    std::map<ThreadIndex, Duration> held{};
+    bool lacked_room = false;  // The journal had dropped some of that time.
 
+    [[nodiscard]] Duration length() const;
     [[nodiscard]] EnumArray<Cause, Duration> by_cause() const;
+    // With those three as `blocked` for all but the owners.
+    [[nodiscard]] Blame seen_by(const Owners& owners) const;
+    void list_stacks(IndexSet<StackIndex>& stacks) const;
 };
-
-struct Evidence {
-    const ThreadTable& threads;
-    const DomainTable& domains;
-    const Journal& journal;
-    const Throttling& throttling;
-};
-
-// The shares add up to the interval. A thread that woke another after `dying_since` is not taken
-// for what that one had been waiting for: it may have been killing it.
-[[nodiscard]] Blame blame(Evidence evidence, ThreadIndex thread, Interval interval,
-                          Timestamp dying_since = kNever);
 
 }  // namespace ringside

@@ -3,31 +3,49 @@
 
 #include <deque>
 
-#include "timeline/explain/blame.h"
+#include "timeline/explain/path.h"
 #include "timeline/store/domains.h"
 #include "timeline/store/identity.h"
 
 namespace ringside {
 
+// One party, or one kind of work, with this share is named alone.
+inline constexpr double kNearlyAll = 0.8;
+
+// The threads of one name in one process. The busiest stands for them.
+struct Competitor {
+    ThreadRef thread;
+    double share;  // Of the excess.
+};
+
+// One cause that took longer than usual.
+struct Finding {
+    Cause cause = Cause::unknown;
+    Reason reason = Reason::none;
+    Doubt doubt = Doubt::none;
+    Duration time{};    // As much of the cause's as the rest of this is about.
+    Duration excess{};  // Of the cause, over a normal interval.
+    std::optional<ThreadRef> culprit{};
+    std::vector<Competitor> competitors{};  // The largest first.
+    std::vector<ThreadRef> chain{};  // From the interval's thread to the one that was held up.
+    // The two ends of the chain without its relays: whose work it is, and whom that waited for.
+    std::optional<ThreadRef> owner{};
+    std::optional<ThreadRef> awaited{};
+    bool awaits_child = false;
+    EngineIndex engine = kNoEngine;
+    std::vector<SampledStack> stacks{};  // Some of those from the culprit's running.
+    std::int64_t page_faults = 0;
+};
+
 struct Explanation {
     Interval interval;
     EnumArray<Cause, Duration> breakdown{};
-    Cause cause = Cause::unknown;
-    Duration excess{};  // Of that cause, over a normal interval.
-    Doubt doubt = Doubt::none;
-    std::optional<ThreadRef> culprit{};
-    std::vector<ThreadRef> chain{};  // From the interval's thread to the one that was held up.
-    EngineIndex engine = kNoEngine;
-    std::vector<StackIndex> stacks{};  // Some of the culprit's samples.
-    std::int64_t page_faults = 0;
-    bool has_norm = true;   // False if there was no normal interval to compare it with.
-    bool has_ended = true;  // False for one that was cut off, or still goes on.
+    Finding first{};
+    std::optional<Finding> second{};  // Only if it is large too.
+    bool has_norm = true;             // False if there was no normal interval to compare it with.
+    bool has_ended = true;            // False for one that was cut off, or still goes on.
 
-    void list_stacks(IndexSet<StackIndex>& listed) const {
-        for (const StackIndex stack : stacks) {
-            listed.insert(stack);
-        }
-    }
+    void list_stacks(IndexSet<StackIndex>& listed) const;
 };
 
 // The blame of some normal intervals.

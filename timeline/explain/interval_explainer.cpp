@@ -13,12 +13,11 @@ Blame IntervalExplainer::split(const Work& work) const {
     const ThreadIndex index = evidence_.threads.find(work.thread.handle);
     if (!work.thread.is_known || index == kNoThread) {
         Blame unknown;
-        unknown[{Cause::unknown, kNoThread, Doubt::no_record}] = {work.interval.length(),
-                                                                  work.interval.length()};
+        unknown[{.cause = Cause::unknown, .doubt = Doubt::no_record}] = {work.interval.length()};
         return unknown;
     }
-    return blame(evidence_, index, work.interval,
-                 work.has_ended ? kNever : work.interval.end - kTimeToDie);
+    return follow_path(evidence_, index, work.interval,
+                       work.has_ended ? kNever : work.interval.end - kTimeToDie);
 }
 
 void IntervalExplainer::add_normal(Blame blame) {

@@ -39,6 +39,9 @@ public:
     [[nodiscard]] Explanation explain_so_far(const Work& work, const Baseline& normal);
 
     void list_stacks(IndexSet<StackIndex>& stacks) const {
+        for (const Blame& normal : baseline_) {
+            normal.list_stacks(stacks);
+        }
         if (going_on_) {
             going_on_->list_stacks(stacks);
         }

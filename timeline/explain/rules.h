@@ -12,6 +12,7 @@ namespace ringside {
 // Time that an annotation on a thread covers goes to `cause`, in the states that are set.
 struct Rule {
     Cause cause;
+    Reason reason;
     bool while_running = true;
     bool while_waiting = false;  // Who held the CPU is nearly always the better answer.
     bool while_asleep = true;
@@ -27,8 +28,10 @@ struct Rule {
 // Where two cover the same time, the earlier row wins.
 inline constexpr auto kRules = table_of<AnnotationKind, std::optional<Rule>>({
     std::nullopt,  // sample: it says where a thread ran, and not why.
-    Rule{.cause = Cause::io, .while_asleep = false},  // major_fault
+    std::nullopt,  // unwound_stack: the same.
+    Rule{.cause = Cause::io, .reason = Reason::page_faults, .while_asleep = false},  // major_fault
     std::nullopt,  // gpu_job: it is on an engine, and explains waits for that.
+    std::nullopt,  // gpu_reading: the same.
 });
 
 }  // namespace ringside

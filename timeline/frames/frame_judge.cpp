@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "timeline/explain/gpu_use.h"
+
 namespace ringside {
 namespace {
 
@@ -37,24 +39,27 @@ void FrameJudge::add(Frame frame, WorkingThread thread, bool fired_trigger) {
     }
 }
 
-std::optional<Duration> FrameJudge::gpu_time_in(Interval interval) const {
-    std::vector<Interval> parts;
-    for (const auto& [engine, jobs] :
-         parts_.evidence.journal.annotations(AnnotationKind::gpu_job)) {
-        for (const Annotation& job : overlapping(jobs, interval)) {
-            if (job.pid == stream_.pid) {
-                parts.push_back(job.interval.within(interval));
-            }
-        }
-    }
-    std::ranges::sort(parts, {}, &Interval::start);
-    Duration busy{};
-    for (const Interval part : parts) {
-        busy += part.within(interval).length();
-        interval.start = std::max(interval.start, part.end);
-    }
-    // With none, it may be on a GPU whose jobs are not seen.
-    return known_if(!parts.empty(), busy);
+void FrameJudge::measure_work(Frame& frame, const Blame& path) const {
+    const Evidence& evidence = parts_.evidence;
+    const auto has_missed = [&](ChannelKind channel) {
+        return parts_.health.has_missed(channel, frame.interval);
+    };
+    // With no wake-ups to follow, the busiest thread is the likeliest to be the one that it waits
+    // for.
+    const Duration cpu =
+        evidence.coverage.switches
+            ? path.running
+            : std::max(path.running, evidence.journal.longest_run_in(stream_.pid, frame.interval));
+    frame.cpu = known_if(cpu > 0ns && !has_missed(ChannelKind::sched), cpu);
+    frame.was_gpu_watched = !has_missed(ChannelKind::gpu);
+    frame.gpu = frame.was_gpu_watched
+                    ? traced_gpu_time(evidence.journal, stream_.pid, frame.interval)
+                    : std::nullopt;
+    const Duration polled = largest_polled_use(evidence.journal, frame.interval, stream_.pid).busy;
+    const Bottleneck bottleneck = bottleneck_in(path, cpu, frame.gpu.value_or(polled));
+    const bool has_gap =
+        has_missed(ChannelKind::sched) || has_missed(ChannelKind::irq) || !frame.was_gpu_watched;
+    frame.bottleneck = known_if(bottleneck != Bottleneck::unknown || !has_gap, bottleneck);
 }
 
 // Where too few have come before a slow frame, the quicker ones after it show what is normal.
@@ -124,15 +129,8 @@ void FrameJudge::judge_oldest(const Verdict& verdict) {
 
     Frame& frame = pending.frame;
     Blame shares = explainer_.split(pending.work());
-    const auto times = shares.by_cause();
     frame.is_stutter = frame.is_stutter || verdict.is_stutter;
-    const bool is_explained =
-        2 * times[Cause::unknown] < frame.interval.length() || times[Cause::cpu_bound] > 0ns;
-    frame.cpu =
-        known_if(is_explained && !parts_.health.has_missed(ChannelKind::sched, frame.interval),
-                 shares.running);
-    frame.was_gpu_watched = !parts_.health.has_missed(ChannelKind::gpu, frame.interval);
-    frame.gpu = frame.was_gpu_watched ? gpu_time_in(frame.interval) : std::nullopt;
+    measure_work(frame, shares);
     if (counts(frame.interval)) {
         keep(pending);
     }

@@ -56,7 +56,7 @@ private:
     };
 
     [[nodiscard]] bool counts(Interval frame) const;
-    [[nodiscard]] std::optional<Duration> gpu_time_in(Interval interval) const;
+    void measure_work(Frame& frame, const Blame& path) const;
     [[nodiscard]] Baseline normal_for(Interval slow) const;
     void follow_pace(const Verdict& verdict);
     void judge_oldest(const Verdict& verdict);

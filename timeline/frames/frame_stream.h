@@ -2,6 +2,7 @@
 #pragma once
 
 #include "timeline/explain/explanation.h"
+#include "timeline/frames/bottleneck.h"
 #include "timeline/frames/pace.h"
 
 namespace ringside {
@@ -10,6 +11,7 @@ struct Frame {
     Interval interval;
     std::optional<Duration> cpu{};  // In which its thread, or one that it waited for, was running.
     std::optional<Duration> gpu{};  // In which any engine ran a job of its process.
+    std::optional<Bottleneck> bottleneck{};  // None until it is judged, or if a gap hid it.
     bool is_stutter = false;
     bool has_ended = true;         // False for a freeze that no present ended.
     bool was_gpu_watched = false;  // It has been judged, and no gap hid GPU jobs meanwhile.
@@ -24,10 +26,10 @@ struct FrameTotals {
     std::int64_t slowdowns = 0;
     std::map<Duration, std::int64_t> lengths{};  // How many frames, by length to one part in 1,000.
     Duration time{};
-    Duration cpu{};
+    EnumArray<Bottleneck, Duration> bound_by{};  // The lengths of the frames that each held back.
     Duration gpu{};
     std::int64_t gpu_frames = 0;  // Whose GPU time is known.
-    // The frames that `cpu` and `gpu` are sums over.
+    // The frames in which the CPUs' and the GPUs' work was seen.
     Duration cpu_watched{};
     Duration gpu_watched{};
     std::int64_t gpu_watched_frames = 0;
@@ -38,7 +40,9 @@ struct FrameTotals {
         time += length;
     }
     void count_work(const Frame& frame) {
-        cpu += frame.cpu.value_or(0ns);
+        if (frame.bottleneck) {
+            bound_by[*frame.bottleneck] += frame.interval.length();
+        }
         gpu += frame.gpu.value_or(0ns);
         gpu_frames += frame.gpu ? 1 : 0;
         cpu_watched += frame.cpu ? frame.interval.length() : 0ns;

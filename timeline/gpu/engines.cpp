@@ -87,9 +87,16 @@ void Engines::apply(const EngineReading& event) {
 
 void Engines::apply(const ClientReading& event) {
     const EngineIndex index = find_or_add(event.device, event.engine);
-    if (index != kNoEngine && accepts(index, Quality::polled)) {
-        charge(index, parts_.census.main_thread(event.pid), {event.interval, event.busy});
+    if (index == kNoEngine || !accepts(index, Quality::polled)) {
+        return;
     }
+    const ThreadIndex owner = parts_.census.main_thread(event.pid);
+    charge(index, owner, {event.interval, event.busy});
+    parts_.journal.annotate(AnnotationKind::gpu_reading, index,
+                            {.interval = event.interval,
+                             .thread = parts_.threads.handle_of(owner),
+                             .pid = event.pid,
+                             .busy = event.busy / (*this)[index].capacity});
 }
 
 }  // namespace ringside

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "timeline/gpu/gpus.h"
+#include "timeline/sched/journal.h"
 
 namespace ringside {
 
@@ -61,6 +62,7 @@ public:
         Ledger& ledger;
         Census& census;
         LimitsReached& limits;
+        Journal& journal;
     };
 
     Engines(Parts parts, HistoryShape shape) : parts_(parts), shape_(shape) {}

@@ -135,6 +135,9 @@ void Census::apply(const ThreadSeen& event) {
     }
     if (const ThreadIndex index = identify(event.task); index != kNoThread) {
         name(index, event.name, event.time);
+        if (threads_[index].parent == kNoPid) {
+            threads_.identity(index).parent = event.parent;
+        }
     }
 }
 
@@ -155,7 +158,9 @@ void Census::apply(const Fork& event) {
         }
         processes_.insert_or_assign(event.child.pid, std::move(child));
     }
-    name(learn(event.child), inherited_name, event.time);
+    const ThreadIndex child = learn(event.child);
+    name(child, inherited_name, event.time);
+    threads_.identity(child).parent = event.parent.pid;
 }
 
 void Census::tell_name(Process& process, const Rename& event) {

@@ -88,6 +88,11 @@ void Sampler::apply(const StackUnwound& event) {
     const DomainHandle domain = parts_.domains.handle_of(parts_.threads[index].domain);
     const SampleKey key{parts_.profile.add(sample, domain), kUnwoundProfile};
     parts_.ledger.tally(index, key.tally_key(), tally_of(sample));
+    parts_.journal.annotate(
+        AnnotationKind::unwound_stack, parts_.threads.handle_of(index),
+        {.interval = {event.at, event.at},
+         .stack = key.stack,
+         .file = event.file.empty() ? nullptr : std::make_shared<std::string>(event.file)});
 }
 
 }  // namespace ringside

@@ -1,6 +1,8 @@
 // Evidence: a dated remark on a thread, a CPU or a GPU's engine, which the journal keeps.
 #pragma once
 
+#include <memory>
+#include <string>
 #include <variant>
 
 #include "base/ids.h"
@@ -10,7 +12,14 @@
 namespace ringside {
 
 // Each has a row in explain/rules.h, which says what it is evidence of.
-enum class AnnotationKind : std::uint8_t { sample, major_fault, gpu_job, count };
+enum class AnnotationKind : std::uint8_t {
+    sample,
+    unwound_stack,
+    major_fault,
+    gpu_job,
+    gpu_reading,
+    count
+};
 
 using Subject = std::variant<ThreadHandle, CpuId, EngineIndex>;
 
@@ -20,6 +29,8 @@ struct Annotation {
     ThreadHandle thread{};
     Pid pid = kNoPid;
     StackIndex stack = kNoStack;
+    Duration busy{};  // Of a reading, which does not say when in its interval that was.
+    std::shared_ptr<const std::string> file{};
 };
 
 }  // namespace ringside

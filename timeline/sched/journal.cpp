@@ -2,19 +2,12 @@
 
 #include <ranges>
 
-#include "timeline/events/gpu_drivers.h"
-
 namespace ringside {
 namespace {
 
 constexpr std::size_t kLongestList = 1 << 16;  // Of entries or annotations, for one subject.
-
-Waker waker_in(std::string_view interrupt) {
-    if (interrupt.empty() || interrupt.contains("timer") || interrupt.contains("TIMER")) {
-        return Waker::timer;
-    }
-    return is_interrupt_of_gpu(interrupt) ? Waker::gpu : Waker::device;
-}
+// From a fence's signal to the wake-up of the last of its waiters.
+constexpr Duration kTimeToWake = 100us;
 
 }  // namespace
 
@@ -73,7 +66,9 @@ void Journal::make_room() {
 }
 
 void Journal::append(ThreadIndex index, const JournalEntry& entry) {
-    Log& log = logs_[threads_.handle_of(index).generation];
+    const ThreadHandle thread = threads_.handle_of(index);
+    Log& log = logs_[thread.generation];
+    log.thread = thread;
     log.entries.push_back(entry);
     ++entry_count_;
     cut_to(log, kLongestList);
@@ -110,16 +105,40 @@ void Journal::note_state(ThreadIndex index, Timestamp end) {
     }
 }
 
-// A wait on a fence's descriptor has no event. But the job's end comes just before the wake-up.
-EngineIndex Journal::engine_that_woke(const Thread& thread, const WakeContext& context) const {
+Waker Journal::waker_of(const WakeContext& context) const {
+    const bool by_thread = !context.in_interrupt && context.current != kNoThread;
+    if (by_thread && !threads_[context.current].is_kernel) {
+        return Waker::thread;
+    }
+    // Syncobjs and fences' descriptors have no events of their own, but the signal has.
+    const auto signal = last_signals_.find(context.cpu);
+    if (signal != last_signals_.end() && context.time - signal->second.time < kTimeToWake &&
+        signal->second.time >= context.interrupt_began.value_or(kTimeZero)) {
+        return signal->second.by_display ? Waker::display : Waker::gpu;
+    }
+    if (by_thread) {
+        return Waker::thread;
+    }
+    return context.in_interrupt ? waker_in(context) : Waker::unknown;
+}
+
+// A job's end comes just before the wake-up. Unless that is known to be a GPU's, only a job of the
+// sleeper's own process is evidence enough.
+EngineIndex Journal::engine_that_woke(const Thread& thread, const WakeContext& context,
+                                      bool is_by_gpu) const {
     const Timestamp since =
         std::max(context.interrupt_began.value_or(context.time - 500us), thread.state_since);
+    EngineIndex found = kNoEngine;
     for (const auto& [engine, jobs] : annotations_[AnnotationKind::gpu_job]) {
-        if (!jobs.empty() && jobs.back().pid == thread.pid && jobs.back().interval.end >= since) {
+        if (jobs.empty() || jobs.back().interval.end < since) {
+            continue;
+        }
+        if (jobs.back().pid == thread.pid) {
             return std::get<EngineIndex>(engine);
         }
+        found = is_by_gpu ? std::get<EngineIndex>(engine) : kNoEngine;
     }
-    return kNoEngine;
+    return found;
 }
 
 void Journal::note_wake(ThreadIndex index, const WakeContext& context) {
@@ -129,19 +148,16 @@ void Journal::note_wake(ThreadIndex index, const WakeContext& context) {
     }
     JournalEntry entry{.interval = {thread.state_since, context.time},
                        .state = RunState::asleep,
-                       .is_uninterruptible = thread.sleeps_uninterruptibly};
-    const bool by_thread = !context.in_interrupt && context.current != kNoThread;
-    if (!by_thread || threads_[context.current].is_kernel || thread.waits_for_gpu) {
-        entry.engine = engine_that_woke(thread, context);
+                       .waker = thread.waits_for_gpu ? Waker::gpu : waker_of(context),
+                       .is_uninterruptible = thread.sleeps_uninterruptibly,
+                       .stop = thread.stop};
+    const bool by_program = entry.waker == Waker::thread && !threads_[context.current].is_kernel;
+    if (!by_program && entry.waker != Waker::display) {
+        entry.engine = engine_that_woke(thread, context, entry.waker == Waker::gpu);
+        entry.waker = entry.engine == kNoEngine ? entry.waker : Waker::gpu;
     }
-    if (entry.engine != kNoEngine || thread.waits_for_gpu) {
-        entry.waker = Waker::gpu;
-    } else if (by_thread) {
-        entry.waker = Waker::thread;
+    if (entry.waker == Waker::thread) {
         entry.other = threads_.handle_of(context.current);
-    } else if (context.in_interrupt && (context.in_hard_interrupt || !context.interrupt.empty())) {
-        // Nameless, a hard interrupt that ends such a sleep is a timer's. A soft one may be any.
-        entry.waker = waker_in(context.interrupt);
     }
     append(index, entry);
 }
@@ -166,6 +182,29 @@ void Journal::apply(const MajorFault& event) {
         annotate(AnnotationKind::major_fault, threads_.handle_of(index),
                  {{event.time - kFaultWork, event.time}});
     }
+}
+
+void Journal::apply(const Signalled& event) {
+    if (is_on_) {
+        last_signals_.insert_or_assign(event.cpu, event);
+    }
+}
+
+Duration Journal::longest_run_in(Pid pid, Interval interval) const {
+    Duration longest{};
+    for (const auto& [generation, log] : logs_) {
+        if (!threads_.contains(log.thread) || threads_[log.thread.index].pid != pid) {
+            continue;
+        }
+        const Thread& thread = threads_[log.thread.index];
+        Duration run =
+            thread.is_running() ? interval.within({thread.state_since, kNever}).length() : 0ns;
+        for (const JournalEntry& entry : overlapping(log.entries, interval)) {
+            run += entry.state == RunState::on_cpu ? entry.interval.within(interval).length() : 0ns;
+        }
+        longest = std::max(longest, run);
+    }
+    return longest;
 }
 
 const Journal::Annotations& Journal::annotations(AnnotationKind kind,

@@ -5,17 +5,15 @@
 #include <algorithm>
 #include <deque>
 #include <map>
-#include <string_view>
 #include <unordered_map>
 
 #include "timeline/events/frame_events.h"
+#include "timeline/events/gpu_events.h"
 #include "timeline/sched/annotation.h"
 #include "timeline/sched/occupancy.h"
+#include "timeline/sched/waker.h"
 
 namespace ringside {
-
-// What ended a sleep.
-enum class Waker : std::uint8_t { unknown, thread, timer, device, gpu };
 
 struct JournalEntry {
     Interval interval;
@@ -23,18 +21,15 @@ struct JournalEntry {
     RunState state;        // on_cpu, waiting or asleep.
     Waker waker = Waker::unknown;
     bool is_uninterruptible = false;
+    Stop stop = Stop::none;
     bool cpu_was_idle = false;
     CpuId cpu = kNoCpu;
     EngineIndex engine = kNoEngine;  // Whose job's end woke it.
-};
 
-struct WakeContext {
-    Timestamp time;
-    ThreadIndex current;  // On the waker's CPU.
-    bool in_interrupt;
-    bool in_hard_interrupt;
-    std::string_view interrupt{};  // Its name and its start, if they are known.
-    std::optional<Timestamp> interrupt_began{};
+    // It had nothing to do until something came.
+    [[nodiscard]] bool is_idle() const {
+        return state == RunState::asleep && !is_uninterruptible && stop == Stop::none;
+    }
 };
 
 enum class JournalReader : std::uint8_t { frames, count };
@@ -46,6 +41,7 @@ public:
     static constexpr Duration kFaultWork = 150us;
 
     struct Log {
+        ThreadHandle thread{};
         std::deque<JournalEntry> entries;
         Timestamp cut_until = kTimeZero;  // Entries before this were dropped for lack of room.
     };
@@ -66,6 +62,7 @@ public:
     void annotate(AnnotationKind kind, const Subject& subject, const Annotation& annotation);
 
     void apply(const MajorFault& event);
+    void apply(const Signalled& event);
 
     // Null if there is none.
     [[nodiscard]] const Log* log_of(ThreadIndex index) const;
@@ -73,6 +70,8 @@ public:
     [[nodiscard]] const std::map<Subject, Annotations>& annotations(AnnotationKind kind) const {
         return annotations_[kind];
     }
+    // The longest that any one thread of the process ran in that time.
+    [[nodiscard]] Duration longest_run_in(Pid pid, Interval interval) const;
     void list_stacks(IndexSet<StackIndex>& stacks) const;
 
 private:
@@ -80,8 +79,9 @@ private:
     void append(ThreadIndex index, const JournalEntry& entry);
     void cut_to(Log& log, std::size_t length);
     void make_room();
-    [[nodiscard]] EngineIndex engine_that_woke(const Thread& thread,
-                                               const WakeContext& context) const;
+    [[nodiscard]] Waker waker_of(const WakeContext& context) const;
+    [[nodiscard]] EngineIndex engine_that_woke(const Thread& thread, const WakeContext& context,
+                                               bool is_by_gpu) const;
 
     const ThreadTable& threads_;
     const Occupancy& occupancy_;
@@ -90,6 +90,7 @@ private:
     std::unordered_map<Generation, Log> logs_;  // By their threads'.
     std::size_t entry_count_ = 0;
     EnumArray<AnnotationKind, std::map<Subject, Annotations>> annotations_;
+    std::map<CpuId, Signalled> last_signals_;
     std::vector<JournalEntry> pieces_;
 };
 

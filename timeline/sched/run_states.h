@@ -92,8 +92,9 @@ public:
     void set_woken_on_cpu(ThreadIndex index, bool was_woken) {
         threads_.state(index).woken_on_cpu = was_woken;
     }
-    void set_uninterruptible(ThreadIndex index, bool is_uninterruptible) {
+    void set_way_of_sleeping(ThreadIndex index, bool is_uninterruptible, Stop stop) {
         threads_.state(index).sleeps_uninterruptibly = is_uninterruptible;
+        threads_.state(index).stop = stop;
     }
     void set_waits_for_gpu(ThreadIndex index, bool waits) {
         threads_.state(index).waits_for_gpu = waits;

@@ -1,6 +1,12 @@
 #include "timeline/sched/scheduler.h"
 
 namespace ringside {
+namespace {
+
+// An interrupt that begins this soon after another's end is the rest of that one's work.
+constexpr Duration kBackToBack = 20us;
+
+}  // namespace
 
 inline Charge Scheduler::charge_of(const Cpu& cpu) const {
     if (cpu.irq != nullptr || cpu.softirq != nullptr) {
@@ -122,7 +128,7 @@ void Scheduler::vacate(Cpu& cpu, Timestamp time) {
     parts_.census.name(cpu.thread, event.previous_name, event.time);
     parts_.ledger.count_switches(cpu.thread, event.time);
     const bool runnable = event.departure == Departure::runnable;
-    parts_.states.set_uninterruptible(cpu.thread, event.is_uninterruptible);
+    parts_.states.set_way_of_sleeping(cpu.thread, event.is_uninterruptible, event.stop);
     parts_.states.change(cpu.thread, runnable ? RunState::waiting : RunState::asleep, event.time);
     if (event.departure == Departure::dead) {
         parts_.census.mark_dead(cpu.thread);
@@ -164,21 +170,32 @@ void Scheduler::apply(const Switch& event) {
 }
 
 WakeContext Scheduler::context_of(const Wakeup& event) {
-    WakeContext context{event.time, parts_.threads.find(event.current.tid), event.in_interrupt,
-                        event.in_hard_interrupt};
+    // The idle task wakes no one, so that needs no flags to tell.
+    WakeContext context{event.time, event.cpu, parts_.threads.find(event.current.tid),
+                        event.in_interrupt || event.current.tid == kIdleTid};
     if (!is_valid(event.cpu)) {
         return context;
     }
-    if (const Cpu& cpu = cpu_of(event.cpu); cpu.irq != nullptr || cpu.softirq != nullptr) {
-        context.interrupt = parts_.names[cpu.irq != nullptr ? cpu.irq_name : cpu.softirq_name];
+    const Cpu& cpu = cpu_of(event.cpu);
+    const bool in_softirq =
+        cpu.softirq != nullptr && cpu.irq == nullptr && !event.in_hard_interrupt;
+    if (cpu.irq != nullptr || in_softirq) {
+        context.interrupt = parts_.names[in_softirq ? cpu.softirq_name : cpu.irq_name];
         context.interrupt_began = cpu.interrupt_began;
-        // A packet to this machine itself is received at once, on the sender's time.
-        const bool follows_irq =
-            cpu.irq != nullptr || cpu.interrupt_began - cpu.interrupt_ended < 20us;
-        context.in_interrupt = follows_irq || context.interrupt != "NET_RX" ||
-                               context.current == kNoThread ||
-                               parts_.threads[context.current].is_kernel;
+        context.in_interrupt = true;
     }
+    if (cpu.follows_irq &&
+        (cpu.softirq != nullptr || event.time - cpu.interrupt_ended < kBackToBack)) {
+        context.irq_before = parts_.names[cpu.irq_name];
+    }
+    // A packet to this machine itself is received at once, on the sender's time.
+    if (in_softirq && !cpu.follows_irq && context.interrupt == "NET_RX" &&
+        context.current != kNoThread && !parts_.threads[context.current].is_kernel) {
+        context.in_interrupt = false;
+    }
+    context.is_unnamed_timer = event.in_hard_interrupt && !has_named_timer_ &&
+                               parts_.coverage.interrupts &&
+                               !parts_.health.is_blind(cpu.id, ChannelKind::irq);
     return context;
 }
 
@@ -256,10 +273,13 @@ void Scheduler::begin_interrupt(Cpu& cpu, const Interrupt& event) {
     tally.count += parts_.window.contains(event.time) ? 1 : 0;
     cpu.interrupt_began = event.time;
     if (event.edge == InterruptEdge::softirq_entry) {
+        cpu.follows_irq = cpu.follows_irq && event.time - cpu.interrupt_ended < kBackToBack;
         cpu.softirq_name = name;
         cpu.softirq = &tally;
         return;
     }
+    has_named_timer_ = has_named_timer_ || is_interrupt_of_timer(event.name);
+    cpu.follows_irq = cpu.follows_irq || cpu.softirq == nullptr;
     cpu.irq_name = name;
     cpu.irq = &tally;
     if (cpu.softirq != nullptr) {

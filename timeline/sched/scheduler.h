@@ -71,6 +71,8 @@ private:
         bool confirmed = false;   // An event has come from the occupant.
         bool doubted = false;     // The last switch's promise of who comes next was broken.
 
+        // Its latest run of interrupts began with a hard one, and not in a thread's own call.
+        bool follows_irq = false;
         Tally* irq = nullptr;  // The tallies of the interrupts that are being served.
         Tally* softirq = nullptr;
         std::uint32_t irq_name = 0;
@@ -102,6 +104,7 @@ private:
     Timestamp wakeups_missed_until_ = kTimeZero;
     std::int64_t switches_ = 0;
     std::int64_t misses_ = 0;
+    bool has_named_timer_ = false;  // Some machines' timers have no tracepoint.
     WakeObservers wake_observers_;
 };
 

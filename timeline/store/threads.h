@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/ids.h"
+#include "timeline/events/events.h"
 #include "timeline/store/indices.h"
 #include "timeline/store/tallies.h"
 #include "timeline/store/usage.h"
@@ -52,6 +53,7 @@ struct ThreadState {
     bool woken_on_cpu = false;
     bool was_woken = false;  // Its wait began with a wake-up, which need not name its queue.
     bool sleeps_uninterruptibly = false;
+    Stop stop = Stop::none;
     bool waits_for_gpu = false;
     Charge runs_as = Charge::task;
     CpuId cpu = kNoCpu;
@@ -75,6 +77,7 @@ struct ThreadIdentity {
     bool is_kernel = false;
     Host host = Host::kernel;
     std::int32_t vcpu = -1;
+    Pid parent = kNoPid;    // For a main thread: the process that started its own.
     CgroupHandle cgroup{};  // In the hierarchy that sets CPU quotas.
     Timestamp exit_time = kNever;
     Timestamp last_exec = kTimeZero;

@@ -30,7 +30,10 @@ TEST(Manual, NamesEachChannel) {
 
 TEST(Manual, NamesEachCause) {
     for (const std::string_view cause : kCauseNames.values) {
-        expect_in("docs/frames.md", fmt::format("\n| `{}` |", cause));
+        expect_in("docs/explanations.md", fmt::format("\n| `{}` |", cause));
+    }
+    for (const std::string_view reason : std::span{kReasonNames.values}.subspan(1)) {
+        expect_in("docs/explanations.md", fmt::format("`{}`", reason));
     }
 }
 

@@ -87,10 +87,11 @@ void drop_new_stutters(Json& stream, const Json& stream_then) {
 }
 
 // These follow a stutter that was missed. It counted among the normal frames that they exceed.
+// The frames are capped by a timer, which was not told from other waiting.
 constexpr std::string_view kCorrected =
-    "/frames/0/stutters/1/excess_ns /frames/0/stutters/2/excess_ns";
+    "/frames/0/stutters/1/excess_ns /frames/0/stutters/2/excess_ns /frames/0/bound_by";
 
-// Keys may be added, and none may go or change.
+// Keys may be added, and none may go or change. Only a sentence may be put in other words.
 TEST_P(Release, ItsRecordingGivesItsReport) {
     Json now = sandbox.report("'" + path_of("run.data") + "'");
     const Json then = Json::parse(read_file(path_of("report.json")).value());
@@ -100,7 +101,7 @@ TEST_P(Release, ItsRecordingGivesItsReport) {
     const Json values_then = then.flatten();
     for (const auto& [key, value] : values_then.items()) {
         ASSERT_TRUE(values_now.contains(key)) << key;
-        if (!is_listed(key, kCorrected)) {
+        if (!is_listed(key, kCorrected) && !key.ends_with("/explanation")) {
             EXPECT_EQ(values_now[key], value) << key;
         }
     }

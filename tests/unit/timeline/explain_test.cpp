@@ -1,154 +1,11 @@
 // Why a frame was slow, on a machine with four CPUs: events in, and the explanation out.
-#include <array>
-#include <functional>
-
-#include "tests/support/frame_story.h"
+#include "tests/support/explain_story.h"
 
 namespace ringside {
 namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-// In a normal frame, the game runs for 4 ms on CPU 1, and sleeps on a timer for 6 ms.
-class Explaining : public FrameStory {
-protected:
-    static constexpr int kIdle = 0;
-    static constexpr int kWorker = 101;
-    static constexpr int kHog = 200;
-    static constexpr int kServer = 300;
-    static constexpr CpuId kGameCpu{1};
-
-    Explaining() {
-        timeline.push(Coverage{.gpu_waits = true, .migrations = true, .interrupts = true});
-        introduce(kWorker, "worker", kGame);
-        introduce(kHog, "hog");
-        introduce(kServer, "server");
-        for (const int cpu : {0, 1, 2, 3}) {
-            timeline.push(CpuListed{CpuId{cpu}});
-            switch_to(kIdle, CpuId{cpu});
-        }
-        // Each has been seen to fall asleep.
-        for (const int id : {kWorker, kHog, kServer, kGame}) {
-            switch_to(id, kGameCpu);
-        }
-    }
-
-    int& occupant_of(CpuId cpu) { return occupants.at(static_cast<std::size_t>(number(cpu))); }
-
-    void switch_to(int id, CpuId cpu, Departure departure = Departure::asleep) {
-        tell(Switch{now, cpu, task(occupant_of(cpu)), departure, Tid{id}});
-        occupant_of(cpu) = id;
-    }
-
-    void sleep_uninterruptibly(CpuId cpu) {
-        tell(Switch{now, cpu, task(occupant_of(cpu)), Departure::asleep, kIdleTid, {}, {}, true});
-        occupant_of(cpu) = kIdle;
-    }
-
-    // The thread that is on the CPU `from` wakes it.
-    void wake(int id, CpuId target, CpuId from) {
-        tell(Wakeup{now, Tid{id}, target, {}, from, task(occupant_of(from))});
-    }
-
-    void wake_in_interrupt(std::string_view name, int id, CpuId target) {
-        const CpuId cpu{0};
-        const Task current = task(occupant_of(cpu));
-        tell(Interrupt{now, cpu, current, InterruptEdge::irq_entry, name});
-        tell(Wakeup{now, Tid{id}, target, {}, cpu, current, true, true});
-        tell(Interrupt{now, cpu, current, InterruptEdge::irq_exit});
-    }
-
-    // The thread that is on the CPU `from` hands its work to another, and sleeps.
-    void hand_over(CpuId from, int id, CpuId to) {
-        wake(id, to, from);
-        switch_to(id, to);
-        switch_to(kIdle, from);
-    }
-
-    void start_by_timer(int id, CpuId cpu) {
-        wake_in_interrupt("local_timer", id, cpu);
-        switch_to(id, cpu, Departure::runnable);
-    }
-
-    void sleep_on_timer(CpuId cpu, Duration time) {
-        const int sleeper = occupant_of(cpu);
-        switch_to(kIdle, cpu);
-        wait(time);
-        start_by_timer(sleeper, cpu);
-    }
-
-    void be_preempted(CpuId cpu, int by, Duration time) {
-        const int victim = occupant_of(cpu);
-        start_by_timer(by, cpu);
-        wait(time);
-        switch_to(victim, cpu);
-    }
-
-    void submit(std::uint64_t job, int id) {
-        tell(JobQueued{now, {1, job}, task(id)});
-        tell(JobHandedOver{now, {1, job}, {"", "gfx"}});
-    }
-
-    void finish_job(std::uint64_t job) { tell(JobDone{now, {1, job}}); }
-
-    void wait_for_gpu(const std::function<void()>& meanwhile) {
-        tell(GpuWait{now, task(kGame), true});
-        switch_to(kIdle, kGameCpu);
-        meanwhile();
-        wake_in_interrupt("amdgpu", kGame, kGameCpu);
-        switch_to(kGame, kGameCpu);
-        tell(GpuWait{now, task(kGame), false});
-    }
-
-    void normal_frames(int count) {
-        for (int frame = 0; frame < count; ++frame) {
-            wait(4ms);
-            in_every_frame();
-            sleep_on_timer(kGameCpu, 6ms);
-            present();
-        }
-    }
-
-    // Of a normal frame that has `extra` in it too. That starts and ends with the game on its CPU.
-    StutterSummary explain(const std::function<void()>& extra) {
-        present();
-        normal_frames(40);
-        extra();
-        normal_frames(60);
-        const StreamSummary stream = only_stream();
-        EXPECT_EQ(stream.stutters.size(), 1U);
-        return stream.stutters.at(0);
-    }
-
-    std::array<int, 4> occupants{};
-    std::function<void()> in_every_frame = [] {};
-};
-
-using Breakdown = std::map<std::string_view, Duration>;
-
-Breakdown breakdown_of(const StutterSummary& stutter) {
-    Breakdown breakdown;
-    for (const Cause cause : kEvery<Cause>) {
-        if (stutter.breakdown[cause] != 0ns) {
-            breakdown[kCauseNames[cause]] = stutter.breakdown[cause];
-        }
-    }
-    return breakdown;
-}
-
-std::string culprit_of(const StutterSummary& stutter) {
-    return stutter.culprit.value_or(Identity{}).name.value_or("nobody");
-}
-
-std::vector<std::string> chain_of(const StutterSummary& stutter) {
-    std::vector<std::string> names;
-    names.reserve(stutter.chain.size());
-    for (const Identity& thread : stutter.chain) {
-        names.push_back(thread.name.value_or(""));
-    }
-    return names;
-}
 
 TEST_F(Explaining, ItsOwnWorkNamesTheFunction) {
     const CodeId code{.path = "/opt/game"};
@@ -182,6 +39,9 @@ TEST_F(Explaining, WhatEveryFrameHasIsNotBlamedThoughItIsLonger) {
     EXPECT_EQ(breakdown_of(stutter),
               (Breakdown{{"cpu_bound", 20ms}, {"preempted", 18ms}, {"sleep", 16ms}}));
     EXPECT_EQ(stutter.cause, Cause::preempted);
+    EXPECT_EQ(stutter.sentence,
+              "54 ms: game waited 18 ms for a CPU held by hog; also, game slept for 16 ms, 10 ms "
+              "more than usual");
 }
 
 TEST_F(Explaining, APreemptionNamesWhoHeldItsCpuAndNotWhoWasBusyElsewhere) {
@@ -208,14 +68,19 @@ TEST_F(Explaining, AWaitThatMovesToAnotherCpuNamesWhoHeldItLongest) {
     EXPECT_EQ(culprit_of(stutter), "server");
 }
 
-TEST_F(Explaining, NobodyIsNamedUnlessBehindHalfOfTheWait) {
+TEST_F(Explaining, AWaitThatSeveralCausedIsPutOnNoneOfThem) {
     const StutterSummary stutter = explain([this] {
-        for (const int id : {kWorker, kHog, kServer}) {
-            be_preempted(kGameCpu, id, 10ms);
-        }
+        be_preempted(kGameCpu, kWorker, 3ms);
+        be_preempted(kGameCpu, kHog, 15ms);
+        be_preempted(kGameCpu, kServer, 12ms);
     });
+    ASSERT_EQ(stutter.competitors.size(), 3U);
+    EXPECT_EQ(stutter.competitors[0].who.pid, Pid{kHog});
+    EXPECT_DOUBLE_EQ(stutter.competitors[0].share, 0.5);
     EXPECT_EQ(culprit_of(stutter), "nobody");
-    EXPECT_EQ(stutter.sentence, "40 ms: game waited 30 ms for a CPU");
+    EXPECT_EQ(
+        stutter.sentence,
+        "40 ms: game waited 30 ms for a CPU held by hog (50%), server (40%) and worker (10%)");
 }
 
 TEST_F(Explaining, AQuotaIsBlamedAndNotWhoRanMeanwhile) {
@@ -245,6 +110,7 @@ TEST_F(Explaining, AWaitIsFollowedThroughThreadsOnOtherCpus) {
               (Breakdown{{"cpu_bound", 4ms}, {"blocked", 30ms}, {"sleep", 6ms}}));
     EXPECT_EQ(culprit_of(stutter), "server");
     EXPECT_THAT(chain_of(stutter), ElementsAre("game", "worker", "server"));
+    EXPECT_EQ(stutter.sentence, "40 ms: game waited for server, which ran for 28 ms");
 }
 
 TEST_F(Explaining, AnAwaitedThreadsPreemptionIsTheGames) {
@@ -286,7 +152,7 @@ TEST_F(Explaining, ASleepUntilAGpusInterruptIsNotIo) {
         wake_in_interrupt("panfrost-job", kGame, kGameCpu);
         switch_to(kGame, kGameCpu);
     });
-    EXPECT_THAT(stutter.sentence, HasSubstr("it waited for the GPU"));
+    EXPECT_THAT(stutter.sentence, HasSubstr("waited 30 ms for the GPU"));
 }
 
 TEST_F(Explaining, MajorFaultsAreCounted) {
@@ -334,7 +200,8 @@ TEST_F(Explaining, AnotherProgramsJobIsAheadOfItsOwn) {
 
 TEST_F(Explaining, AWaitForAnUntracedGpuSaysWhatIsMissing) {
     const StutterSummary stutter = explain([this] { wait_for_gpu([this] { wait(30ms); }); });
-    EXPECT_EQ(stutter.cause, Cause::unknown);
+    EXPECT_EQ(stutter.cause, Cause::gpu_bound);
+    EXPECT_EQ(culprit_of(stutter), "nobody");
     EXPECT_THAT(stutter.sentence, HasSubstr("only a driver's job events could say"));
 }
 
