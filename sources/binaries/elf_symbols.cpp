@@ -141,6 +141,7 @@ std::uint64_t target_of_last_jump(Bytes code, std::uint64_t end, GElf_Half machi
     if (code.size() >= 5 && code[code.size() - 5] == std::byte{0xE9}) {
         return end + static_cast<std::uint64_t>(std::int64_t{last});
     }
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): it is a signed distance, and no character.
     const std::int64_t near = load<std::int8_t>(code, code.size() - 1);
     return code[code.size() - 2] == std::byte{0xEB} ? end + static_cast<std::uint64_t>(near) : 0;
 }

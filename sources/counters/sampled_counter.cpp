@@ -66,7 +66,7 @@ Result<SampledCounter> parse_sampled_counter(std::string_view word) {
     }
     // That name is taken by the profile of the samples that divide time.
     if (sampled.counter.name == "cpu-clock") {
-        sampled.counter.name = fmt::format("cpu-clock/{}", *sampled.period);
+        sampled.counter.name = fmt::format("cpu-clock/{}", sampled.period.value_or(0));
     }
     return sampled;
 }
@@ -114,8 +114,7 @@ Result<std::vector<SampledCounter>> SampledCounter::parse(std::string_view list)
         // The commas in "cpu/event=1,umask=2/" are the counter's own.
         if (std::ranges::count(word, '/') == 1 && word.contains('=')) {
             word += ',';
-        } else if (const std::string whole = std::exchange(word, {});
-                   !trim(whole).empty()) {
+        } else if (const std::string whole = std::exchange(word, {}); !trim(whole).empty()) {
             counters.push_back(TRY(parse_sampled_counter(trim(whole))));
         }
     }

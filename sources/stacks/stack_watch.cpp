@@ -70,8 +70,9 @@ Result<std::vector<Channel>> open_stack_channels(const StackTargets& targets, Ri
 
 Result<std::unique_ptr<StackWatch>> StackWatch::open(const StackTargets& targets, Rights& rights) {
     std::vector<Channel> channels = TRY(open_stack_channels(targets, rights));
+    Doorbell bell = TRY(Doorbell::create());
     return std::unique_ptr<StackWatch>{
-        new StackWatch{std::move(channels), targets.threads, TRY(Doorbell::create()), rights}};
+        new StackWatch{std::move(channels), targets.threads, std::move(bell), rights}};
 }
 
 StackWatch::StackWatch(std::vector<Channel> channels, std::vector<Task> threads, Doorbell bell,

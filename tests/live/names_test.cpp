@@ -89,7 +89,7 @@ protected:
     }
 
     std::string address_of(const std::string& symbol, const std::string& nm = "nm game") {
-        return shell(fmt::format("{} | sed -n 's/^0*\\(.*\\) . _\\?{}$/0x\\1/p'", nm, symbol));
+        return shell(fmt::format(R"({} | sed -n 's/^0*\(.*\) . _\?{}$/0x\1/p')", nm, symbol));
     }
 
     void split_off_symbols() { shell("objcopy --only-keep-debug game game.dbg; strip game"); }

@@ -7,7 +7,7 @@
 
 #include "../src/common.h"
 
-#define PLANTED __attribute__((noinline, noclone))
+#define PLANTED __attribute__((noinline))
 
 /* About 1 ms on that machine, where an instruction takes 1 ns. */
 enum { kRoundsOfOneMs = 200000 };

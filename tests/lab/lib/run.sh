@@ -103,6 +103,7 @@ stop_watchdog() {
 find_guest_files() {
     if ((arm64)); then
         is_arm64_ready || die "the arm64 machine is missing; run: lab setup arm64"
+        # shellcheck disable=SC2153 # It is set with the other folders of the cache.
         linux=$ARM64/linux system=$ARM64/system/root
         return
     fi
