@@ -24,15 +24,18 @@ Party party_for(const Model& model, const Explanation& stutter, const ThreadRef&
     return party;
 }
 
-// A thread that has only inherited the name of the one that waits for it goes by its id.
+// One of the program's own threads that has only inherited its name goes by its id.
 Party awaited_party(const Model& model, const Explanation& stutter, const ThreadRef& thread) {
     Party party = party_for(model, stutter, thread);
-    const Pid pid = thread.then.pid.value_or(kNoPid);
-    const Tid tid = thread.then.tid.value_or(kNoTid);
-    const ThreadIndex main = model.threads.find(main_thread_of(pid));
-    if (thread.then.pid == stutter.first.chain.front().then.pid && main != kNoThread &&
-        tid != main_thread_of(pid) && model.threads[main].name == party.name) {
-        party.name = fmt::format("thread {} of {}", number(tid), party.name);
+    if (!model.threads.contains(thread.handle)) {
+        return party;
+    }
+    const Thread& awaited = model.threads[thread.handle.index];
+    const Identity& first = stutter.first.chain.front().then;
+    const bool is_inherited =
+        party.name == first.name || party.name == model.domains[awaited.domain].name;
+    if (is_inherited && awaited.pid == first.pid && awaited.tid != main_thread_of(awaited.pid)) {
+        party.name = fmt::format("thread {} of {}", number(awaited.tid), party.name);
     }
     return party;
 }

@@ -206,7 +206,7 @@ std::string clause_of(const FindingFacts& finding, const StutterFacts& facts) {
     if (finding.cause == Cause::blocked && is_shared(finding)) {
         const std::string doing = words_for(finding.activity);
         return fmt::format("{} waited {} for {}{}", owner, whole_milliseconds(finding.time),
-                           holders_of(finding), doing.empty() ? "" : ", which ran" + doing);
+                           holders_of(finding), doing.empty() ? "" : ", which were busy" + doing);
     }
     const std::string predicate = predicate_of(finding, facts);
     if (!finding.awaited) {

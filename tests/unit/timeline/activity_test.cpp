@@ -66,7 +66,7 @@ TEST_F(Doing, WorkThatIsSpreadOverHelpersGoesByTheirCaller) {
     });
     EXPECT_EQ(stutter.sentence, "42 ms: game ran for 36 ms, mostly in collect");
     ASSERT_EQ(stutter.activity.hot.size(), 4U);
-    EXPECT_DOUBLE_EQ(stutter.activity.hot[0].share, 0.25);
+    EXPECT_NEAR(stutter.activity.hot[0].share, 0.25, 1e-6) << "weights are whole nanoseconds";
 }
 
 TEST_F(Doing, ACopyGoesByItsCaller) {
