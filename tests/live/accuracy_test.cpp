@@ -29,10 +29,11 @@ class Accuracy : public testing::Test {
 protected:
     void SetUp() override { NEEDS_TRACING(); }
 
-    // A run from which the hypervisor stole more than 20 ms has no truth, and is made again.
+    // A run from which the hypervisor stole more than 20 ms has no truth, and is made again. Such
+    // spells can last for a minute.
     Outcome run_without_steal(const std::string& line) {
         Outcome outcome;
-        for (int attempt = 0; attempt < 5; ++attempt) {
+        for (const Timestamp end = monotonic_now() + 90s; monotonic_now() < end;) {
             const std::int64_t before = stolen_ticks();
             outcome = sandbox.run(line);
             if (stolen_ticks() - before <= 2) {

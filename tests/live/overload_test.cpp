@@ -45,12 +45,11 @@ TEST_F(Overload, OnlyThePumpHasThePriority) {
 }
 
 TEST_F(Overload, WithoutThePriorityStarvationIsNamedAndNothingIsShed) {
-    const Job storm = sandbox.start("exec " + storm_of_switches());
-    const Json report = sandbox
-                            .run(
-                                "nice -n 10 setpriv --bounding-set=-sys_nice ringside report "
-                                "--format json --duration 3s")
-                            .json();
+    Job job = sandbox.start(
+        "exec nice -n 10 setpriv --bounding-set=-sys_nice ringside report --format json");
+    ASSERT_TRUE(eventually([&] { return sandbox.run("ringside ctl status").status == 0; }));
+    sandbox.run(storm_of_switches() + " --timeout 3; ringside ctl quit");
+    const Json report = job.wait().json();
     ASSERT_GT(report["health"]["lost"], 0);
     EXPECT_THAT(report["health"]["sources"].dump(), HasSubstr("CPU starvation"));
     EXPECT_THAT(report["health"]["gaps"].dump(), testing::Not(HasSubstr("shed")));
