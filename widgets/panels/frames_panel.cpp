@@ -7,6 +7,14 @@
 namespace ringside {
 namespace {
 
+std::string noun_for(std::string_view bottleneck) {
+    if (bottleneck == kBottleneckNames[Bottleneck::capped]) {
+        return "a cap";
+    }
+    return bottleneck == kBottleneckNames[Bottleneck::starved] ? "starvation"
+                                                               : std::string{bottleneck};
+}
+
 constexpr float kFrameLaneHeight = 56;
 
 // Room for normal frames to be seen, and for stutters to stand out. It changes in steps.
@@ -35,7 +43,7 @@ Texts figures_line(const FrameLane& frames) {
         add("GPU", format_duration(*frames.latest.gpu));
     }
     if (frames.latest.bound_by) {
-        add("bound by", std::string{*frames.latest.bound_by});
+        add("bound by", noun_for(*frames.latest.bound_by));
     }
     return texts;
 }
