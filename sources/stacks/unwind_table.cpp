@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "sources/binaries/elf_file.h"
 #include "sources/stacks/thread_state.h"
 
 namespace ringside {
@@ -17,19 +18,8 @@ off_t size_of_file(const UniqueFd& file) {
 
 // With a compressed one, libdw would inflate all of the file's debugging information.
 bool has_plain_debug_frame(Elf* elf) {
-    std::size_t names = 0;
-    elf_getshdrstrndx(elf, &names);
-    for (Elf_Scn* section = elf_nextscn(elf, nullptr); section != nullptr;
-         section = elf_nextscn(elf, section)) {
-        GElf_Shdr header{};
-        const char* name = gelf_getshdr(section, &header) != nullptr
-                               ? elf_strptr(elf, names, header.sh_name)
-                               : nullptr;
-        if (name != nullptr && std::string_view{name} == ".debug_frame") {
-            return (header.sh_flags & SHF_COMPRESSED) == 0;
-        }
-    }
-    return false;
+    const auto section = find_section(elf, ".debug_frame");
+    return section && (section->sh_flags & SHF_COMPRESSED) == 0;
 }
 
 FrameRule::SavedRegister saved_register(unsigned number, std::span<const Dwarf_Op> expression) {
