@@ -239,7 +239,7 @@ void Tracer::explain_run(Interval part) {
         }
         for (const Annotation& stack :
              ending_in(annotations(AnnotationKind::unwound_stack), rest)) {
-            share.unwound.push_back({stack.stack, stack.file});
+            share.unwound.push_back({stack.stack, stack.name});
         }
     });
 }

@@ -32,6 +32,8 @@ inline constexpr auto kRules = table_of<AnnotationKind, std::optional<Rule>>({
     Rule{.cause = Cause::io, .reason = Reason::page_faults, .while_asleep = false},  // major_fault
     std::nullopt,  // gpu_job: it is on an engine, and explains waits for that.
     std::nullopt,  // gpu_reading: the same.
+    std::nullopt,  // zone: it names the time, whatever its cause.
+    std::nullopt,  // pipeline_build: the same.
 });
 
 }  // namespace ringside

@@ -92,7 +92,7 @@ void Sampler::apply(const StackUnwound& event) {
         AnnotationKind::unwound_stack, parts_.threads.handle_of(index),
         {.interval = {event.at, event.at},
          .stack = key.stack,
-         .file = event.file.empty() ? nullptr : std::make_shared<std::string>(event.file)});
+         .name = event.file.empty() ? nullptr : std::make_shared<std::string>(event.file)});
 }
 
 }  // namespace ringside

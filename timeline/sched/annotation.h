@@ -18,6 +18,8 @@ enum class AnnotationKind : std::uint8_t {
     major_fault,
     gpu_job,
     gpu_reading,
+    zone,
+    pipeline_build,
     count
 };
 
@@ -30,7 +32,7 @@ struct Annotation {
     Pid pid = kNoPid;
     StackIndex stack = kNoStack;
     Duration busy{};  // Of a reading, which does not say when in its interval that was.
-    std::shared_ptr<const std::string> file{};
+    std::shared_ptr<const std::string> name{};  // Of its file or its zone.
 };
 
 }  // namespace ringside
