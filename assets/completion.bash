@@ -13,8 +13,8 @@ _ringside() {
     -P | --position) choices=$(echo {top,middle,bottom}-{left,centre,right}) ;;
     --group-by) choices='auto cgroup process' ;;
     -e | --events | --sample | enable | disable) choices=$("$1" events | cut -d ' ' -f 1) ;;
-    show | hide | toggle) choices='frames modes domains engines counters profile health' ;;
-    pause | resume) choices='sched irq kvm gpu samples frames' ;;
+    show | hide | toggle) choices='frames modes domains engines counters profile health system' ;;
+    pause | resume) choices='sched irq kvm gpu samples frames waits' ;;
     ctl) choices=$("$1" ctl 2>&1 | sed 's/.*the actions are//; s/,//g') ;;
     *) ((COMP_CWORD > 1)) || choices=$verbs ;;
     esac

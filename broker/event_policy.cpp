@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::string_view kSystems =
     "sched irq irq_vectors cgroup kvm drm dma_fence gpu_scheduler amdgpu i915 xe drm_msm_gpu v3d "
-    "virtio_gpu";
+    "virtio_gpu block writeback vmscan compaction signal";
 
 constexpr std::uint64_t kSampleFields = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID |
                                         PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_RAW |
@@ -106,9 +106,11 @@ Result<> EventPolicy::check_stack_copies(const perf_event_attr& attributes) {
     rest.sample_stack_user = 0;
     rest.exclude_callchain_user = 0;
     TRY(check_fields(rest));
-    return attributes.type == PERF_TYPE_SOFTWARE && attributes.config == PERF_COUNT_SW_CPU_CLOCK
+    const bool is_allowed = attributes.config == PERF_COUNT_SW_CPU_CLOCK ||
+                            attributes.config == PERF_COUNT_SW_CONTEXT_SWITCHES;
+    return attributes.type == PERF_TYPE_SOFTWARE && is_allowed
                ? Result<>{}
-               : refuse("copies of stacks on any event but the clock");
+               : refuse("copies of stacks on any event but the clock and switches");
 }
 
 Result<> EventPolicy::check_probe(const perf_event_attr& attributes, int file) {

@@ -10,7 +10,7 @@ ringside_library(capture
     import/trace_dat_library.cpp import/trace_dat_reader.cpp import/xentrace_reader.cpp
     import/trace_text.cpp import/unread_kinds.cpp
     live/broker_rights.cpp live/channel_plans.cpp live/checkpoint.cpp live/flight_recorder.cpp
-    live/live_capture.cpp live/live_sources.cpp live/polled_sources.cpp
+    live/live_capture.cpp live/live_sources.cpp live/new_drivers.cpp live/polled_sources.cpp
     live/profile_sources.cpp live/pump.cpp
     live/recent_records.cpp live/recording_writer.cpp live/rights_advice.cpp live/shedder.cpp
     live/trigger_catcher.cpp

@@ -10,9 +10,11 @@
 #include "perf/decode/interrupt_decoder.h"
 #include "perf/decode/marker_decoder.h"
 #include "perf/decode/scheduler_decoder.h"
+#include "perf/records/format_bytes.h"
 #include "sources/cgroups/cgroup_decoder.h"
 #include "sources/presents/uprobes.h"
 #include "sources/virt/kvm_decoder.h"
+#include "sources/waits/wait_decoder.h"
 
 namespace ringside {
 namespace {
@@ -48,6 +50,7 @@ constexpr auto kChannelEvents = table_of<ChannelKind, ChannelEvents>({
     {no_tracepoints, {}},                                                             // xen
     {no_tracepoints, {decode_present_probe}},                                         // frames
     {no_tracepoints, {}},                                                             // profiles
+    {on_any_machine<wait_tracepoints>, {decode_disk_event, decode_memory_event, decode_stop_event}},
 });
 
 // Markers come only from other tools' files, and have no channel.
@@ -83,6 +86,18 @@ Result<> Decoders::add(const EventDescription& event) {
     return {};
 }
 
+void Decoders::add_late(const TracepointOpened& opened) {
+    constexpr std::size_t kMostLate = 1024;
+    ByteReader reader{opened.format};
+    const std::optional<TracepointFormat> format = take_format(reader);
+    if (!format || ++late_count_ > kMostLate) {
+        timeline_.push(Counted{Counter::malformed});
+        return;
+    }
+    records_.add_event(tracepoint_attributes(format->id), opened.ids);
+    records_.add_format(*format);
+}
+
 void Decoders::take_note(Timestamp time, Bytes raw) {
     clock_.advance(time);
     const auto note = decode_note(clock_.now(), raw);
@@ -96,6 +111,8 @@ void Decoders::take_note(Timestamp time, Bytes raw) {
         tracepoints_.ids().enter_namespace();
     } else if (const auto* coverage = std::get_if<Coverage>(&*note)) {
         records_.expect(*coverage);
+    } else if (const auto* opened = std::get_if<TracepointOpened>(&*note)) {
+        add_late(*opened);
     }
     std::visit([this](const auto& event) { timeline_.push(event); }, *note);
 }

@@ -31,11 +31,13 @@ public:
 
 private:
     void take_note(Timestamp time, Bytes raw);
+    void add_late(const TracepointOpened& opened);
 
     Timeline timeline_;
     StreamClock clock_{timeline_};
     Tracepoints tracepoints_;
     RecordDecoder records_;
+    std::size_t late_count_ = 0;
     bool saw_end_ = false;
 };
 

@@ -1,6 +1,6 @@
 ringside_library(perf
     SOURCES
-    records/event_catalogue.cpp records/pmu.cpp records/record.cpp records/tracepoint_format.cpp
+    records/event_catalogue.cpp records/format_bytes.cpp records/pmu.cpp records/record.cpp records/tracepoint_format.cpp
     rings/channel.cpp rings/relabeller.cpp rings/ring.cpp rings/ring_merger.cpp
     decode/interrupt_decoder.cpp decode/mapping_decoder.cpp decode/marker_decoder.cpp
     decode/profile_names.cpp decode/record_batcher.cpp

@@ -4,7 +4,7 @@ ringside_library(query
     summary/activity.cpp summary/code_roles.cpp
     summary/counter_values.cpp summary/domain_details.cpp summary/frame_summary.cpp
     summary/gpu_summary.cpp summary/known_time.cpp summary/missing_frames.cpp summary/profiles.cpp
-    summary/snapshot.cpp
+    summary/off_cpu_summary.cpp summary/snapshot.cpp summary/system_summary.cpp
     summary/snapshot_difference.cpp summary/snapshot_trimming.cpp
     summary/stutter_facts.cpp summary/stutter_sentence.cpp summary/summary.cpp
     view/column_reader.cpp view/domain_ranking.cpp view/domain_view_builder.cpp view/exact_spans.cpp

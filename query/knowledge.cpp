@@ -24,6 +24,8 @@ constexpr auto kChannelOf = table_of<Quantity, std::optional<ChannelKind>>({
     ChannelKind::sched,    // occupants
     ChannelKind::irq,      // interrupts
     std::nullopt,          // steal
+    ChannelKind::waits,    // disks
+    ChannelKind::waits,    // reclaim
 });
 
 bool knows_run_time(const Model& model) {
@@ -52,6 +54,8 @@ Known known_of_kernel(const Model& model) {
     known[Quantity::interrupts] =
         coverage.interrupts && coverage.switches && !model.xen.is_present();
     known[Quantity::steal] = model.cpus().knows_steal();
+    known[Quantity::disks] = coverage.disks;
+    known[Quantity::reclaim] = coverage.reclaim;
     return knows_run_time(model) ? known : known.without_run_time();
 }
 
@@ -99,6 +103,13 @@ Known Known::without_run_time() const {
 
 Known known_in(const Model& model, Host host) {
     return host == Host::xen ? known_of_xen(model) : known_of_kernel(model);
+}
+
+std::optional<Duration> throttled_time_in(const Usage& usage, const Known& known) {
+    const Duration throttled = usage[Charge::throttled];
+    return known_if(
+        known[Quantity::throttled_time] && (known[Quantity::all_quotas] || throttled > 0ns),
+        throttled);
 }
 
 std::vector<Interval> known_parts(const Model& model, Quantity quantity, Host host,

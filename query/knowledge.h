@@ -1,6 +1,7 @@
 // Whether a figure is known, and for how much of the window. Every query asks here.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "base/enum_array.h"
@@ -28,6 +29,8 @@ enum class Quantity : std::uint8_t {
     occupants,  // What each CPU ran, from one switch to the next.
     interrupts,
     steal,
+    disks,
+    reclaim,
     count
 };
 
@@ -38,6 +41,9 @@ struct Known : EnumArray<Quantity, bool> {
 };
 
 [[nodiscard]] Known known_in(const Model& model, Host host = Host::kernel);
+
+// Where some quotas are out of sight, none is not zero.
+[[nodiscard]] std::optional<Duration> throttled_time_in(const Usage& usage, const Known& known);
 
 // The parts of `bounds` in which it was measured on at least one CPU, in time order.
 [[nodiscard]] std::vector<Interval> known_parts(const Model& model, Quantity quantity, Host host,

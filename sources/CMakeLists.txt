@@ -4,6 +4,8 @@ ringside_library(sources
     proc/proc_files.cpp proc/proc_scanner.cpp
     cgroups/cgroup_decoder.cpp cgroups/cgroup_files.cpp cgroups/contention_watch.cpp
     cgroups/owner_names.cpp cgroups/owner_watch.cpp
+    waits/memory_limits.cpp waits/memory_watch.cpp waits/wait_decoder.cpp
+    sensors/cpu_places.cpp sensors/gauges.cpp sensors/system_watch.cpp
     virt/kvm_decoder.cpp virt/xen_record.cpp virt/xen_trace.cpp virt/xen_watch.cpp
     counters/count_splitter.cpp counters/counter_choices.cpp counters/counter_names.cpp
     counters/counter_watch.cpp counters/cpu_counter.cpp counters/libpfm.cpp
@@ -15,6 +17,7 @@ ringside_library(sources
     symbols/code_files.cpp symbols/debuginfod.cpp symbols/process_code.cpp symbols/process_maps.cpp
     symbols/running_kernel.cpp symbols/symboliser.cpp symbols/table_cache.cpp
     stacks/frame_expression.cpp stacks/stack_stream.cpp stacks/stack_walk.cpp stacks/stack_watch.cpp
+    stacks/sleep_watch.cpp stacks/system_call.cpp
     stacks/thread_state.cpp stacks/unwind_table.cpp stacks/unwinder.cpp
     presents/frame_fifo.cpp presents/frame_hub.cpp presents/graphics_watch.cpp
     presents/injection.cpp presents/uprobes.cpp presents/wire_listener.cpp presents/wire_reader.cpp

@@ -88,11 +88,12 @@ ringside_tests(unit
     unit/timeline/freeze_test.cpp unit/timeline/gaps_test.cpp unit/timeline/history_test.cpp
     unit/timeline/lifetimes_test.cpp unit/timeline/owners_test.cpp
     unit/timeline/pace_test.cpp unit/timeline/scheduler_test.cpp unit/timeline/streams_test.cpp
-    unit/timeline/titles_test.cpp unit/timeline/workload_test.cpp
+    unit/timeline/titles_test.cpp unit/timeline/waits_test.cpp unit/timeline/workload_test.cpp
     unit/query/knowledge_test.cpp unit/query/view_test.cpp
     unit/perf/decoder_test.cpp unit/perf/ring_test.cpp
     unit/gpu/fdinfo_test.cpp unit/gpu/nvml_test.cpp unit/gpu/sensors_test.cpp
     unit/sources/counters_test.cpp unit/sources/missed_exits_test.cpp unit/sources/symbols_test.cpp
+    unit/sources/system_test.cpp
     unit/capture/shedder_test.cpp
     unit/report/export_test.cpp unit/report/metrics_test.cpp unit/report/report_test.cpp
     unit/broker/broker_test.cpp
@@ -107,7 +108,8 @@ ringside_tests(live
     SOURCES live/accuracy_test.cpp live/control_test.cpp live/domains_test.cpp live/faults_test.cpp
         live/frames_test.cpp live/judging_test.cpp live/launcher_test.cpp live/reach_test.cpp
         live/overload_test.cpp live/record_test.cpp live/serve_test.cpp live/stalls_test.cpp
-        live/names_test.cpp live/profiles_test.cpp live/stacks_test.cpp live/terminal_test.cpp)
+        live/names_test.cpp live/profiles_test.cpp live/stacks_test.cpp live/terminal_test.cpp
+        live/waits_test.cpp)
 ringside_tests(gui
     SOURCES gui/inspect_test.cpp gui/looks_test.cpp gui/overlay_test.cpp gui/presents_test.cpp
         gui/screen.cpp gui/wayland_test.cpp LIBRARIES PkgConfig::x11 PNG::PNG)

@@ -19,6 +19,9 @@
 #include "timeline/sched/unprivileged.h"
 #include "timeline/sched/xen.h"
 #include "timeline/store/coverage.h"
+#include "timeline/store/system.h"
+#include "timeline/waits/disks.h"
+#include "timeline/waits/off_cpu.h"
 
 namespace ringside {
 
@@ -57,6 +60,7 @@ struct Model {
     DomainTable domains{shape, options.attention, limits};
     CpuTable kernel_cpus{window, shape};
     Health health{window, limits, shape};
+    System system{window, domains, shape};
     NameTable names{limits};
     Ledger ledger{window, threads, domains, shape};
 
@@ -84,6 +88,11 @@ struct Model {
                        state_observers},
                       shape};
 
+    // waits/
+    Disks disks{{window, threads, census, ledger, journal}};
+    MemoryUse memory{{window, threads, domains, census, journal}};
+    OffCpu off_cpu{{window, threads, domains, cgroups, census, ledger, states, journal}};
+
     // gpu/
     Gpus gpus{{window, threads, domains, census, limits}, shape};
     Engines engines{{window, threads, domains, ledger, census, limits, journal}, shape};
@@ -98,12 +107,15 @@ struct Model {
     Profile profile{spaces, limits};
     Sampler sampler{{window, coverage, threads, domains, ledger, census, journal, profile}};
 
+    // explain/
+    Circumstances circumstances;
+
     // frames/
     StreamTable streams{limits};
     Frames frames{{window,
                    coverage,
                    health,
-                   {threads, domains, journal, throttling, coverage},
+                   {threads, domains, journal, throttling, coverage, memory, system, circumstances},
                    census,
                    journal,
                    streams,

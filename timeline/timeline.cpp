@@ -28,10 +28,11 @@ void Timeline::hand_out(const Event& event) {
     Model& model = model_;
     offer_in_turn(event, model.window, timers_, model.coverage, model.health, model.marks,
                   model.plots, model.domains, model.kernel_cpus, model.cgroups, model.sampler,
-                  model.guests, model.scheduler, model.unprivileged, model.throttling, model.xen,
-                  model.journal, model.census, model.counters, model.spaces, model.profile,
+                  model.guests, model.off_cpu, model.scheduler, model.unprivileged,
+                  model.throttling, model.xen, model.journal, model.census, model.disks,
+                  model.memory, model.system, model.counters, model.spaces, model.profile,
                   model.gpus, model.engines, model.jobs, model.gpu_waits, model.displays,
-                  model.prospects, model.frames, model.workload_name);
+                  model.circumstances, model.prospects, model.frames, model.workload_name);
 }
 
 template <class Event>
@@ -52,7 +53,10 @@ void Timeline::route(const GapEnded& event) {
     hand_out(GapEdge{event.time, event.cpu, event.channel});
 }
 
-// It concerns only the decoders.
+// These two concern only the decoders.
+template <>
+void Timeline::route(const TracepointOpened& /*event*/) {}
+
 template <>
 void Timeline::route(const InPidNamespace& /*event*/) {}
 

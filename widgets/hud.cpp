@@ -141,13 +141,16 @@ Layout draw_hud(const CanvasTools& tools, const View& view, const HudState& stat
     Canvas canvas{tools, view, state};
     draw_title(canvas, view, state);
     for (const Panel panel : kEvery<Panel>) {
-        // Health has no lanes, and so goes under the axis.
-        if (panel == Panel::health && canvas.has_lanes()) {
-            draw_time_axis(canvas, view, state.frozen);
-        }
-        if (state.panels[panel]) {
+        if (state.panels[panel] && panel != Panel::health) {
             kPanels[panel].draw(canvas, view);
         }
+    }
+    if (canvas.has_lanes()) {
+        draw_time_axis(canvas, view, state.frozen);
+    }
+    // Health has no lanes, and so goes under the axis.
+    if (state.panels[Panel::health]) {
+        draw_health(canvas, view);
     }
     draw_footer(canvas, view, state);
     return canvas.finish();

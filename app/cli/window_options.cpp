@@ -9,7 +9,7 @@ namespace {
 constexpr std::array kPresetNames{"strip", "frames", "default", "server", "all"};
 constexpr std::array<std::string_view, kPresetNames.size()> kPresetPanels{
     "", "frames", "frames,modes,domains,engines,health", "modes,domains,engines,counters,health",
-    "1,2,3,4,5,6,7"};
+    "1,2,3,4,5,6,7,8"};
 
 Result<> read_panels(const std::string& value, Options& options) {
     options.panels = {};

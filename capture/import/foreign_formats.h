@@ -4,14 +4,9 @@
 
 #include <span>
 
-#include "perf/records/tracepoint_format.h"
+#include "perf/records/format_bytes.h"
 
 namespace ringside {
-
-void append_format(ByteBuffer& bytes, const TracepointFormat& format);
-
-// Nothing if the bytes are not a whole, sound format.
-[[nodiscard]] std::optional<TracepointFormat> take_format(ByteReader& reader);
 
 // One that cannot be parsed is left out, and after one that breaks the library, so are the rest.
 [[nodiscard]] Result<std::vector<TracepointFormat>> parse_foreign_formats(

@@ -97,16 +97,21 @@ Duration sampling_period(const CaptureOptions& options) {
     return Duration{1s} / options.frequency;
 }
 
-Result<std::vector<ChannelPlan>> plan_system_channels(const CaptureOptions& options,
-                                                      const Machine& machine, Rights& rights) {
+Result<ChannelPlan> plan_system_channel(ChannelKind kind, const CaptureOptions& options,
+                                        const Machine& machine, Rights& rights) {
     const std::size_t divisor =
         std::clamp<std::size_t>(machine.cpus.size() / kCpusAtFullSize, 1, 4);
+    return ChannelPlan{kind, kChannels[kind].ring_kibibytes * kKibibyte / divisor,
+                       TRY(describe_channel(kind, options, machine, rights))};
+}
+
+Result<std::vector<ChannelPlan>> plan_system_channels(const CaptureOptions& options,
+                                                      const Machine& machine, Rights& rights) {
     std::vector<ChannelPlan> plans;
     for (const ChannelKind kind : kEvery<ChannelKind>) {
         if (is_wanted(kind, options) && kind != ChannelKind::frames &&
             kind != ChannelKind::profiles) {
-            plans.push_back({kind, kChannels[kind].ring_kibibytes * kKibibyte / divisor,
-                             TRY(describe_channel(kind, options, machine, rights))});
+            plans.push_back(TRY(plan_system_channel(kind, options, machine, rights)));
         }
     }
     return plans;

@@ -27,6 +27,9 @@ struct Machine {
 [[nodiscard]] Result<std::vector<ChannelPlan>> plan_system_channels(const CaptureOptions& options,
                                                                     const Machine& machine,
                                                                     Rights& rights);
+[[nodiscard]] Result<ChannelPlan> plan_system_channel(ChannelKind kind,
+                                                      const CaptureOptions& options,
+                                                      const Machine& machine, Rights& rights);
 
 // It is opened apart from the others, because they need not fail with it.
 [[nodiscard]] ChannelPlan plan_frames_channel(std::vector<EventDescription> probes);

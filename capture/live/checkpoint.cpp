@@ -87,6 +87,22 @@ void note_code(const Model& model, Notes& notes) {
     }
 }
 
+void note_machine(const Model& model, Notes& notes) {
+    for (const auto& [disk, name] : model.disks.names()) {
+        notes.emplace_back(DiskNamed{disk, name});
+    }
+    std::ranges::move(model.memory.latest_readings(), std::back_inserter(notes));
+    for (const auto& [cpu, place] : model.system.places()) {
+        notes.emplace_back(place);
+    }
+    for (const SystemSensor sensor : kEvery<SystemSensor>) {
+        notes.emplace_back(SensorMissing{sensor, model.system.missing()[sensor]});
+    }
+    for (const Setting setting : kEvery<Setting>) {
+        notes.emplace_back(SettingFound{setting, model.system.settings()[setting]});
+    }
+}
+
 }  // namespace
 
 Notes checkpoint_of(const Model& model, Timestamp start) {
@@ -99,6 +115,7 @@ Notes checkpoint_of(const Model& model, Timestamp start) {
     note_threads(model, start, notes);
     note_owners(model, notes);
     note_code(model, notes);
+    note_machine(model, notes);
     CounterChoices counters;
     for (const EventCounter& counter : model.counters.all()) {
         counters[counter.name] = counter.scope;

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "capture/live/checkpoint.h"
 #include "capture/recording/recording_format.h"
+#include "gpu/poll/gpu_poller.h"
 #include "perf/decode/record_batcher.h"
 #include "sources/presents/frame_fifo.h"
 
@@ -93,7 +94,8 @@ Result<> LiveCapture::start() {
     Result<Timestamp> opening;
     pump_->visit([&] { opening = open_window(first_readings); });
     const Timestamp opened = TRY(std::move(opening));
-    last_scan_ = opened;
+    last_scan_ = drivers_checked_ = opened;
+    sources_.gpus()->set_tracer([this] { return trace_new_drivers(); });
 
     if (FrameFifo* fifo = sources_.frame_fifo()) {
         const auto tell_of_loss = [this](Timestamp since, std::uint64_t lines) {
@@ -117,6 +119,8 @@ Result<> LiveCapture::start() {
 }
 
 Timestamp LiveCapture::follow_machine() {
+    trace_new_drivers();
+    const std::scoped_lock lock{opening_mutex_};
     CpuWatch& watch = sources_.cpu_watch();
     const auto [gaps, waiting] = watch.look(monotonic_now());
     pump_->post({gaps.begin(), gaps.end()});
@@ -194,8 +198,14 @@ void LiveCapture::start_polling() {
 // A short-lived program may take its files with it, so this does not wait for someone to look.
 Timestamp LiveCapture::find_symbols() {
     Duration cost{};
-    pump_->visit(
-        [&] { cost = cpu_time_of([this] { symboliser_.collect(decoders_.model(), false); }); });
+    pump_->visit([&] {
+        cost = cpu_time_of([this] { symboliser_.collect(decoders_.model(), false); });
+        // Only frames and steps are explained.
+        if (StackWatch* stacks = sources_.stacks()) {
+            stacks->want_sleeps(decoders_.model().journal.is_on() &&
+                                sources_.states()[ChannelKind::waits] == ChannelState::running);
+        }
+    });
     cost += cpu_time_of([this] { pump_->post(symboliser_.resolve()); });
     return monotonic_now() + std::clamp(cost * 4, kNamingPeriod, 2 * kNamingPeriod);
 }

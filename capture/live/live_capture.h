@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <thread>
 
@@ -65,6 +66,9 @@ private:
     [[nodiscard]] Dump make_dump(const Stretch& records, Interval wanted);
     Result<> change_channel(ChannelKind channel, bool paused, GapReason reason);
     Timestamp follow_machine();
+    // Returns all events that are open.
+    std::vector<EventDescription> trace_new_drivers();
+    Result<> take_up(const ChannelPlan& plan, Timestamp since);
     Result<> revive(CpuId cpu);
     Result<> take_over(CpuId cpu, std::vector<Channel>& fresh);
     void start_polling();
@@ -85,6 +89,9 @@ private:
     Decoders decoders_;
     Symboliser symboliser_;
     MissedExits missed_exits_;
+    // Whoever opens events after the start holds it. It guards the time below.
+    std::mutex opening_mutex_;
+    Timestamp drivers_checked_ = kTimeZero;
     std::atomic<bool> has_priority_ = false;
     // These are touched only in the pump's jobs.
     Shedder shedder_;

@@ -214,6 +214,11 @@ Result<> LiveSources::open_system(const CaptureOptions& options, bool overwrite,
     }
     channels_ = TRY(std::move(opened));
     reach_.targets = {.cpus = machine_.cpus, .overwrite = overwrite};
+    for (const ChannelKind kind : {ChannelKind::gpu, ChannelKind::kvm}) {
+        if (is_wanted(kind, options) && !is_given_up[kind]) {
+            awaits_drivers_.push_back(kind);
+        }
+    }
 
     for (const ChannelKind kind : traced_channels()) {
         const auto channel = std::ranges::find(channels_, kind, &Channel::kind);

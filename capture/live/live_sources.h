@@ -36,6 +36,10 @@ public:
     // Counts the CPU in, and returns what the stream must be told of it.
     [[nodiscard]] Notes admit(CpuId cpu);
     [[nodiscard]] CpuWatch& cpu_watch() { return cpu_watch_; }
+    // What a GPU's driver or KVM has brought since the last call, for the channels that are wanted.
+    [[nodiscard]] std::vector<ChannelPlan> plan_for_new_drivers();
+    // Opens that, disabled, in the channel's rings or in new ones. It must not run beside the pump.
+    [[nodiscard]] Result<Channel*> extend(const ChannelPlan& plan);
     // Something to tell, once, after the broker has gone.
     [[nodiscard]] Notes review_rights();
 
@@ -44,6 +48,7 @@ public:
     [[nodiscard]] ProcDuty proc_duty() const { return proc_duty_; }
     [[nodiscard]] const std::vector<Poller>& pollers() const { return polled_.pollers; }
     [[nodiscard]] const std::shared_ptr<CounterWatch>& counters() const { return polled_.counters; }
+    [[nodiscard]] const std::shared_ptr<GpuPoller>& gpus() const { return polled_.gpus; }
     [[nodiscard]] const SymbolOptions& symbol_options() const { return symbol_options_; }
     [[nodiscard]] const std::optional<CommandTree>& command_tree() const { return command_tree_; }
     [[nodiscard]] const HistoryLimits& history() const { return history_; }
@@ -87,6 +92,8 @@ private:
     std::shared_ptr<FrameFifo> frame_fifo_;
     ProcDuty proc_duty_ = ProcDuty::first_names;
     Notes preamble_;
+    std::vector<ChannelKind> awaits_drivers_;
+    std::vector<std::string> drivers_seen_;
 };
 
 }  // namespace ringside

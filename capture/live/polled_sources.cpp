@@ -8,7 +8,9 @@
 #include "sources/cgroups/owner_watch.h"
 #include "sources/presents/frame_hub.h"
 #include "sources/proc/proc_scanner.h"
+#include "sources/sensors/system_watch.h"
 #include "sources/virt/xen_watch.h"
+#include "sources/waits/memory_watch.h"
 
 namespace ringside {
 namespace {
@@ -50,12 +52,15 @@ PolledSources make_polled_sources(const CaptureOptions& options, Machine& machin
     if (options.frame_hub) {
         add("ringside-frames", options.frame_hub);
     }
-    add("ringside-gpu", watch_gpus(options.gpu_sources, machine.gpus, traced, rights));
+    sources.gpus = watch_gpus(options.gpu_sources, machine.gpus, traced, rights);
+    add("ringside-gpu", sources.gpus);
     add("ringside-xen", std::make_shared<XenWatch>());
     if (proc_matches_namespace()) {
         add("ringside-owners", watch_owners(traced, rights));
+        add("ringside-memory", std::make_shared<MemoryWatch>(""));
     }
     add("ringside-quotas", std::make_shared<ContentionWatch>(""));
+    add("ringside-system", std::make_shared<SystemWatch>("", machine.cpus, rights));
     add("ringside-counts", sources.counters);
     return sources;
 }

@@ -8,9 +8,12 @@
 
 namespace ringside {
 
+class GpuPoller;
+
 struct PolledSources {
     std::vector<Poller> pollers;
-    std::shared_ptr<CounterWatch> counters;  // It is one of the pollers too.
+    std::shared_ptr<CounterWatch> counters;  // These two are among the pollers too.
+    std::shared_ptr<GpuPoller> gpus{};
 };
 
 // `traced` tells what needs no polling. Each of the machine's GPUs is marked as polled or not.

@@ -118,6 +118,13 @@ std::shared_ptr<StackWatch> open_stack_watch(const CaptureOptions& options,
     }
     notes.emplace_back(SourceStatus{source, Availability::on, (*watch)->limit()});
     notes.emplace_back(Coverage{.unwound_stacks = true});
+    // Without wake-ups no sleep is explained, and the channels' own sources say why.
+    if (reach.is_system_wide() && is_wanted(ChannelKind::waits, options)) {
+        const auto added = (*watch)->add_sleeps(reach.targets.cpus, rights);
+        notes.emplace_back(SourceStatus{std::string{kSleepSource},
+                                        added ? Availability::on : Availability::unavailable,
+                                        added ? "" : advise_on_stacks(added.error(), reach)});
+    }
     return std::move(*watch);
 }
 

@@ -23,7 +23,8 @@ inline auto fields(Coverage& note) {
     return std::tie(note.switches, note.waits, note.own_switches, note.polled,
                     note.user_only_period, note.only_some_cpus, note.gpu_waits, note.migrations,
                     note.interrupts, note.guests, note.halts, note.quotas, note.relayed_presents,
-                    note.polled_presents, note.hides_quotas, note.unwound_stacks);
+                    note.polled_presents, note.hides_quotas, note.unwound_stacks, note.disks,
+                    note.reclaim);
 }
 
 inline auto fields(CpuListed& note) {
@@ -207,6 +208,47 @@ inline auto fields(AttentionChosen& note) {
 inline auto fields(StackUnwound& note) {
     return std::tie(note.at, note.task.pid, note.task.tid, note.mode, note.address, note.chain,
                     note.file);
+}
+
+inline auto fields(DiskNamed& note) {
+    return std::tie(note.disk, note.name);
+}
+
+inline auto fields(ResidentReading& note) {
+    return std::tie(note.pid, note.resident_bytes, note.cgroup, note.limit_bytes);
+}
+
+inline auto fields(PagingReading& note) {
+    return std::tie(note.interval, note.major_faults, note.read, note.refaulted, note.swapped_in);
+}
+
+inline auto fields(PressureReading& note) {
+    return std::tie(note.interval, note.pid, note.resource, note.stalled);
+}
+
+inline auto fields(SleepSampled& note) {
+    return std::tie(note.at, note.task.pid, note.task.tid, note.kind, note.file, note.address,
+                    note.chain);
+}
+
+inline auto fields(SystemReading& note) {
+    return std::tie(note.interval, note.sensor, note.value);
+}
+
+inline auto fields(SensorMissing& note) {
+    return std::tie(note.sensor, note.reason);
+}
+
+inline auto fields(SettingFound& note) {
+    return std::tie(note.setting, note.value);
+}
+
+inline auto fields(CpuPlaced& note) {
+    return std::tie(note.cpu, note.node, note.cache, note.kind);
+}
+
+inline auto fields(TracepointOpened& note) {
+    return std::tie(note.format, note.ids);
 }
 
 }  // namespace ringside

@@ -26,6 +26,10 @@ struct FieldWriter {
         append(bytes, static_cast<std::uint32_t>(kept.size()));
         append_bytes(bytes, bytes_of(kept));
     }
+    void operator()(const ByteBuffer& block) const {
+        append(bytes, static_cast<std::uint32_t>(block.size()));
+        append_bytes(bytes, block);
+    }
     void operator()(const std::vector<std::uint64_t>& words) const {
         append(bytes, static_cast<std::uint32_t>(words.size()));
         append_bytes(bytes, std::as_bytes(std::span{words}));
@@ -64,6 +68,9 @@ struct FieldReader {
 
     void operator()(std::string& text) {
         text = text_of(reader.take(reader.read<std::uint32_t>()));
+    }
+    void operator()(ByteBuffer& block) {
+        append_bytes(block, reader.take(reader.read<std::uint32_t>()));
     }
     void operator()(std::vector<std::uint64_t>& words) {
         ByteReader list{reader.take(reader.read<std::uint32_t>() * sizeof(std::uint64_t))};

@@ -101,9 +101,6 @@ void GpuPoller::take_up(GpuDevice gpu, Timestamp now, Notes& notes) {
     }
     notes.emplace_back(gpu.identity);
     if (gpu.identity.is_polled && !gpu.is_passed_through) {
-        notes.emplace_back(SourceStatus{"gpu:" + gpu.identity.device, Availability::on,
-                                        "its driver came after the start, so it is only polled; "
-                                        "start ringside again for its jobs"});
         if (!has_lost_broker_) {
             notes.emplace_back(
                 GapBegan{now, kNoCpu, ChannelKind::gpu, GapReason::not_recorded, surveyed_});
@@ -120,6 +117,9 @@ void GpuPoller::survey(Timestamp now, Notes& notes) {
     }
     if (auto fingerprint = fingerprint_gpus(options_.root); fingerprint != fingerprint_) {
         fingerprint_ = std::move(fingerprint);
+        if (tracer_) {
+            options_.traced_events = tracer_();
+        }
         const std::vector<GpuDevice> found = find_gpus(options_.root);
         const auto is_among = [](const GpuDevice& gpu, const std::vector<GpuDevice>& list) {
             return std::ranges::any_of(list,

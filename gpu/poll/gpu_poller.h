@@ -1,6 +1,7 @@
 // Polls every GPU of the machine. A poll can block, so it belongs on a thread of its own.
 #pragma once
 
+#include <functional>
 #include <list>
 
 #include "base/system/rights.h"
@@ -29,6 +30,10 @@ public:
     GpuPoller(const GpuPoller&) = delete;
     GpuPoller& operator=(const GpuPoller&) = delete;
 
+    // When a GPU has come, this is asked to trace it. It returns all the events that are open.
+    using Tracer = std::function<std::vector<EventDescription>()>;
+    void set_tracer(Tracer tracer) { tracer_ = std::move(tracer); }
+
     // Takes the readings that later ones are compared with, and tells the state of each source.
     [[nodiscard]] Notes start(Timestamp now);
 
@@ -44,6 +49,7 @@ private:
     std::vector<GpuDevice> gpus_;
     GpuPollOptions options_;
     Rights& rights_;
+    Tracer tracer_;
     std::optional<Nvml> nvml_;
     std::optional<DrmHolders> holders_;
     std::list<GpuWatch> watches_;

@@ -27,13 +27,17 @@ perf_event_attr common_attributes(std::uint32_t type, std::uint64_t config) {
 
 }  // namespace
 
+perf_event_attr tracepoint_attributes(std::uint64_t id) {
+    perf_event_attr attributes = common_attributes(PERF_TYPE_TRACEPOINT, id);
+    attributes.sample_type |= PERF_SAMPLE_RAW;
+    return attributes;
+}
+
 Result<EventDescription> describe_tracepoint(TracepointName name, Rights& rights) {
     FormatText text{std::string{name.system}, TRY(rights.read_format(name.system, name.name))};
     const TracepointFormat format = TRY(parse_format(text));
-    EventDescription event{fmt::format("{}:{}", name.system, name.name),
-                           common_attributes(PERF_TYPE_TRACEPOINT, format.id), std::move(text)};
-    event.attributes.sample_type |= PERF_SAMPLE_RAW;
-    return event;
+    return EventDescription{fmt::format("{}:{}", name.system, name.name),
+                            tracepoint_attributes(format.id), std::move(text)};
 }
 
 EventDescription describe_clock_samples(Duration period, bool with_chains) {
@@ -54,6 +58,16 @@ EventDescription describe_stack_copies(Duration period, std::uint64_t registers,
     event.attributes.exclude_callchain_user = 1;
     event.attributes.sample_regs_user = registers;
     event.attributes.sample_stack_user = static_cast<std::uint32_t>(bytes);
+    return event;
+}
+
+EventDescription describe_departures(std::uint64_t registers) {
+    EventDescription event{"departures",
+                           common_attributes(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES)};
+    event.attributes.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+    event.attributes.sample_regs_user = registers;
+    event.attributes.sample_stack_user = sizeof(std::uint64_t);
+    event.attributes.inherit = 1;
     return event;
 }
 

@@ -20,6 +20,8 @@ struct TracepointName {
 // Tracepoints that are of use only together.
 using TracepointGroup = std::vector<TracepointName>;
 
+[[nodiscard]] perf_event_attr tracepoint_attributes(std::uint64_t id);
+
 // Fails with ENOENT if this kernel lacks the tracepoint.
 [[nodiscard]] Result<EventDescription> describe_tracepoint(TracepointName name, Rights& rights);
 
@@ -29,6 +31,9 @@ using TracepointGroup = std::vector<TracepointName>;
 // The same with the kernel's callers, these registers of user mode and so much of its stack.
 [[nodiscard]] EventDescription describe_stack_copies(Duration period, std::uint64_t registers,
                                                      std::size_t bytes);
+
+// The user's registers of a thread, each time that it leaves its CPU.
+[[nodiscard]] EventDescription describe_departures(std::uint64_t registers);
 
 // A counter, sampled each time that it has counted `period` more or, without one, about `frequency`
 // times a second.

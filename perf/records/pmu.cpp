@@ -93,10 +93,11 @@ double Pmu::scale_of(std::string_view event) const {
     return scale;
 }
 
-Result<PmuCounter> PmuCounter::open(const Pmu& pmu, std::string_view terms, Rights& rights) {
+Result<PmuCounter> PmuCounter::open(const Pmu& pmu, std::string_view terms, Rights& rights,
+                                    std::optional<CpuId> cpu) {
     const std::vector<CpuId> cpus = pmu.cpus();
-    return PmuCounter{TRY(
-        rights.open_event(TRY(pmu.encode(terms)), kNoTid, cpus.empty() ? CpuId{0} : cpus.front()))};
+    return PmuCounter{TRY(rights.open_event(TRY(pmu.encode(terms)), kNoTid,
+                                            cpu.value_or(cpus.empty() ? CpuId{0} : cpus.front())))};
 }
 
 std::optional<std::int64_t> PmuCounter::advance() {

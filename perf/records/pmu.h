@@ -42,8 +42,9 @@ private:
 
 class PmuCounter {
 public:
-    // Counts for the whole machine, from now on.
-    static Result<PmuCounter> open(const Pmu& pmu, std::string_view terms, Rights& rights);
+    // Counts for the whole machine, from now on. With a CPU, it counts for that one's package.
+    static Result<PmuCounter> open(const Pmu& pmu, std::string_view terms, Rights& rights,
+                                   std::optional<CpuId> cpu = {});
 
     // How far it has moved since the last call. Nothing the first time, or if it cannot be read.
     [[nodiscard]] std::optional<std::int64_t> advance();

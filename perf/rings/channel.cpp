@@ -79,6 +79,30 @@ Result<> Channel::map_leader(CpuId cpu, const ChannelTargets& targets, Rights& r
     return fail("the threads to measure have all exited");
 }
 
+Result<> Channel::redirect(UniqueFd fd, std::string_view name, PerCpu& cpu) {
+    if (ioctl(fd.get(), PERF_EVENT_IOC_SET_OUTPUT, cpu.events.front().get()) != 0) {
+        const int code = errno;
+        return fail_system(code,
+                           fmt::format("cannot redirect {} on CPU {}", name, number(cpu.cpu)));
+    }
+    cpu.events.push_back(std::move(fd));
+    return {};
+}
+
+Result<> Channel::add_event(EventDescription event, std::span<const CpuId> cpus, Rights& rights) {
+    std::vector<std::pair<PerCpu*, UniqueFd>> opened;
+    for (PerCpu& cpu : cpus_) {
+        if (std::ranges::count(cpus, cpu.cpu) != 0) {
+            opened.emplace_back(&cpu, TRY(open_event(event, kNoTid, cpu.cpu, rights)));
+        }
+    }
+    events_.push_back(std::move(event));
+    for (auto& [cpu, fd] : opened) {
+        TRY(redirect(std::move(fd), events_.back().name, *cpu));
+    }
+    return {};
+}
+
 Result<> Channel::add_followers(PerCpu& cpu, const ChannelTargets& targets, Rights& rights) {
     for (EventDescription& event : events_) {
         if (!event.only_on.empty() && std::ranges::count(event.only_on, cpu.cpu) == 0) {
@@ -92,13 +116,7 @@ Result<> Channel::add_followers(PerCpu& cpu, const ChannelTargets& targets, Righ
             if (!follower && follower.error().code == ESRCH) {
                 continue;
             }
-            UniqueFd fd = TRY(std::move(follower));
-            if (ioctl(fd.get(), PERF_EVENT_IOC_SET_OUTPUT, cpu.events.front().get()) != 0) {
-                const int code = errno;
-                return fail_system(
-                    code, fmt::format("cannot redirect {} on CPU {}", event.name, number(cpu.cpu)));
-            }
-            cpu.events.push_back(std::move(fd));
+            TRY(redirect(TRY(std::move(follower)), event.name, cpu));
         }
     }
     return {};

@@ -46,6 +46,10 @@ public:
     // What would open the same events again.
     [[nodiscard]] ChannelPlan plan() const;
 
+    // Opens one more event, disabled, into the rings of those CPUs.
+    [[nodiscard]] Result<> add_event(EventDescription event, std::span<const CpuId> cpus,
+                                     Rights& rights);
+
     // Exchanges one CPU's events for those of `fresh`, which is that plan opened on that CPU alone.
     PerCpu& renew(Channel& fresh);
 
@@ -68,6 +72,7 @@ private:
 
     Result<UniqueFd> open_event(EventDescription& event, Tid thread, CpuId cpu, Rights& rights);
     Result<> map_leader(CpuId cpu, const ChannelTargets& targets, Rights& rights);
+    static Result<> redirect(UniqueFd fd, std::string_view name, PerCpu& cpu);
     Result<> add_followers(PerCpu& cpu, const ChannelTargets& targets, Rights& rights);
     [[nodiscard]] Result<> tell_every_event(unsigned long request, std::string_view verb) const;
 

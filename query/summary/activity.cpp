@@ -1,6 +1,7 @@
 #include "query/summary/activity.h"
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "query/summary/code_roles.h"
@@ -167,7 +168,38 @@ std::vector<std::string> names_in(const StackTable& table, StackIndex index) {
     return names;
 }
 
+// SDL, libxcb and the like sleep for the program, so its own executable says more.
+const Call* caller_of_sleep(const std::vector<Call>& calls) {
+    const auto rank_of = [](const Call& call) {
+        const bool is_program = call.role == Role::program;
+        const bool is_named = is_program && call.has_symbol() && call.function != "_start";
+        const bool is_wrapper = call.library.starts_with("lib") && call.library.contains(".so.");
+        return std::tuple{is_named && !is_wrapper, is_named, is_program && !call.has_symbol()};
+    };
+    const auto best = std::ranges::max_element(calls, {}, rank_of);
+    return rank_of(*best) == std::tuple{false, false, false} ? nullptr : &*best;
+}
+
 }  // namespace
+
+SleepPlace place_of_sleep(const StackTable& table, const SampledSleep& sleep) {
+    SleepPlace place{.kind = sleep.kind,
+                     .file = sleep.file ? std::optional{*sleep.file} : std::nullopt};
+    if (sleep.stack == kNoStack) {
+        return place;
+    }
+    const std::array stacks{SampledStack{sleep.stack}};
+    const Trace trace = traces_of(table, stacks).front();
+    place.stack = names_in(table, sleep.stack);
+    place.is_in_graphics_driver = trace.reason == Reason::graphics_driver;
+    if (const Call* caller = caller_of_sleep(trace.calls);
+        caller != nullptr && caller->has_symbol()) {
+        place.function = caller->function;
+    } else if (caller != nullptr) {
+        place.library = caller->library;
+    }
+    return place;
+}
 
 Activity activity_in(const StackTable& table, std::span<const SampledStack> stacks) {
     const Traces traces = traces_of(table, stacks);

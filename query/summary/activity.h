@@ -32,4 +32,16 @@ struct Activity {
 
 [[nodiscard]] Activity activity_in(const StackTable& table, std::span<const SampledStack> stacks);
 
+// Where a thread slept.
+struct SleepPlace {
+    WaitKind kind = WaitKind::unknown;
+    std::optional<std::string> function{};  // The program's own that asked for the sleep.
+    std::optional<std::string> library{};   // Of the code that did, if it has no symbol.
+    bool is_in_graphics_driver = false;
+    std::optional<std::string> file{};
+    std::vector<std::string> stack{};  // Innermost first.
+};
+
+[[nodiscard]] SleepPlace place_of_sleep(const StackTable& table, const SampledSleep& sleep);
+
 }  // namespace ringside

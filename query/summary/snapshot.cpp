@@ -133,6 +133,16 @@ void add_open_span(Snapshot& snapshot, const Model& model, const OpenSpan& span)
     }
 }
 
+void add_open_hold_ups(Snapshot& snapshot, const Model& model) {
+    for (const ThreadIndex index : model.threads.indices()) {
+        const Thread& thread = model.threads[index];
+        if (const auto hold_up = hold_up_of(thread); hold_up && !thread.exited) {
+            snapshot.domains[thread.domain].tallies[tally_key_of(*hold_up)].time +=
+                Interval{thread.state_since, kNever}.within(snapshot.window).length();
+        }
+    }
+}
+
 void add_open_job(Snapshot& snapshot, const OpenJob& job) {
     const Duration length = Interval{job.start, kNever}.within(snapshot.window).length();
     EngineTotals& engine = snapshot.engines[number(job.engine)].totals;
@@ -157,6 +167,8 @@ Snapshot Snapshot::take(const Model& model, Timestamp end, Detail detail, const 
     copy_gpus(snapshot, model, stretch.start);
     copy_frames(snapshot, model, stretch);
     copy_health(snapshot, model);
+    snapshot.system = SystemSnapshot::take(model);
+    add_open_hold_ups(snapshot, model);
     if (detail == Detail::all) {
         copy_lists(snapshot, model, earlier);
     }

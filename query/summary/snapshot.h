@@ -11,6 +11,7 @@
 #include "query/knowledge.h"
 #include "query/summary/frame_summary.h"
 #include "query/summary/gpu_summary.h"
+#include "query/summary/system_summary.h"
 #include "timeline/gpu/displays.h"
 #include "timeline/gpu/engines.h"
 #include "timeline/marks/marks.h"
@@ -95,6 +96,7 @@ struct Snapshot {
     std::vector<DisplaySnapshot> displays;
     SlotTable<StreamIndex, StreamSnapshot> streams;
     FoldedFrames folded_frames;
+    SystemSnapshot system;
     std::vector<SampledEvent> sampled_events;
     EnumArray<Counter, std::int64_t> counters;
     std::optional<Duration> self_cpu;

@@ -57,10 +57,21 @@ void take_off(EngineState& engine, const EngineState& earlier) {
     take_off(engine.totals.context_switches, earlier.totals.context_switches);
 }
 
+void take_off(WeightedSum& total, const WeightedSum& earlier) {
+    total.sum -= earlier.sum;
+    take_off(total.covered, earlier.covered);
+}
+
+void take_off(SystemSnapshot& system, const SystemSnapshot& earlier) {
+    for (const SystemSensor sensor : kEvery<SystemSensor>) {
+        take_off(system.sums[sensor], earlier.sums[sensor]);
+    }
+    system.pressure -= earlier.pressure;
+}
+
 void take_off(GpuSnapshot& gpu, const GpuSnapshot& earlier) {
     for (const Sensor sensor : kEvery<Sensor>) {
-        gpu.sensors[sensor].sum -= earlier.sensors[sensor].sum;
-        take_off(gpu.sensors[sensor].covered, earlier.sensors[sensor].covered);
+        take_off(gpu.sensors[sensor], earlier.sensors[sensor]);
     }
     take_off(gpu.asleep, earlier.asleep);
 }
@@ -223,6 +234,7 @@ Snapshot Snapshot::since(Snapshot earlier) const {
     take_off_each(later.engines, earlier.engines);
     cut_folded_use_to_engines(later);
     take_off_each(later.gpus, earlier.gpus);
+    take_off(later.system, earlier.system);
     take_off_each(later.displays, earlier.displays);
     take_off_each(later.streams, earlier.streams);
     take_off(later.folded_frames.presents, earlier.folded_frames.presents);

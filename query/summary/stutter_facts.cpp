@@ -64,29 +64,70 @@ FindingFacts facts_of_finding(const Model& model, const Explanation& stutter,
     const auto party_of = [&](const std::optional<ThreadRef>& thread) {
         return thread ? std::optional{party_for(model, stutter, *thread)} : std::nullopt;
     };
-    return {
-        .cause = finding.cause,
-        .reason = finding.reason,
-        .doubt = finding.doubt,
-        .time = finding.time,
-        .excess = finding.excess,
-        .awaits_child = finding.awaits_child,
-        .owner = party_of(finding.owner),
-        .awaited = finding.awaited ? std::optional{awaited_party(model, stutter, *finding.awaited)}
-                                   : std::nullopt,
-        .culprit = party_of(finding.culprit),
-        .competitors = competitors_by_name(model, stutter, finding),
-        .engine = finding.engine == kNoEngine ? std::nullopt
-                                              : std::optional{model.engines[finding.engine].name},
-        .activity = activity_in(model.profile.table(), finding.stacks)};
+    const auto place_of = [&](const std::optional<SampledSleep>& sleep) {
+        return sleep ? std::optional{place_of_sleep(model.profile.table(), *sleep)} : std::nullopt;
+    };
+    const Venue& venue = finding.venue;
+    return {.cause = finding.cause,
+            .reason = finding.reason,
+            .doubt = finding.doubt,
+            .time = finding.time,
+            .excess = finding.excess,
+            .awaits_child = finding.awaits_child,
+            .owner = party_of(finding.owner),
+            .awaited = finding.awaited
+                           ? std::optional{awaited_party(model, stutter, *finding.awaited)}
+                           : std::nullopt,
+            .culprit = party_of(finding.culprit),
+            .competitors = competitors_by_name(model, stutter, finding),
+            .engine = venue.engine == kNoEngine ? std::nullopt
+                                                : std::optional{model.engines[venue.engine].name},
+            .activity = activity_in(model.profile.table(), finding.stacks),
+            .owner_sleep = place_of(finding.owner_sleep),
+            .awaited_sleep = place_of(finding.awaited_sleep),
+            .zone = finding.zone,
+            .disk = known_if(venue.disk != kNoDisk, model.disks.name_of(venue.disk)),
+            .interrupt = venue.interrupt ? std::optional{*venue.interrupt} : std::nullopt,
+            .pipelines = finding.pipelines.count,
+            .is_at_memory_limit = finding.is_at_memory_limit,
+            .memory_limit = finding.memory_limit};
 }
+
+constexpr auto kReasonForWait = table_of<WaitKind, Reason>(
+    {Reason::none, Reason::lock, Reason::read, Reason::write, Reason::fsync, Reason::socket,
+     Reason::pipe, Reason::poll, Reason::child, Reason::timer, Reason::freezer});
 
 // The one that says most.
 Reason reason_for(const FindingFacts& finding) {
-    if (finding.activity.reason != Reason::none) {
+    if (finding.pipelines > 0) {
+        return Reason::shader_compile;
+    }
+    const bool is_blocked = finding.cause == Cause::blocked;
+    const bool ran = is_blocked || finding.cause == Cause::cpu_bound;
+    if (ran && finding.activity.reason != Reason::none) {
         return finding.activity.reason;
     }
-    return finding.cause == Cause::blocked && finding.awaits_child ? Reason::child : finding.reason;
+    if (is_blocked && finding.awaits_child) {
+        return Reason::child;
+    }
+    const bool slept = is_blocked || finding.cause == Cause::sleep || finding.cause == Cause::io;
+    const auto& sleep = is_blocked ? finding.owner_sleep : finding.sleep();
+    return slept && sleep && sleep->kind != WaitKind::unknown ? kReasonForWait[sleep->kind]
+                                                              : finding.reason;
+}
+
+// For a thread that did not run, the place is that of its sleep.
+Activity place_in(const FindingFacts& finding) {
+    Activity activity = finding.activity;
+    const auto& sleep = finding.sleep() ? finding.sleep() : finding.owner_sleep;
+    if (!sleep) {
+        return activity;
+    }
+    if (activity.stack.empty() || finding.cause == Cause::io) {
+        activity = {.function = sleep->function, .stack = sleep->stack};
+    }
+    activity.file = activity.file ? activity.file : sleep->file;
+    return activity;
 }
 
 StutterSummary summary_of(const Model& model, const Explanation& stutter,
@@ -97,10 +138,16 @@ StutterSummary summary_of(const Model& model, const Explanation& stutter,
                            .breakdown = stutter.breakdown,
                            .excess = finding.excess,
                            .reason = reason_for(first),
-                           .activity = first.activity,
+                           .activity = place_in(first),
                            .engine = first.engine,
                            .page_faults = known_if(finding.cause == Cause::io, finding.page_faults),
-                           .has_ended = stutter.has_ended};
+                           .has_ended = stutter.has_ended,
+                           .wait_stack = first.owner_sleep.value_or(SleepPlace{}).stack,
+                           .zone = first.zone,
+                           .disk = first.disk,
+                           .interrupt = first.interrupt,
+                           .memory_limit = first.memory_limit,
+                           .pipelines = known_if(first.pipelines > 0, first.pipelines)};
     if (finding.culprit) {
         summary.culprit = finding.culprit->now(model.threads, model.domains);
     }
@@ -129,7 +176,8 @@ StutterFacts facts_of(const Model& model, const Explanation& stutter) {
 }
 
 SlowdownFacts facts_of(const Model& model, const Slowdown& slowdown) {
-    return {slowdown.interval, slowdown.change, facts_of(model, slowdown.example)};
+    return {slowdown.interval, slowdown.change, facts_of(model, slowdown.example),
+            slowdown.circumstances};
 }
 
 }  // namespace ringside

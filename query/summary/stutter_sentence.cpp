@@ -45,9 +45,12 @@ std::string holders_of(const FindingFacts& finding) {
     return fmt::format("{} and {}", fmt::join(names.begin(), names.end() - 1, ", "), names.back());
 }
 
+std::string file_name_in(const std::optional<std::string>& path) {
+    return path ? path->substr(path->rfind('/') + 1) : "a file";
+}
+
 std::string words_for(const Portion& portion, const Activity& activity) {
-    const std::string file =
-        activity.file ? activity.file->substr(activity.file->rfind('/') + 1) : "a file";
+    const std::string file = file_name_in(activity.file);
     switch (portion.reason) {
         case Reason::shader_compile:
             return "compiling shaders";
@@ -93,8 +96,43 @@ std::string words_for(const Activity& activity) {
         return fmt::format(", mostly {}{}", words_for(largest, activity),
                            is_named ? ", in " + function : "");
     }
-    const std::string place = function.empty() ? "" : ", mostly in " + function;
+    // An address says less than plain words do.
+    const bool says_more = is_named || (!function.empty() && largest.reason == Reason::none);
+    const std::string place = says_more ? ", mostly in " + function : "";
     return is_one_kind && is_named ? place : place + shares_in(activity.division, activity);
+}
+
+std::string words_for_running(const FindingFacts& finding) {
+    if (finding.pipelines == 0) {
+        return words_for(finding.activity);
+    }
+    const Activity& activity = finding.activity;
+    return fmt::format(
+        ", mostly compiling shaders for {} Vulkan pipeline{}{}", finding.pipelines,
+        finding.pipelines == 1 ? "" : "s",
+        activity.has_symbol ? ", in " + brief_function_name(activity.function.value_or("")) : "");
+}
+
+// " in save_game", or nothing.
+std::string words_for_place(const std::optional<SleepPlace>& sleep) {
+    if (!sleep) {
+        return "";
+    }
+    if (sleep->is_in_graphics_driver) {
+        return " in the graphics driver";
+    }
+    if (sleep->function) {
+        return " in " + brief_function_name(*sleep->function);
+    }
+    return sleep->library ? " in " + *sleep->library : "";
+}
+
+// " on a lock in take_job", or nothing.
+std::string words_for_wait(const std::optional<SleepPlace>& sleep) {
+    constexpr auto kObjects = names_of<WaitKind>(
+        {"", " on a lock", "", "", "", " on a socket", " on a pipe", "", "", "", ""});
+    const bool says_more = sleep && !sleep->is_in_graphics_driver;
+    return std::string{says_more ? kObjects[sleep->kind] : ""} + words_for_place(sleep);
 }
 
 std::string_view advice_for(Doubt doubt, const StutterFacts& facts) {
@@ -117,7 +155,8 @@ std::string_view advice_for(Doubt doubt, const StutterFacts& facts) {
 std::string words_for_unknown(const FindingFacts& finding, const StutterFacts& facts) {
     const std::string time = whole_milliseconds(finding.time);
     if (finding.doubt == Doubt::never_woken) {
-        return fmt::format("slept for {} with nothing to wake it, as in a deadlock", time);
+        return fmt::format("slept for {}{} with nothing to wake it, as in a deadlock", time,
+                           words_for_wait(finding.sleep()));
     }
     return fmt::format("lost {} for an unknown cause: {}", time, advice_for(finding.doubt, facts));
 }
@@ -125,21 +164,98 @@ std::string words_for_unknown(const FindingFacts& finding, const StutterFacts& f
 std::string words_for_blocking(const FindingFacts& finding) {
     const std::string time = whole_milliseconds(finding.time);
     if (!finding.awaited) {
-        return fmt::format("waited {} for other threads", time);
+        return fmt::format("waited {}{} for other threads", time,
+                           words_for_wait(finding.owner_sleep));
     }
     if (finding.reason == Reason::timer) {
-        return "slept for " + time;
+        return fmt::format("slept for {}{}", time, words_for_place(finding.awaited_sleep));
     }
     return finding.reason == Reason::busy
-               ? fmt::format("ran for {}{}", time, words_for(finding.activity))
+               ? fmt::format("ran for {}{}", time, words_for_running(finding))
                : "kept it waiting for " + time;
 }
 
-std::string_view words_for_io(Reason reason) {
-    if (reason == Reason::network) {
-        return "the network";
+// "to sync save.bin", or "for I/O".
+std::string purpose_of_io(const FindingFacts& finding) {
+    const SleepPlace sleep = finding.sleep().value_or(SleepPlace{});
+    switch (sleep.kind) {
+        case WaitKind::read:
+            return "to read " + file_name_in(sleep.file);
+        case WaitKind::write:
+            return "to write " + file_name_in(sleep.file);
+        case WaitKind::fsync:
+            return "to sync " + file_name_in(sleep.file);
+        default:
+            break;
     }
-    return reason == Reason::page_faults ? "page faults" : "I/O";
+    if (finding.reason == Reason::network) {
+        return "for the network";
+    }
+    return finding.reason == Reason::page_faults ? "for page faults" : "for I/O";
+}
+
+std::string words_for_io(const FindingFacts& finding) {
+    const std::string wait = fmt::format("waited {} {}{}", whole_milliseconds(finding.time),
+                                         purpose_of_io(finding), words_for_place(finding.sleep()));
+    if (!finding.disk) {
+        return wait;
+    }
+    const std::string holders = finding.competitors.empty() ? "" : holders_of(finding);
+    return holders.empty() ? fmt::format("{}, on the disk {}", wait, *finding.disk)
+                           : fmt::format("{}, while the disk {} was busy with {}", wait,
+                                         *finding.disk, holders);
+}
+
+std::string words_for_sleep(const FindingFacts& finding, const StutterFacts& facts) {
+    const auto& sleep = finding.sleep();
+    const bool has_timed_out =
+        sleep && sleep->kind != WaitKind::timer && sleep->kind != WaitKind::unknown;
+    const std::string text =
+        fmt::format("slept for {}{}{}", whole_milliseconds(finding.time), words_for_wait(sleep),
+                    has_timed_out ? " until a timeout" : "");
+    return facts.has_norm && facts.summary.has_ended
+               ? fmt::format("{}, {} more than usual", text,
+                             whole_milliseconds(std::min(finding.excess, finding.time)))
+               : text;
+}
+
+std::string_view words_for_shortage(Reason reason) {
+    switch (reason) {
+        case Reason::compaction:
+            return "compacting memory";
+        case Reason::swap:
+            return "swapping memory in";
+        case Reason::refault:
+            return "reading back pages that had been reclaimed";
+        default:
+            return "reclaiming memory";
+    }
+}
+
+std::string words_for_memory(const FindingFacts& finding) {
+    std::string text = fmt::format("spent {} {}", whole_milliseconds(finding.time),
+                                   words_for_shortage(finding.reason));
+    if (const auto& limit = finding.memory_limit) {
+        text += fmt::format(", because the cgroup {} is at its limit of {}", limit->cgroup,
+                            format_bytes(static_cast<double>(limit->bytes)));
+    } else if (finding.is_at_memory_limit) {
+        text += ", because its cgroup is at its limit";
+    }
+    const std::string takers = finding.competitors.empty() ? "" : holders_of(finding);
+    return takers.empty() ? text : fmt::format("{}; {} had been taking memory", text, takers);
+}
+
+std::string words_for_preemption(const FindingFacts& finding) {
+    const std::string time = whole_milliseconds(finding.time);
+    if (finding.reason == Reason::steal) {
+        return fmt::format("lost {} while this virtual machine's host ran something else", time);
+    }
+    if (finding.reason == Reason::interrupts) {
+        return fmt::format("lost {} to interrupts, mostly {}", time,
+                           finding.interrupt.value_or("unknown ones"));
+    }
+    const std::string holders = holders_of(finding);
+    return fmt::format("waited {} for a CPU{}", time, holders.empty() ? "" : " held by " + holders);
 }
 
 std::string words_for_stop(const FindingFacts& finding) {
@@ -148,8 +264,17 @@ std::string words_for_stop(const FindingFacts& finding) {
         return fmt::format("was stopped for {} by a debugger{}", time,
                            finding.culprit ? ", " + finding.culprit->name : "");
     }
-    return fmt::format("was stopped for {} by a signal{}", time,
-                       finding.culprit ? ", until " + finding.culprit->name + " let it go on" : "");
+    const bool is_frozen = finding.reason == Reason::freezer;
+    const std::string text = fmt::format("was stopped for {} by {}", time,
+                                         is_frozen ? "its cgroup's freezer" : "a signal");
+    if (!finding.culprit) {
+        return text;
+    }
+    const std::string& who = finding.culprit->name;
+    if (finding.doubt == Doubt::no_sender) {
+        return fmt::format("{}, until {} let it go on", text, who);
+    }
+    return is_frozen ? fmt::format("{}, which {} had set", text, who) : text + " from " + who;
 }
 
 std::string words_for_gpu(const FindingFacts& finding) {
@@ -168,24 +293,21 @@ std::string words_for_gpu(const FindingFacts& finding) {
 
 std::string predicate_of(const FindingFacts& finding, const StutterFacts& facts) {
     const std::string time = whole_milliseconds(finding.time);
-    const std::string holders = holders_of(finding);
     switch (finding.cause) {
         case Cause::cpu_bound:
-            return fmt::format("ran for {}{}", time, words_for(finding.activity));
+            return fmt::format("ran for {}{}", time, words_for_running(finding));
         case Cause::preempted:
-            return fmt::format("waited {} for a CPU{}", time,
-                               holders.empty() ? "" : " held by " + holders);
+            return words_for_preemption(finding);
         case Cause::throttled:
             return fmt::format("was throttled for {} by its cgroup's CPU quota", time);
         case Cause::blocked:
             return words_for_blocking(finding);
         case Cause::io:
-            return fmt::format("waited {} for {}", time, words_for_io(finding.reason));
+            return words_for_io(finding);
         case Cause::sleep:
-            return facts.has_norm && facts.summary.has_ended
-                       ? fmt::format("slept for {}, {} more than usual", time,
-                                     whole_milliseconds(std::min(finding.excess, finding.time)))
-                       : "slept for " + time;
+            return words_for_sleep(finding, facts);
+        case Cause::memory:
+            return words_for_memory(finding);
         case Cause::gpu_bound:
         case Cause::gpu_contended:
             return words_for_gpu(finding);
@@ -204,15 +326,16 @@ std::string predicate_of(const FindingFacts& finding, const StutterFacts& facts)
 std::string clause_of(const FindingFacts& finding, const StutterFacts& facts) {
     const std::string owner = finding.owner ? finding.owner->name : "the frame";
     if (finding.cause == Cause::blocked && is_shared(finding)) {
-        const std::string doing = words_for(finding.activity);
-        return fmt::format("{} waited {} for {}{}", owner, whole_milliseconds(finding.time),
-                           holders_of(finding), doing.empty() ? "" : ", which were busy" + doing);
+        const std::string doing = words_for_running(finding);
+        return fmt::format("{} waited {}{} for {}{}", owner, whole_milliseconds(finding.time),
+                           words_for_wait(finding.owner_sleep), holders_of(finding),
+                           doing.empty() ? "" : ", which were busy" + doing);
     }
     const std::string predicate = predicate_of(finding, facts);
     if (!finding.awaited) {
         return owner + " " + predicate;
     }
-    return fmt::format("{} waited for {}{}, which {}", owner,
+    return fmt::format("{} waited{} for {}{}, which {}", owner, words_for_wait(finding.owner_sleep),
                        finding.awaits_child ? "its child process " : "",
                        name_and_domain(*finding.awaited), predicate);
 }
@@ -221,8 +344,28 @@ std::string clauses_of(const StutterFacts& facts) {
     std::string text;
     for (const FindingFacts& finding : facts.findings) {
         text += (text.empty() ? "" : "; also, ") + clause_of(finding, facts);
+        text += finding.zone ? fmt::format(", in the zone \"{}\"", *finding.zone) : "";
     }
     return text;
+}
+
+std::string words_for(const Circumstance& circumstance) {
+    const auto& [change, device, before, after] = circumstance;
+    switch (change) {
+        case Change::cpu_clock:
+            return fmt::format("the CPU's clock fell from {:.0f} to {:.0f} MHz", before, after);
+        case Change::cpu_throttled:
+            return "the CPU was throttled for heat";
+        case Change::efficiency_cores:
+            return "the work moved to efficiency cores";
+        case Change::gpu_clock:
+            return fmt::format("the clock of the GPU {} fell from {:.0f} to {:.0f} MHz", device,
+                               before, after);
+        case Change::gpu_throttled:
+            return fmt::format("the GPU {} was throttled", device);
+        default:
+            return fmt::format("the memory of the GPU {} was full", device);
+    }
 }
 
 }  // namespace
@@ -236,10 +379,15 @@ StutterSummary put_into_words(const StutterFacts& facts) {
 }
 
 SlowdownSummary put_into_words(const SlowdownFacts& facts) {
+    std::string changes;
+    for (const Circumstance& circumstance : facts.circumstances) {
+        changes += (changes.empty() ? " as " : " and ") + words_for(circumstance);
+    }
     return {facts.interval, facts.change, facts.example.summary.cause,
-            fmt::format("frames slowed from {} to {}: in one of them, {}",
+            fmt::format("frames slowed from {} to {}{}: in one of them, {}",
                         whole_milliseconds(facts.change.before),
-                        whole_milliseconds(facts.change.after), clauses_of(facts.example))};
+                        whole_milliseconds(facts.change.after), changes, clauses_of(facts.example)),
+            facts.circumstances};
 }
 
 }  // namespace ringside

@@ -29,6 +29,12 @@ struct StutterSummary {
     std::optional<std::string> engine{};
     std::optional<std::int64_t> page_faults{};
     bool has_ended = true;
+    std::vector<std::string> wait_stack{};  // At which the thread whose work it is went to sleep.
+    std::optional<std::string> zone{};
+    std::optional<std::string> disk{};
+    std::optional<std::string> interrupt{};
+    std::optional<MemoryLimit> memory_limit{};
+    std::optional<std::int64_t> pipelines{};
     std::string sentence{};
 };
 
@@ -37,6 +43,7 @@ struct SlowdownSummary {
     PaceChange change;
     Cause cause;
     std::string sentence;
+    std::vector<Circumstance> circumstances{};
 };
 
 // A thread as a sentence names it: by its name of that time. The report's keys have its latest, but
@@ -61,6 +68,19 @@ struct FindingFacts {
     std::vector<Party> competitors{};  // Those of one name are one.
     std::optional<std::string> engine{};
     Activity activity{};
+    std::optional<SleepPlace> owner_sleep{};
+    std::optional<SleepPlace> awaited_sleep{};
+    std::optional<std::string> zone{};
+    std::optional<std::string> disk{};
+    std::optional<std::string> interrupt{};
+    std::int64_t pipelines = 0;
+    bool is_at_memory_limit = false;
+    std::optional<MemoryLimit> memory_limit{};
+
+    // Of the thread of which the cause is said.
+    [[nodiscard]] const std::optional<SleepPlace>& sleep() const {
+        return awaited ? awaited_sleep : owner_sleep;
+    }
 };
 
 struct StutterFacts {
@@ -75,6 +95,7 @@ struct SlowdownFacts {
     Interval interval;
     PaceChange change;
     StutterFacts example;
+    std::vector<Circumstance> circumstances;
 };
 
 [[nodiscard]] StutterFacts facts_of(const Model& model, const Explanation& stutter);

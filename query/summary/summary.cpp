@@ -23,13 +23,11 @@ EnumArray<Host, Known> known_within(const Snapshot& snapshot) {
 }
 
 TimeSummary time_of(const Usage& usage, const Known& known, Duration known_time) {
-    const bool knows_throttling = known[Quantity::throttled_time] &&
-                                  (known[Quantity::all_quotas] || usage[Charge::throttled] > 0ns);
     return {known_if(known[Quantity::run_time], usage.run_time()),
             known_if(known[Quantity::waits], usage[Charge::wait]),
             known_if(known[Quantity::run_time], usage.modes()),
             known_if(known[Quantity::gpu_waits], usage[Charge::gpu_wait]),
-            known_if(knows_throttling, usage[Charge::throttled]),
+            throttled_time_in(usage, known),
             known_if(known[Quantity::halt_polls], usage[Charge::halt_poll]),
             known[Quantity::run_time] ? known_time : 0ns};
 }
@@ -58,6 +56,11 @@ std::vector<CpuSummary> summarise_cpus(const Snapshot& snapshot) {
             {id, modes, trimmed, known_if(known[Quantity::steal], cpu.usage[Charge::steal]),
              known_if(known[Quantity::interrupts],
                       named_tallies(snapshot.event_names, cpu.interrupts, TallyKind::interrupt))});
+        if (const auto place = snapshot.system.places.find(id);
+            place != snapshot.system.places.end() &&
+            !snapshot.known[Host::xen][Quantity::run_time]) {
+            cpus.back().place = place->second;
+        }
     }
     return cpus;
 }
@@ -127,6 +130,7 @@ void add_details(DomainSummary& summary, const Snapshot& snapshot, const DomainS
     if (known[Quantity::functions] && was_sampled && snapshot.stacks) {
         summary.profiles = profiles_in(*snapshot.stacks, domain.tallies, snapshot.sampled_events);
     }
+    summary.off_cpu = off_cpu_of(domain, known);
     summary.counters = counters_in(domain, domain.tallies, snapshot.event_counters, known);
 }
 
@@ -245,6 +249,7 @@ Summary summarise(const Snapshot& snapshot) {
     for (const ChannelKind channel : kEvery<ChannelKind>) {
         summary.health.missed[channel] = mean_missed(snapshot, channel);
     }
+    summary.system = summarise_system(snapshot.system);
     summary.health.is_in_gap = snapshot.is_in_gap;
     finish_profiles(summary, snapshot.sampled_events);
     return summary;

@@ -12,6 +12,7 @@
 #include "query/summary/frame_summary.h"
 #include "query/summary/gpu_summary.h"
 #include "query/summary/profiles.h"
+#include "query/summary/system_summary.h"
 #include "timeline/events/attention.h"
 #include "timeline/events/events.h"
 #include "timeline/marks/marks.h"
@@ -28,6 +29,7 @@ struct CpuSummary {
     Duration trimmed{};  // What was charged beyond the window's length, and is cut from the modes.
     std::optional<Duration> steal{};
     std::optional<std::vector<NamedTally>> interrupts{};
+    std::optional<CpuPlaced> place{};
 };
 
 struct TimeSummary {
@@ -50,6 +52,7 @@ struct DomainSummary {
     std::optional<std::vector<NamedTally>> exits{};
     std::optional<std::vector<EventProfile>> profiles{};  // The main one comes first.
     std::optional<std::vector<CounterValue>> counters{};
+    std::optional<OffCpuSummary> off_cpu{};
 
     // Of the main profile.
     [[nodiscard]] std::optional<std::vector<HotFunction>> functions() const {
@@ -102,6 +105,7 @@ struct Summary {
     std::vector<MarkSpan> marks;
     std::vector<PlotFigures> plots{};
     HealthSummary health;
+    SystemSummary system{};
 };
 
 struct Snapshot;

@@ -16,6 +16,26 @@ float ratio(Duration part, Duration whole) {
 
 }  // namespace
 
+SensorLane read_sensor(const View& view, const ColumnReader& reader, const SensorTrack& track,
+                       bool is_bytes) {
+    const Sums covered = reader.history(track.covered);
+    const Sums sums = reader.history(track.history);
+    SensorLane lane{Series(sums.size()), reader.unread(covered), std::nullopt};
+    for (std::size_t column = 0; column < sums.size(); ++column) {
+        if (covered[column] > 0ns) {
+            lane.values[column] = static_cast<float>(
+                seconds_of(sums[column]) / seconds_of(covered[column]) * history_unit(is_bytes));
+            if (view.measured.end - view.grid.column(column).end < kStaleAfter) {
+                lane.latest = track.latest;
+            }
+        }
+    }
+    if (!view.follows_present && !is_bytes) {
+        lane.latest = track.total.sum / seconds_of(track.total.covered);
+    }
+    return lane;
+}
+
 void accumulate(Sums& sums, const Sums& other) {
     std::ranges::transform(sums, other, sums.begin(), std::plus{});
 }

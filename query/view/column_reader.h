@@ -62,6 +62,10 @@ private:
     std::vector<Gap> gaps_;
 };
 
+// Over a recording, its figure is its mean, unless it is a level of bytes.
+[[nodiscard]] SensorLane read_sensor(const View& view, const ColumnReader& reader,
+                                     const SensorTrack& track, bool is_bytes);
+
 // Adds `other` to `sums`, column by column.
 void accumulate(Sums& sums, const Sums& other);
 

@@ -30,7 +30,6 @@ public:
 
 private:
     [[nodiscard]] Figure rate(const History& ticks) const;
-    [[nodiscard]] SensorLane sensor_lane(Sensor sensor, const SensorTrack& track) const;
     [[nodiscard]] std::vector<MemoryHolder> holders_of(const Gpu& gpu) const;
     [[nodiscard]] std::map<std::size_t, Sums> busy_by_slot(EngineIndex engine) const;
     EngineLane engine_lane(EngineIndex index);
@@ -46,25 +45,6 @@ private:
 Figure GpuViewBuilder::rate(const History& ticks) const {
     return scaled(reader_.figure(reader_.history(ticks), reader_.known_time(Quantity::gpu_jobs)),
                   1 / seconds_of(kSampleWeight));
-}
-
-SensorLane GpuViewBuilder::sensor_lane(Sensor sensor, const SensorTrack& track) const {
-    const Sums covered = reader_.history(track.covered);
-    const Sums sums = reader_.history(track.history);
-    SensorLane lane{Series(sums.size()), reader_.unread(covered), std::nullopt};
-    for (std::size_t column = 0; column < sums.size(); ++column) {
-        if (covered[column] > 0ns) {
-            lane.values[column] = static_cast<float>(
-                seconds_of(sums[column]) / seconds_of(covered[column]) * history_unit(sensor));
-            if (view_.measured.end - view_.grid.column(column).end < kStaleAfter) {
-                lane.latest = track.latest;
-            }
-        }
-    }
-    if (!view_.follows_present && !kSensors[sensor].is_bytes()) {
-        lane.latest = track.total.sum / seconds_of(track.total.covered);
-    }
-    return lane;
 }
 
 std::vector<MemoryHolder> GpuViewBuilder::holders_of(const Gpu& gpu) const {
@@ -85,7 +65,8 @@ void GpuViewBuilder::add_gpus() {
     for (const Gpu& gpu : model_.gpus.all()) {
         GpuView& shown = view_.gpus.emplace_back(GpuView{gpu.identity, gpu.state});
         for (const auto& [sensor, track] : gpu.sensors) {
-            shown.sensors.emplace(sensor, sensor_lane(sensor, track));
+            shown.sensors.emplace(sensor,
+                                  read_sensor(view_, reader_, track, kSensors[sensor].is_bytes()));
         }
         shown.asleep = reader_.to_series(reader_.history(gpu.asleep_history));
         shown.throttled = reader_.to_series(reader_.history(gpu.throttled_history));

@@ -14,6 +14,7 @@
 #include "query/summary/profiles.h"
 #include "timeline/events/events.h"
 #include "timeline/events/gpu_events.h"
+#include "timeline/events/system_events.h"
 #include "timeline/marks/marks.h"
 #include "timeline/store/history.h"
 
@@ -149,6 +150,12 @@ struct SensorLane {
     std::optional<double> latest;  // Empty once it is stale.
 };
 
+struct SystemView {
+    std::map<SystemSensor, SensorLane> sensors{};
+    EnumArray<SystemSensor, std::string> missing{};  // Why, if that is known.
+    EnumArray<Setting, std::string> settings{};
+};
+
 struct MemoryHolder {
     std::string name;
     ColourSlot slot;
@@ -266,6 +273,7 @@ struct View {
     std::vector<DisplayLane> displays;
     EnumArray<ChannelKind, GapView> gaps;
     std::vector<MarkSpan> marks;  // At most one for each column.
+    SystemView system;
     HealthView health;
     std::vector<Arrow> arrows;
     std::string remark;  // What cannot be shown of an excerpt, and why.

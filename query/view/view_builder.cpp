@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <ranges>
 
 #include "base/cpu_list.h"
 #include "query/view/column_reader.h"
@@ -101,8 +102,38 @@ CpuLane cpu_lane(const ColumnReader& reader, std::span<const CpuTrack* const> tr
     return lane;
 }
 
+// Under Xen, the CPUs that are drawn are not those that this kernel describes.
+CpuPlaced place_of(const Model& model, const CpuTrack* track) {
+    return model.xen.is_present() ? CpuPlaced{track->id} : model.system.place_of(track->id);
+}
+
+// "cpu 4-7", and then P or E where the cores differ.
+std::string label_for(const Model& model, std::span<const CpuTrack* const> tracks) {
+    constexpr auto kLetters = names_of<CoreKind>({"", " P", " E"});
+    return fmt::format("cpu {}{}", format_cpu_list(ids_of(tracks)),
+                       kLetters[place_of(model, tracks.front()).kind]);
+}
+
+// CPUs of one node, cache and kind stay together. Where that makes too many rows, caches merge.
+std::vector<std::vector<const CpuTrack*>> heat_groups(const Model& model) {
+    std::map<std::tuple<std::int64_t, CpuId, CoreKind>, std::vector<const CpuTrack*>> groups;
+    for (const bool by_cache : {true, false}) {
+        groups.clear();
+        for (const CpuTrack* track : model.cpus().all()) {
+            const CpuPlaced place = place_of(model, track);
+            groups[{place.node, by_cache ? place.cache : kNoCpu, place.kind}].push_back(track);
+        }
+        if (groups.size() <= ViewBuilder::kHeatRowLimit) {
+            const auto members = std::views::values(groups);
+            return {members.begin(), members.end()};
+        }
+    }
+    return {model.cpus().all()};
+}
+
 // One CPU that is full must show, so neighbours that share a row are not averaged.
-HeatRow heat_row(const ColumnReader& reader, std::span<const CpuTrack* const> tracks) {
+HeatRow heat_row(const Model& model, const ColumnReader& reader,
+                 std::span<const CpuTrack* const> tracks) {
     Sums highest = reader.empty();
     for (const CpuTrack* track : tracks) {
         Sums busy = reader.empty();
@@ -113,23 +144,49 @@ HeatRow heat_row(const ColumnReader& reader, std::span<const CpuTrack* const> tr
         }
         std::ranges::transform(highest, busy, highest.begin(), std::ranges::max);
     }
-    return {"cpu " + format_cpu_list(ids_of(tracks)), reader.to_series(highest)};
+    return {label_for(model, tracks), reader.to_series(highest)};
+}
+
+void add_heat_rows(View& view, const Model& model, const ColumnReader& reader) {
+    const auto groups = heat_groups(model);
+    const auto rows_with = [&groups](std::size_t per_row) {
+        std::size_t rows = 0;
+        for (const auto& group : groups) {
+            rows += (group.size() - 1) / per_row + 1;
+        }
+        return rows;
+    };
+    std::size_t per_row = 1;
+    while (rows_with(per_row) > ViewBuilder::kHeatRowLimit) {
+        ++per_row;
+    }
+    for (const std::span<const CpuTrack* const> group : groups) {
+        for (std::size_t first = 0; first < group.size(); first += per_row) {
+            view.heat.push_back(heat_row(
+                model, reader, group.subspan(first, std::min(per_row, group.size() - first))));
+        }
+    }
 }
 
 void add_cpu_views(View& view, const Model& model, const ColumnReader& reader) {
     const std::vector<const CpuTrack*> tracks = model.cpus().all();
     const std::vector<ChannelKind> channels = channels_behind_modes(model);
-    if (tracks.size() <= ViewBuilder::kCpuLaneLimit) {
-        for (const CpuTrack* const& track : tracks) {
-            view.cpus.push_back(cpu_lane(reader, {&track, 1}, channels));
-        }
+    if (tracks.size() > ViewBuilder::kCpuLaneLimit) {
+        view.cpus.push_back(cpu_lane(reader, tracks, channels));
+        add_heat_rows(view, model, reader);
         return;
     }
-    view.cpus.push_back(cpu_lane(reader, tracks, channels));
-    const std::size_t per_row = (tracks.size() - 1) / ViewBuilder::kHeatRowLimit + 1;
-    for (std::size_t first = 0; first < tracks.size(); first += per_row) {
-        view.heat.push_back(heat_row(
-            reader, std::span{tracks}.subspan(first, std::min(per_row, tracks.size() - first))));
+    for (const CpuTrack* const& track : tracks) {
+        view.cpus.push_back(cpu_lane(reader, {&track, 1}, channels));
+        view.cpus.back().label = label_for(model, {&track, 1});
+    }
+}
+
+void add_system_view(View& view, const Model& model, const ColumnReader& reader) {
+    view.system = {.missing = model.system.missing(), .settings = model.system.settings()};
+    for (const auto& [sensor, track] : model.system.sensors()) {
+        view.system.sensors.emplace(
+            sensor, read_sensor(view, reader, track, kSystemSensors[sensor].is_bytes()));
     }
 }
 
@@ -186,6 +243,7 @@ void ViewBuilder::fill(View& view, const Model& model, const Excerpt& excerpt,
         view.gaps[channel] = reader.gaps(channel, ids_of(model.cpus().all()));
     }
     view.marks = model.marks.within(view.measured, view.grid.step);
+    add_system_view(view, model, reader);
     view.health = health_view(model, reader);
 }
 

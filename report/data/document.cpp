@@ -91,7 +91,10 @@ Document describe(const CpuSummary& cpu) {
             {"modes_ns", value_of(cpu.modes)},
             {"trimmed_ns", value_of(cpu.trimmed)},
             {"steal_ns", value_of(cpu.steal)},
-            {"irqs", list_of(cpu.interrupts, describe_interrupt)}};
+            {"irqs", list_of(cpu.interrupts, describe_interrupt)},
+            {"core_kind", cpu.place ? Document(kCoreKindNames[cpu.place->kind]) : Document{}},
+            {"cache", cpu.place ? value_of(cpu.place->cache) : Document{}},
+            {"node", cpu.place ? value_of(cpu.place->node) : Document{}}};
 }
 
 Document describe(const Delay& delay) {
@@ -130,6 +133,57 @@ void add_counters(Document& item, const std::optional<std::vector<CounterValue>>
     }
 }
 
+Document describe(const WaitBucket& bucket) {
+    return {{"up_to_ns", value_of(bucket.up_to)}, {"count", bucket.count}};
+}
+
+Document describe_pressure(const Pressures& pressures) {
+    Document shares;
+    for (const Resource resource : kEvery<Resource>) {
+        const std::optional<Pressure>& pressure = pressures[resource];
+        shares[std::string{kResourceNames[resource]}] =
+            pressure ? value_of(pressure->share()) : Document{};
+    }
+    return shares;
+}
+
+void add_off_cpu(Document& item, const OffCpuSummary& off_cpu) {
+    Document& times = item["off_cpu_ns"];
+    for (const OffCpuReason reason : kEvery<OffCpuReason>) {
+        if (off_cpu.times[reason]) {
+            times[std::string{kOffCpuReasonNames[reason]}] = value_of(off_cpu.times[reason]);
+        }
+    }
+    item["wait_histogram"] = list_of(off_cpu.wait_histogram, describe);
+    item["reclaim_ns"] = value_of(off_cpu.making_room);
+    item["memory_bytes"] = value_of(off_cpu.memory_bytes);
+    item["peak_memory_bytes"] = value_of(off_cpu.peak_memory_bytes);
+    item["io"] = off_cpu.traffic ? Document{{"read_bytes", off_cpu.traffic->read_bytes},
+                                            {"written_bytes", off_cpu.traffic->written_bytes}}
+                                 : Document{};
+    item["pressure"] = describe_pressure(off_cpu.pressure);
+}
+
+Document describe_system(const SystemSummary& system) {
+    Document item;
+    Document missing = Document::object();
+    for (const SystemSensor sensor : kEvery<SystemSensor>) {
+        const std::string key{kSystemSensors[sensor].key};
+        const std::optional<double> value = system.sensors[sensor];
+        item[key] = value && kSystemSensors[sensor].is_bytes() ? Document(std::llround(*value))
+                                                               : value_of(value);
+        if (!value) {
+            missing[key] = value_of(system.missing[sensor]);
+        }
+    }
+    for (const Setting setting : kEvery<Setting>) {
+        item[std::string{kSettingNames[setting]}] = value_of(system.settings[setting]);
+    }
+    item["pressure"] = describe_pressure(system.pressure);
+    item["missing"] = missing;
+    return item;
+}
+
 Document describe(const DomainSummary& domain) {
     Document item{{"id", value_of(domain.id)},
                   {"name", value_of(domain.name)},
@@ -147,6 +201,7 @@ Document describe(const DomainSummary& domain) {
                   {"functions", list_of(domain.functions(), describe)},
                   {"profiles", domain.profiles ? describe_profiles(*domain.profiles) : Document{}}};
     add_counters(item, domain.counters);
+    add_off_cpu(item, domain.off_cpu.value_or(OffCpuSummary{}));
     return item;
 }
 
@@ -248,6 +303,7 @@ Document describe(const Portion& portion) {
 }
 
 Document describe(const StutterSummary& stutter) {
+    const std::optional<MemoryLimit>& limit = stutter.memory_limit;
     Document breakdown;
     for (const Cause cause : kEvery<Cause>) {
         breakdown[std::string{kCauseNames[cause]}] = value_of(stutter.breakdown[cause]);
@@ -266,7 +322,14 @@ Document describe(const StutterSummary& stutter) {
             {"stack", list_of(stutter.activity.stack, value_of)},
             {"hot", list_of(stutter.activity.hot, describe)},
             {"file", value_of(stutter.activity.file)},
+            {"wait_stack", list_of(stutter.wait_stack, value_of)},
+            {"zone", value_of(stutter.zone)},
             {"engine", value_of(stutter.engine)},
+            {"device", value_of(stutter.disk)},
+            {"interrupt", value_of(stutter.interrupt)},
+            {"memory_limit", limit ? value_of(limit->cgroup) : Document{}},
+            {"memory_limit_bytes", limit ? value_of(limit->bytes) : Document{}},
+            {"pipelines", value_of(stutter.pipelines)},
             {"page_faults", value_of(stutter.page_faults)},
             {"explanation", value_of(stutter.sentence)}};
 }
@@ -275,12 +338,17 @@ Document milliseconds(std::optional<Duration> time) {
     return time ? value_of(1000 * seconds_of(*time)) : Document{};
 }
 
+Document describe(const Circumstance& circumstance) {
+    return kChangeNames[circumstance.change];
+}
+
 Document describe(const SlowdownSummary& slowdown) {
     return {{"start_ns", value_of(slowdown.interval.start)},
             {"duration_ns", value_of(slowdown.interval.length())},
             {"before_ms", milliseconds(slowdown.change.before)},
             {"after_ms", milliseconds(slowdown.change.after)},
             {"cause", kCauseNames[slowdown.cause]},
+            {"changes", list_of(slowdown.circumstances, describe)},
             {"explanation", value_of(slowdown.sentence)}};
 }
 
@@ -377,6 +445,7 @@ Document to_document(const Summary& summary) {
         {"window",
          {{"start_ns", value_of(summary.window.start)}, {"end_ns", value_of(summary.window.end)}}},
         {"run", describe_run(summary.command_end)},
+        {"system", describe_system(summary.system)},
         {"cpus", list_of(summary.cpus, describe)},
         {"domains", list_of(summary.domains, describe)},
         {"threads", list_of(summary.threads, describe)},

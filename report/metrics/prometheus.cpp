@@ -118,6 +118,46 @@ void PrometheusMetrics::add_times(const DomainSummary& domain) {
     }
 }
 
+void PrometheusMetrics::add_off_cpu(const std::string& id, const OffCpuSummary& off_cpu) {
+    for (const OffCpuReason reason : kEvery<OffCpuReason>) {
+        const Duration time = off_cpu.times[reason].value_or(0ns);
+        add("domain_off_cpu_seconds_total", "Time held up off a CPU, by reason, from 0.1 s on.",
+            {{"domain", id}, {"reason", std::string{kOffCpuReasonNames[reason]}}},
+            known_if(time >= 100ms, seconds_of(time)));
+    }
+    const auto [read, written] = off_cpu.traffic.value_or(DiskTraffic{});
+    for (const auto& [direction, bytes] : {std::pair{"read", read}, {"written", written}}) {
+        add("domain_disk_bytes_total", "Traffic to and from disks.",
+            {{"domain", id}, {"direction", direction}},
+            known_if(bytes > 0, static_cast<double>(bytes)));
+    }
+    if (labels_.has_label(id)) {
+        add("domain_memory_bytes", "Resident memory.", {{"domain", id}}, off_cpu.memory_bytes);
+    }
+}
+
+void PrometheusMetrics::add_system(const SystemSummary& system) {
+    for (const SystemSensor sensor : kEvery<SystemSensor>) {
+        const SystemSensorSpec& spec = kSystemSensors[sensor];
+        const std::optional<double> latest = system.latest[sensor];
+        add(fmt::format("system_{}", spec.metric),
+            fmt::format("The latest reading of {}.", spec.label), {},
+            known_if(latest.has_value(), latest.value_or(0) * spec.metric_scale));
+    }
+    for (const Resource resource : kEvery<Resource>) {
+        if (const std::optional<Pressure>& pressure = system.pressure[resource]) {
+            add("system_pressure_seconds_total", "Time in which some thread lacked the resource.",
+                {{"resource", std::string{kResourceNames[resource]}}},
+                seconds_of(pressure->stalled));
+        }
+    }
+    for (const Setting setting : kEvery<Setting>) {
+        add("system_setting_info", "The governor and the power profile.",
+            {{"setting", std::string{kSettingNames[setting]}}, {"value", system.settings[setting]}},
+            known_if(!system.settings[setting].empty(), 1.0));
+    }
+}
+
 void PrometheusMetrics::add_domain(const DomainSummary& domain) {
     const std::string& id = domain.id;
     add("domain_info", "The name and kind of each domain.",
@@ -125,6 +165,7 @@ void PrometheusMetrics::add_domain(const DomainSummary& domain) {
          {"name", domain.name},
          {"kind", std::string{kDomainKindNames[domain.kind]}}},
         known_if(domain.kind == DomainKind::other || labels_.has_label(id), 1.0));
+    add_off_cpu(id, domain.off_cpu.value_or(OffCpuSummary{}));
     for (const Delay& delay : domain.delayed_by.value_or(std::vector<Delay>{})) {
         if (delay.wait < 100ms) {
             break;  // The longest come first.
@@ -213,6 +254,7 @@ std::string PrometheusMetrics::render(const Summary& summary) {
     labels_.update(summary);
 
     add_cpus(summary);
+    add_system(summary.system);
     for (const DomainSummary& domain : summary.domains) {
         add_domain(domain);
         if (domain.kind != DomainKind::other) {

@@ -26,6 +26,8 @@ private:
     [[nodiscard]] std::set<std::string> folded_since_last(const Summary& summary) const;
     void add_cpus(const Summary& summary);
     void add_times(const DomainSummary& domain);
+    void add_off_cpu(const std::string& id, const OffCpuSummary& off_cpu);
+    void add_system(const SystemSummary& system);
     void add_domain(const DomainSummary& domain);
     void add_engines(const Summary& summary);
     void add_gpu(const GpuSummary& gpu);

@@ -34,7 +34,39 @@ std::vector<DomainProfile> heaviest_profiles(const Summary& summary, std::size_t
     return found;
 }
 
+std::string bytes_cell(std::optional<std::int64_t> bytes) {
+    return bytes ? format_bytes(static_cast<double>(*bytes)) : kUnknown;
+}
+
+// The wait for a CPU has a table of its own.
+Duration time_held_up(const OffCpuSummary& off_cpu) {
+    return off_cpu.times[OffCpuReason::io].value_or(0ns) + off_cpu.making_room.value_or(0ns) +
+           off_cpu.times[OffCpuReason::stopped].value_or(0ns);
+}
+
 }  // namespace
+
+std::string off_cpu_section(const Summary& summary) {
+    std::vector<std::pair<std::string, OffCpuSummary>> held_up;
+    for (const DomainSummary& domain : summary.domains) {
+        if (domain.off_cpu && domain.kind != DomainKind::kernel &&
+            time_held_up(*domain.off_cpu) * 100 > summary.window.length()) {
+            held_up.emplace_back(domain.name, *domain.off_cpu);
+        }
+    }
+    std::ranges::stable_sort(held_up, std::greater{},
+                             [](const auto& entry) { return time_held_up(entry.second); });
+    Table table{{"HELD UP", "by I/O", "by reclaim", "stopped", "read", "written", "memory"}, 1};
+    for (const auto& [name, off_cpu] : top_of(held_up)) {
+        const std::optional<DiskTraffic>& traffic = off_cpu.traffic;
+        table.add({name, time_cell(off_cpu.times[OffCpuReason::io]), time_cell(off_cpu.making_room),
+                   time_cell(off_cpu.times[OffCpuReason::stopped]),
+                   traffic ? bytes_cell(traffic->read_bytes) : kUnknown,
+                   traffic ? bytes_cell(traffic->written_bytes) : kUnknown,
+                   bytes_cell(off_cpu.peak_memory_bytes)});
+    }
+    return table.render_if_filled() + rest_of(held_up.size());
+}
 
 std::string delay_section(const Summary& summary) {
     Table table{{"WAITING", "for a CPU held by", "waited", "share"}, 2};

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <functional>
 #include <numeric>
 #include <span>
 
@@ -20,6 +21,24 @@ void add_split(Cells& cells, const TimeSummary& time) {
     for (const Mode mode : {Mode::user, Mode::kernel}) {
         cells.push_back(percent(modes[mode], is_split ? time.run.value_or(0ns) : 0ns));
     }
+}
+
+std::string system_section(const Summary& summary) {
+    const SystemSummary& system = summary.system;
+    Cells parts;
+    for (const SystemSensor sensor : kEvery<SystemSensor>) {
+        if (const std::optional<double> value = system.sensors[sensor]) {
+            parts.push_back(
+                fmt::format("{} {}", kSystemSensors[sensor].label, format_sensor(sensor, *value)));
+        }
+    }
+    for (const Setting setting : kEvery<Setting>) {
+        if (!system.settings[setting].empty()) {
+            parts.push_back(
+                fmt::format("{} {}", kSettingNames[setting], printable(system.settings[setting])));
+        }
+    }
+    return parts.empty() ? "" : fmt::format("MACHINE  {}\n", list_names(parts, std::identity{}));
 }
 
 std::string cpu_section(const Summary& summary) {
@@ -185,9 +204,9 @@ std::string text_report(const Summary& summary, bool lists_stutters) {
     }
     for (const auto section :
          {frame_section, lists_stutters ? stutter_list_section : stutter_section, slowdown_section,
-          cpu_section, domain_section, delay_section, guest_section, counter_section,
-          thread_section, function_section, gpu_section, engine_section, display_section,
-          mark_section, plot_section, health_section}) {
+          system_section, cpu_section, domain_section, delay_section, off_cpu_section,
+          guest_section, counter_section, thread_section, function_section, gpu_section,
+          engine_section, display_section, mark_section, plot_section, health_section}) {
         if (const std::string lines = section(summary); !lines.empty()) {
             text += '\n' + lines;
         }

@@ -55,6 +55,7 @@ inline std::string count_cell(std::optional<std::int64_t> count) {
 [[nodiscard]] std::string stutter_list_section(const Summary& summary);
 [[nodiscard]] std::string slowdown_section(const Summary& summary);
 [[nodiscard]] std::string delay_section(const Summary& summary);
+[[nodiscard]] std::string off_cpu_section(const Summary& summary);
 [[nodiscard]] std::string guest_section(const Summary& summary);
 [[nodiscard]] std::string counter_section(const Summary& summary);
 [[nodiscard]] std::string function_section(const Summary& summary);

@@ -7,24 +7,10 @@
 #include "base/text.h"
 
 namespace ringside {
+namespace {
 
-std::vector<CgroupLine> parse_cgroups(std::string_view text) {
-    std::vector<CgroupLine> lines;
-    for (const std::string_view line : split(text, '\n')) {
-        const auto [root, rest] = split_once(line, ':');
-        const auto [controllers, path] = split_once(rest, ':');
-        const bool is_cpu = std::ranges::count(split(controllers, ','), "cpu") != 0;
-        if (const auto number = parse_number<std::int32_t>(root);
-            number && (controllers.empty() || is_cpu || controllers == "name=systemd")) {
-            const Hierarchy older = is_cpu ? Hierarchy::cpu : Hierarchy::systemd;
-            lines.push_back({*number, controllers.empty() ? Hierarchy::unified : older,
-                             std::string{path.substr(0, path.rfind(" (deleted)"))}});
-        }
-    }
-    return lines;
-}
-
-std::vector<CgroupMount> find_cgroup_mounts(const std::string& root) {
+// That of version 2, and that of version 1 with the controller, which goes by Hierarchy::cpu.
+std::vector<CgroupMount> find_mounts_with(std::string_view controller, const std::string& root) {
     std::vector<CgroupMount> mounts;
     const std::string table = read_file(root + "/proc/self/mountinfo").value_or("");
     for (const std::string_view line : split(table, '\n')) {
@@ -36,7 +22,7 @@ std::vector<CgroupMount> find_cgroup_mounts(const std::string& root) {
         const Hierarchy hierarchy = type == "cgroup2" ? Hierarchy::unified : Hierarchy::cpu;
         const bool is_wanted =
             type == "cgroup2" ||
-            (type == "cgroup" && std::ranges::count(split(fields.back(), ','), "cpu") != 0);
+            (type == "cgroup" && std::ranges::count(split(fields.back(), ','), controller) != 0);
         if (!is_wanted) {
             continue;
         }
@@ -55,6 +41,37 @@ std::vector<CgroupMount> find_cgroup_mounts(const std::string& root) {
         }
     }
     return mounts;
+}
+
+}  // namespace
+
+std::vector<CgroupLine> parse_cgroups(std::string_view text) {
+    std::vector<CgroupLine> lines;
+    for (const std::string_view line : split(text, '\n')) {
+        const auto [root, rest] = split_once(line, ':');
+        const auto [controllers, path] = split_once(rest, ':');
+        const bool is_cpu = std::ranges::count(split(controllers, ','), "cpu") != 0;
+        if (const auto number = parse_number<std::int32_t>(root);
+            number && (controllers.empty() || is_cpu || controllers == "name=systemd")) {
+            const Hierarchy older = is_cpu ? Hierarchy::cpu : Hierarchy::systemd;
+            lines.push_back({*number, controllers.empty() ? Hierarchy::unified : older,
+                             std::string{path.substr(0, path.rfind(" (deleted)"))}});
+        }
+    }
+    return lines;
+}
+
+std::vector<CgroupMount> find_cgroup_mounts(const std::string& root) {
+    return find_mounts_with("cpu", root);
+}
+
+// Where version 1 has the controller, version 2 cannot.
+std::optional<CgroupMount> find_memory_mount(const std::string& root) {
+    const std::vector<CgroupMount> mounts = find_mounts_with("memory", root);
+    if (mounts.empty()) {
+        return std::nullopt;
+    }
+    return mounts.front().hierarchy == Hierarchy::unified ? mounts.back() : mounts.front();
 }
 
 bool shows_all_quotas(const std::vector<CgroupMount>& mounts, const std::string& root) {

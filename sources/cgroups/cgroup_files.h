@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "timeline/events/domain_events.h"
@@ -26,6 +27,9 @@ struct CgroupMount {
 
 // Of version 2, and of version 1's CPU controller. `root` stands for / in tests.
 [[nodiscard]] std::vector<CgroupMount> find_cgroup_mounts(const std::string& root);
+
+// The one that has the memory controller.
+[[nodiscard]] std::optional<CgroupMount> find_memory_mount(const std::string& root);
 
 // Whether the mounts show every cgroup of the hierarchy that sets CPU quotas.
 [[nodiscard]] bool shows_all_quotas(const std::vector<CgroupMount>& mounts,

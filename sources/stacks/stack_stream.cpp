@@ -32,6 +32,15 @@ std::string file_in_use(const Sample& sample, const StackCopy& copy) {
     return path.starts_with('/') && !path.starts_with("/dev/") ? path : "";
 }
 
+std::vector<std::uint64_t> words_in(Bytes chain) {
+    std::vector<std::uint64_t> words;
+    words.reserve(chain.size() / sizeof(std::uint64_t));
+    for (ByteReader reader{chain}; !reader.rest().empty();) {
+        words.push_back(reader.read<std::uint64_t>());
+    }
+    return words;
+}
+
 }  // namespace
 
 StackStream::StackStream(Rights& rights) : rights_(rights), spaces_(is_running, window_, limits_) {
@@ -55,14 +64,14 @@ void StackStream::loss_ended(RingName ring, Timestamp /*time*/, std::uint64_t co
     lost_ += ring.channel == ChannelKind::samples ? count : 0;
 }
 
+std::vector<std::uint64_t> StackStream::unwind(Task task, const StackCopy& copy) {
+    return words_in(unwinder_.chain_of(
+        {.time = kTimeZero, .cpu = kNoCpu, .task = task, .mode = Mode::user}, copy));
+}
+
 void StackStream::note_stack(const Sample& sample) {
-    StackUnwound stack{sample.time, sample.task, sample.mode, sample.address};
-    stack.chain.reserve(sample.chain.size() / sizeof(std::uint64_t));
-    for (ByteReader chain{sample.chain}; !chain.rest().empty();) {
-        stack.chain.push_back(chain.read<std::uint64_t>());
-    }
-    stack.file = std::exchange(file_, {});
-    stacks_.emplace_back(std::move(stack));
+    stacks_.emplace_back(StackUnwound{sample.time, sample.task, sample.mode, sample.address,
+                                      words_in(sample.chain), std::exchange(file_, {})});
 }
 
 void StackStream::take(EventPointer event) {

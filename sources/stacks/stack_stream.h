@@ -17,6 +17,9 @@ public:
     void read_mappings_of(Pid pid);
     void forget_ended_processes() { spaces_.forget_ended_processes(); }
 
+    // The chain of a copy that did not come through this stream.
+    [[nodiscard]] std::vector<std::uint64_t> unwind(Task task, const StackCopy& copy);
+
     [[nodiscard]] Notes take_stacks() { return std::exchange(stacks_, {}); }
     [[nodiscard]] std::uint64_t lost() const { return lost_; }
 

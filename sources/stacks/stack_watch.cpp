@@ -45,14 +45,19 @@ std::vector<ChannelPlan> plan_stack_channels(const StackTargets& targets, std::s
             {ChannelKind::tasks, std::min(kMappingRingBytes, ring_bytes / 2), {mappings}}};
 }
 
+ChannelTargets targets_for(const std::vector<CpuId>& cpus, const std::vector<Task>& threads) {
+    ChannelTargets where{cpus, {}};
+    std::ranges::transform(threads, std::back_inserter(where.threads), &Task::tid);
+    return where;
+}
+
 // Rings that had to shrink are opened again, with copies that suit them.
 Result<std::vector<Channel>> open_stack_channels(const StackTargets& targets, Rights& rights) {
     const Architecture* architecture = Architecture::of(PERF_SAMPLE_REGS_ABI_64);
     if (architecture == nullptr) {
         return fail("only x86 and arm64 stacks are unwound; --stacks fp works anywhere");
     }
-    ChannelTargets where{targets.cpus, {}};
-    std::ranges::transform(targets.threads, std::back_inserter(where.threads), &Task::tid);
+    const ChannelTargets where = targets_for(targets.cpus, targets.threads);
     std::size_t ring_bytes =
         RingSize::at_most(std::min(kAllRingBytes / targets.cpus.size(), kLargestRing)).bytes();
     while (copy_size_for(ring_bytes) >= kSmallestCopy) {
@@ -87,6 +92,11 @@ StackWatch::StackWatch(std::vector<Channel> channels, std::vector<Task> threads,
             merger_.add(cpu.ring, {channel.kind(), cpu.cpu}, channel.layout());
         }
     }
+}
+
+Result<> StackWatch::add_sleeps(const std::vector<CpuId>& cpus, Rights& rights) {
+    sleeps_ = TRY(SleepWatch::open(targets_for(cpus, threads_), rights));
+    return {};
 }
 
 std::string StackWatch::limit() const {
@@ -153,7 +163,7 @@ void StackWatch::watch_rings(const std::stop_token& stop, const Post& post) {
         }
     }
     const std::size_t at_first = watched.size();
-    Duration patience = kQuietPeriod;
+    Duration patience = 0ns;
     Timestamp reviewed = monotonic_now();
     for (bool is_last = false; !is_last;) {
         wait_for_any(watched, patience);
@@ -163,7 +173,11 @@ void StackWatch::watch_rings(const std::stop_token& stop, const Post& post) {
         // A ring whose first thread has exited hangs up for good, though others still write to it.
         std::erase_if(watched, [](const pollfd& fd) { return (fd.revents & POLLHUP) != 0; });
         const bool gets_no_wake_ups = watched.size() < at_first && !notes.empty();
-        patience = gets_no_wake_ups ? kPeriodWithoutWakeUps : std::min(2 * patience, kQuietPeriod);
+        patience = gets_no_wake_ups ? kPeriodWithoutWakeUps
+                                    : std::clamp(2 * patience, kPeriodWithoutWakeUps, kQuietPeriod);
+        if (sleeps_ && sleeps_->look(now, wants_sleeps_, stream_, notes)) {
+            patience = SleepWatch::kPeriod;
+        }
         if (is_last || now - reviewed >= kReviewPeriod) {
             reviewed = now;
             stream_.forget_ended_processes();

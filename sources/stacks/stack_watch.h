@@ -7,7 +7,7 @@
 
 #include "base/system/doorbell.h"
 #include "perf/rings/channel.h"
-#include "sources/stacks/stack_stream.h"
+#include "sources/stacks/sleep_watch.h"
 
 namespace ringside {
 
@@ -30,14 +30,18 @@ public:
     StackWatch& operator=(const StackWatch&) = delete;
     ~StackWatch() { stop(); }
 
+    // Also finds out where the threads sleep. Call it before start().
+    [[nodiscard]] Result<> add_sleeps(const std::vector<CpuId>& cpus, Rights& rights);
+
     // What the user should know of its stacks, if anything.
     [[nodiscard]] std::string limit() const;
 
     // Until stop() has returned, `post` is called on another thread.
     [[nodiscard]] Result<> start(Post post);
     void stop();
-    // Any thread may call it.
+    // Any thread may call these.
     void set_paused(bool paused) { is_paused_ = paused; }
+    void want_sleeps(bool wanted) { wants_sleeps_ = wanted; }
 
 private:
     StackWatch(std::vector<Channel> channels, std::vector<Task> threads, Doorbell bell,
@@ -54,6 +58,8 @@ private:
     std::uint64_t unwound_ = 0;
     std::uint64_t told_lost_ = 0;
     std::atomic<bool> is_paused_ = false;
+    std::unique_ptr<SleepWatch> sleeps_;
+    std::atomic<bool> wants_sleeps_ = true;
     Doorbell bell_;
     std::jthread thread_;
 };

@@ -21,6 +21,7 @@ enum class ChannelKind : std::uint8_t {
     xen,  // Not perf's rings, but Xen's own trace buffers.
     frames,
     profiles,  // The events of --sample, whose floods must not cost the clock's samples.
+    waits,     // Disk requests, reclaim and stops.
     count
 };
 
@@ -40,23 +41,24 @@ struct ChannelSpec {
 inline constexpr auto kChannels = table_of<ChannelKind, ChannelSpec>({
     {.name = "sched",
      .listed_at = 1,
-     .shed_at = 6,
+     .shed_at = 7,
      .ring_kibibytes = 2048,
      .own_ring_kibibytes = 256},
     // Threads that end at once interrupt each other to flush their TLBs, while the reader waits.
-    {.name = "irq", .listed_at = 2, .shed_at = 2, .ring_kibibytes = 2048},
-    {.name = "gpu", .listed_at = 4, .shed_at = 5, .ring_kibibytes = 256, .may_be_absent = true},
+    {.name = "irq", .listed_at = 2, .shed_at = 3, .ring_kibibytes = 2048},
+    {.name = "gpu", .listed_at = 4, .shed_at = 6, .ring_kibibytes = 256, .may_be_absent = true},
     {.name = "samples",
      .listed_at = 5,
-     .shed_at = 4,
+     .shed_at = 5,
      .ring_kibibytes = 128,
      .own_ring_kibibytes = 32},
     // Thousands of threads that end at once leave their records faster than a reader gets a CPU.
     {.name = "tasks", .ring_kibibytes = 1024, .own_ring_kibibytes = 256},
-    {.name = "kvm", .listed_at = 3, .shed_at = 3, .ring_kibibytes = 1024, .may_be_absent = true},
+    {.name = "kvm", .listed_at = 3, .shed_at = 4, .ring_kibibytes = 1024, .may_be_absent = true},
     {.name = "xen"},
     {.name = "frames", .listed_at = 6, .ring_kibibytes = 128, .may_be_absent = true},
     {.name = "profiles", .shed_at = 1, .ring_kibibytes = 512, .own_ring_kibibytes = 256},
+    {.name = "waits", .listed_at = 7, .shed_at = 2, .ring_kibibytes = 512},
 });
 
 consteval bool are_distinct(int ChannelSpec::* rank) {

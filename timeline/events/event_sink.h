@@ -18,7 +18,9 @@ auto pointer_to_event(const std::variant<Notes...>& note) -> std::variant<
     const JobQueued*, const JobHandedOver*, const HandOverEnded*, const JobPreempted*,
     const JobDone*, const JobDismissed*, const GpuWait*, const Signalled*, const Vblank*,
     const DisplayEvent*, const DriverFlip*, const MajorFault*, const MarkClosed*, const PlotPoint*,
-    const OnlySomeTasks*, const Counted*, const StreamEnded*, const Notes*...>;
+    const OnlySomeTasks*, const Counted*, const StreamEnded*, const DiskRequest*,
+    const DiskCompletion*, const InodeDirtied*, const InodeWriteback*, const MemoryStall*,
+    const StopSent*, const CgroupFrozen*, const Notes*...>;
 using EventPointer = decltype(pointer_to_event(Note{}));
 
 struct ComingSwitch {

@@ -1,6 +1,6 @@
 // Everything that the timeline can be told. Decoders make these from records, in time order.
 // They speak of threads and never of domains.
-// More are in gpu_events.h, domain_events.h, frame_events.h and profile_events.h.
+// More are in gpu_events.h, domain_events.h, frame_events.h, profile_events.h and wait_events.h.
 #pragma once
 
 #include <cstdint>
@@ -37,6 +37,8 @@ struct Coverage {
     bool polled_presents = false;  // Some come late, and WiresRead says when all have.
     bool hides_quotas = false;     // Other cgroups may have quotas that cannot be read from here.
     bool unwound_stacks = false;   // The workload's stacks are sampled apart, and told late.
+    bool disks = false;            // Their requests, and the completions.
+    bool reclaim = false;
 };
 
 // The stream's tracepoints follow single tasks, so they do not show all that a CPU ran.
@@ -187,7 +189,7 @@ enum class DomainKind : std::uint8_t {
 enum class Departure : std::uint8_t { runnable, asleep, dead };
 
 // What keeps a thread from running that is not waiting for anything.
-enum class Stop : std::uint8_t { none, signal, debugger };
+enum class Stop : std::uint8_t { none, signal, debugger, freezer };
 
 // The names in this and in a wake-up end at their first NUL, if they have one.
 struct Switch {

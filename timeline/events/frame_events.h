@@ -74,13 +74,14 @@ enum class Cause : std::uint8_t {
     gpu_contended,
     display,
     stopped,
+    memory,
     unknown,
     count
 };
 
 inline constexpr auto kCauseNames =
     names_of<Cause>({"cpu_bound", "preempted", "throttled", "blocked", "io", "sleep", "gpu_bound",
-                     "gpu_contended", "display", "stopped", "unknown"});
+                     "gpu_contended", "display", "stopped", "memory", "unknown"});
 
 // Which kind of its cause it was.
 enum class Reason : std::uint8_t {
@@ -98,11 +99,26 @@ enum class Reason : std::uint8_t {
     network,
     signal,
     debugger,
+    freezer,
+    lock,
+    socket,
+    pipe,
+    poll,
+    busy_disk,
+    reclaim,
+    compaction,
+    swap,
+    refault,
+    steal,
+    interrupts,
     count
 };
 
 inline constexpr auto kReasonNames = names_of<Reason>(
-    {"", "shader_compile", "graphics_driver", "new_memory", "read", "write", "fsync", "busy",
-     "timer", "child", "page_faults", "network", "signal", "debugger"});
+    {"",       "shader_compile", "graphics_driver", "new_memory", "read",        "write",
+     "fsync",  "busy",           "timer",           "child",      "page_faults", "network",
+     "signal", "debugger",       "freezer",         "lock",       "socket",      "pipe",
+     "poll",   "busy_disk",      "reclaim",         "compaction", "swap",        "refault",
+     "steal",  "interrupts"});
 
 }  // namespace ringside

@@ -6,13 +6,16 @@
 
 namespace ringside {
 
-std::string format_sensor(Sensor sensor, double value) {
-    const SensorInfo& info = kSensors[sensor];
-    if (info.is_bytes()) {
+std::string format_with_unit(double value, std::string_view unit) {
+    if (unit.empty()) {
         return format_bytes(value);
     }
-    const bool is_small_power = info.unit == " W" && value < 10;
-    return fmt::format("{:.{}f}{}", value, is_small_power ? 1 : 0, info.unit);
+    const bool is_small_power = unit == " W" && value < 10;
+    return fmt::format("{:.{}f}{}", value, is_small_power ? 1 : 0, unit);
+}
+
+std::string format_sensor(Sensor sensor, double value) {
+    return format_with_unit(value, kSensors[sensor].unit);
 }
 
 }  // namespace ringside

@@ -52,6 +52,9 @@ inline constexpr auto kSensors = table_of<Sensor, SensorInfo>({
     {"package_power_w", "package", " W"},
 });
 
+// With no unit, it is in bytes.
+[[nodiscard]] std::string format_with_unit(double value, std::string_view unit);
+
 // With its unit: "1850 MHz", "3.2 GiB".
 [[nodiscard]] std::string format_sensor(Sensor sensor, double value);
 

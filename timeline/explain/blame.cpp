@@ -24,11 +24,12 @@ BlameKey relabelled(BlameKey key, const Owners& owners) {
 
 void BlameShare::add(const BlameShare& other) {
     time += other.time;
-    if (other.longest > longest) {
+    if (other.longest.length() > longest.length()) {
         longest = other.longest;
         chain = other.chain;
-        engine = other.engine;
+        venue = other.venue;
     }
+    sleeps.insert(sleeps.end(), other.sleeps.begin(), other.sleeps.end());
     samples.insert(samples.end(), other.samples.begin(), other.samples.end());
     unwound.insert(unwound.end(), other.unwound.begin(), other.unwound.end());
 }
@@ -51,6 +52,7 @@ EnumArray<Cause, Duration> Blame::by_cause() const {
 
 Blame Blame::seen_by(const Owners& owners) const {
     Blame seen;
+    seen.zones = zones;
     for (const auto& [key, share] : *this) {
         seen[relabelled(key, owners)].add(share);
     }

@@ -7,12 +7,22 @@
 #include <vector>
 
 #include "timeline/events/frame_events.h"
+#include "timeline/events/wait_events.h"
 #include "timeline/store/indices.h"
 
 namespace ringside {
 
-// Why a part of the time has no known cause.
-enum class Doubt : std::uint8_t { none, no_record, no_waker, idle_cpu, idle_gpu, never_woken };
+// Why a part of the time has no known cause or, with the last, why a stop is put on the thread that
+// ended it.
+enum class Doubt : std::uint8_t {
+    none,
+    no_record,
+    no_waker,
+    idle_cpu,
+    idle_gpu,
+    never_woken,
+    no_sender
+};
 
 struct BlameKey {
     Cause cause;
@@ -29,11 +39,29 @@ struct SampledStack {
     Duration weight{};  // The time that it stands for. It is negative for a normal interval's.
 };
 
+// Where a thread of a chain was asleep.
+struct SampledSleep {
+    ThreadIndex thread;
+    Timestamp looked;  // It tells one sleep from another.
+    WaitKind kind;
+    StackIndex stack;
+    std::shared_ptr<const std::string> file;
+    Duration time;
+};
+
+// What a wait was for, where that has a name.
+struct Venue {
+    EngineIndex engine = kNoEngine;
+    DiskId disk = kNoDisk;
+    std::shared_ptr<const std::string> interrupt{};
+};
+
 struct BlameShare {
     Duration time{};
-    Duration longest{};
+    Interval longest{};
     std::vector<ThreadIndex> chain{};  // Of the longest piece: each thread waited for the next.
-    EngineIndex engine = kNoEngine;
+    Venue venue{};                     // Of that too.
+    std::vector<SampledSleep> sleeps{};
     // Taken while the culprit ran. The clock's are more, and the unwound ones have their callers.
     std::vector<SampledStack> samples{};
     std::vector<SampledStack> unwound{};
@@ -47,9 +75,11 @@ using Owners = std::vector<ThreadIndex>;
 // As it comes from the path, any thread's running is `cpu_bound`, its sleep on a timer is `sleep`,
 // and its unexplained time is `unknown`.
 struct Blame : std::map<BlameKey, BlameShare> {
-    Duration running{};  // In which any thread of a chain was on a CPU.
+    Duration running{};              // In which any thread of a chain was on a CPU.
+    Duration on_efficiency_cores{};  // Of that.
     // For each thread of the interval's process, its running and its sleeping on timers.
     std::map<ThreadIndex, Duration> held{};
+    std::map<std::pair<ThreadIndex, std::string>, Duration> zones{};  // By thread and name.
     bool lacked_room = false;  // The journal had dropped some of that time.
 
     [[nodiscard]] Duration length() const;

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <set>
 
+#include "timeline/explain/particulars.h"
+#include "timeline/explain/zone_times.h"
+
 namespace ringside {
 namespace {
 
 constexpr std::ptrdiff_t kStacksKept = 48;
 constexpr std::size_t kFewestUnwound = 3;
-constexpr std::size_t kCompetitorsKept = 8;
 
 // A thread that holds less than a tenth of a normal interval only passes the work on. The work is
 // then that of the thread that holds the most, and of the main one.
@@ -45,6 +47,15 @@ Duration total_of(const Excesses& excesses) {
         total += excess.time;
     }
     return total;
+}
+
+// Whether others had the disk for a fifth of the time.
+bool has_busy_disk(const Excesses& excesses) {
+    Duration taken{};
+    for (const Excess& excess : excesses) {
+        taken += excess.key.reason == Reason::busy_disk ? excess.time : 0ns;
+    }
+    return 5 * taken >= total_of(excesses);
 }
 
 // Those that are alike in `trait`, together. The largest group comes first.
@@ -113,6 +124,9 @@ private:
     [[nodiscard]] ThreadIndex awaited_in(BlameKey key, const BlameShare& share) const;
     [[nodiscard]] std::set<Pid> descendants_in(const std::vector<ThreadIndex>& chain) const;
     void add_threads(Finding& finding, BlameKey key) const;
+    [[nodiscard]] std::optional<std::string> zone_of(ThreadIndex thread, Duration excess,
+                                                     Interval piece) const;
+    void add_particulars(Finding& finding, const BlameShare& share) const;
     [[nodiscard]] Finding examine(Cause cause, Duration excess) const;
     [[nodiscard]] ThreadRef remember(ThreadHandle handle) const;
 
@@ -224,6 +238,8 @@ ThreadIndex Comparison::awaited_in(BlameKey key, const BlameShare& share) const 
         case Cause::gpu_contended:
         case Cause::display:
             return kNoThread;
+        case Cause::io:
+            return key.reason == Reason::busy_disk ? share.chain.back() : key.culprit;
         case Cause::preempted:
         case Cause::stopped:
         case Cause::unknown:
@@ -253,7 +269,7 @@ void Comparison::add_threads(Finding& finding, BlameKey key) const {
     if (share.chain.empty()) {
         return;
     }
-    finding.engine = share.engine;
+    finding.venue = share.venue;
     finding.chain.clear();
     finding.owner.reset();
     for (const ThreadIndex index : share.chain) {
@@ -269,6 +285,45 @@ void Comparison::add_threads(Finding& finding, BlameKey key) const {
     } else {
         finding.awaited = remember(awaited);
         finding.awaits_child = descendants_in(share.chain).contains(pid_of(awaited));
+    }
+}
+
+// The shortest, and so the innermost, of those that hold half of the excess and were open in
+// `piece`.
+std::optional<std::string> Comparison::zone_of(ThreadIndex thread, Duration excess,
+                                               Interval piece) const {
+    std::optional<std::string> innermost;
+    Duration shortest = Duration::max();
+    for (const auto& [zone, time] : slow_.zones) {
+        const auto time_in = [&zone](const Blame& other) {
+            return other.zones.contains(zone) ? other.zones.at(zone) : 0ns;
+        };
+        if (zone.first == thread && time < shortest && 2 * (time - usual(time_in)) >= excess &&
+            was_in_zone(evidence_.journal, evidence_.threads.handle_of(thread), zone.second,
+                        piece)) {
+            innermost = zone.second;
+            shortest = time;
+        }
+    }
+    return innermost;
+}
+
+void Comparison::add_particulars(Finding& finding, const BlameShare& share) const {
+    const auto index_of = [this](const std::optional<ThreadRef>& thread) {
+        return thread ? evidence_.threads.find(thread->handle) : kNoThread;
+    };
+    const ThreadIndex owner = index_of(finding.owner);
+    const ThreadIndex awaited = index_of(finding.awaited);
+    finding.owner_sleep = typical_sleep(share, owner, finding);
+    finding.awaited_sleep = typical_sleep(share, awaited, finding);
+    for (const ThreadIndex thread : {awaited, owner}) {
+        if (!finding.zone && finding.excess > 0ns) {
+            finding.zone = zone_of(thread, finding.excess, share.longest);
+        }
+    }
+    add_pipelines(finding, evidence_, interval_);
+    if (finding.cause == Cause::memory) {
+        add_memory_takers(finding, evidence_, interval_);
     }
 }
 
@@ -291,12 +346,16 @@ Finding Comparison::examine(Cause cause, Duration excess) const {
     finding.doubt = key.doubt;
     finding.stacks = stacks_of(described);
     add_threads(finding, key);
-    if (cause == Cause::preempted || cause == Cause::gpu_contended || cause == Cause::blocked) {
+    const bool is_contended =
+        cause == Cause::preempted || cause == Cause::gpu_contended || has_busy_disk(all);
+    if (is_contended || cause == Cause::blocked) {
         finding.competitors = competitors_among(all);
     }
     const bool is_shared =
         !finding.competitors.empty() && finding.competitors.front().share < kNearlyAll;
-    if (cause != Cause::preempted && cause != Cause::gpu_contended && !is_shared) {
+    const bool is_cpu_lost =
+        finding.reason == Reason::steal || finding.reason == Reason::interrupts;
+    if ((!is_contended && !is_shared) || is_cpu_lost) {
         finding.time = merged(slow_, described).time;
     }
     if (guilty && key.culprit != kNoThread) {
@@ -307,6 +366,7 @@ Finding Comparison::examine(Cause cause, Duration excess) const {
             AnnotationKind::major_fault, evidence_.threads.handle_of(key.culprit));
         finding.page_faults = std::ssize(ending_in(faults, interval_));
     }
+    add_particulars(finding, merged(slow_, is_contended || is_shared ? all : described));
     return finding;
 }
 
@@ -335,6 +395,11 @@ void Explanation::list_stacks(IndexSet<StackIndex>& listed) const {
     const auto list = [&listed](const Finding& finding) {
         for (const SampledStack& sampled : finding.stacks) {
             listed.insert(sampled.stack);
+        }
+        for (const auto& sleep : {finding.owner_sleep, finding.awaited_sleep}) {
+            if (sleep && sleep->stack != kNoStack) {
+                listed.insert(sleep->stack);
+            }
         }
     };
     list(first);

@@ -12,6 +12,8 @@ namespace ringside {
 // One party, or one kind of work, with this share is named alone.
 inline constexpr double kNearlyAll = 0.8;
 
+inline constexpr std::size_t kCompetitorsKept = 8;
+
 // The threads of one name in one process. The busiest stands for them.
 struct Competitor {
     ThreadRef thread;
@@ -32,7 +34,14 @@ struct Finding {
     std::optional<ThreadRef> owner{};
     std::optional<ThreadRef> awaited{};
     bool awaits_child = false;
-    EngineIndex engine = kNoEngine;
+    Venue venue{};
+    // Where those two slept, if that was seen.
+    std::optional<SampledSleep> owner_sleep{};
+    std::optional<SampledSleep> awaited_sleep{};
+    std::optional<std::string> zone{};
+    Tally pipelines{};  // That were built, if that took most of the excess.
+    bool is_at_memory_limit = false;
+    std::optional<MemoryLimit> memory_limit{};
     std::vector<SampledStack> stacks{};  // Some of those from the culprit's running.
     std::int64_t page_faults = 0;
 };

@@ -2,8 +2,11 @@
 #pragma once
 
 #include "timeline/explain/blame.h"
+#include "timeline/explain/circumstances.h"
 #include "timeline/sched/journal.h"
 #include "timeline/sched/throttling.h"
+#include "timeline/store/system.h"
+#include "timeline/waits/memory_use.h"
 
 namespace ringside {
 
@@ -13,6 +16,9 @@ struct Evidence {
     const Journal& journal;
     const Throttling& throttling;
     const Coverage& coverage;
+    const MemoryUse& memory;
+    const System& system;
+    const Circumstances& circumstances;
 };
 
 // The shares add up to the interval. A thread that woke another after `dying_since` is not taken

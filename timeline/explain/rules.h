@@ -25,15 +25,26 @@ struct Rule {
     }
 };
 
-// Where two cover the same time, the earlier row wins.
+// Where two cover the same time, the earlier row wins. Those with no rule are read in clues.h.
 inline constexpr auto kRules = table_of<AnnotationKind, std::optional<Rule>>({
-    std::nullopt,  // sample: it says where a thread ran, and not why.
-    std::nullopt,  // unwound_stack: the same.
+    std::nullopt,                             // sample: it says where a thread ran, and not why.
+    std::nullopt,                             // unwound_stack: the same.
+    std::nullopt,                             // sleep_stack: the same for where it slept.
+    Rule{Cause::memory, Reason::reclaim},     // reclaim
+    Rule{Cause::memory, Reason::reclaim},     // reclaim_at_limit
+    Rule{Cause::memory, Reason::compaction},  // compaction
     Rule{.cause = Cause::io, .reason = Reason::page_faults, .while_asleep = false},  // major_fault
-    std::nullopt,  // gpu_job: it is on an engine, and explains waits for that.
-    std::nullopt,  // gpu_reading: the same.
+    std::nullopt,  // disk_use: it says which disk a sleep was for.
+    std::nullopt,  // stop_request
     std::nullopt,  // zone: it names the time, whatever its cause.
     std::nullopt,  // pipeline_build: the same.
+    std::nullopt,  // gpu_job: this and the rest are not on threads.
+    std::nullopt,  // gpu_reading
+    std::nullopt,  // disk_request
+    std::nullopt,  // steal
+    std::nullopt,  // interrupt_storm
+    std::nullopt,  // refaults
+    std::nullopt,  // swap_ins
 });
 
 }  // namespace ringside

@@ -23,6 +23,7 @@ constexpr auto kBottleneckOf = table_of<Cause, Bottleneck>({
     Bottleneck::gpu,      // gpu_contended
     Bottleneck::display,  // display
     Bottleneck::waiting,  // stopped
+    Bottleneck::io,       // memory
     Bottleneck::unknown,  // unknown
 });
 

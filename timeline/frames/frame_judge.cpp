@@ -78,6 +78,16 @@ Explanation FrameJudge::judge_freeze(Interval freeze, WorkingThread thread) {
     return explainer_.explain_so_far({freeze, thread, false}, normal_for(freeze));
 }
 
+Slowdown FrameJudge::explain_slowdown(Interval first, PaceChange change, const Pending& example) {
+    Slowdown slowdown{first, change, explainer_.explain(example.work(), explainer_.baseline())};
+    slowdown.circumstances =
+        parts_.evidence.circumstances.around(first.start, slowdown.example.first.cause);
+    if (has_moved_to_efficiency_cores(explainer_.split(example.work()), explainer_.baseline())) {
+        slowdown.circumstances.push_back({Change::efficiency_cores});
+    }
+    return slowdown;
+}
+
 void FrameJudge::follow_pace(const Verdict& verdict) {
     const Frame& frame = pending_.front().frame;
     is_in_slowdown_ = is_in_slowdown_ && !verdict.ends_slowdown;
@@ -89,8 +99,7 @@ void FrameJudge::follow_pace(const Verdict& verdict) {
                 return std::chrono::abs(other.frame.interval.length() - after);
             });
         parts_.limits.keep_latest(Limit::stutters, stream_.slowdowns,
-                                  {frame.interval, *verdict.slowdown,
-                                   explainer_.explain(example->work(), explainer_.baseline())});
+                                  explain_slowdown(frame.interval, *verdict.slowdown, *example));
         ++stream_.totals.slowdowns;
         is_in_slowdown_ = true;
     }

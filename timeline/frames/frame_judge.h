@@ -58,6 +58,8 @@ private:
     [[nodiscard]] bool counts(Interval frame) const;
     void measure_work(Frame& frame, const Blame& path) const;
     [[nodiscard]] Baseline normal_for(Interval slow) const;
+    [[nodiscard]] Slowdown explain_slowdown(Interval first, PaceChange change,
+                                            const Pending& example);
     void follow_pace(const Verdict& verdict);
     void judge_oldest(const Verdict& verdict);
     void keep(const Pending& judged);

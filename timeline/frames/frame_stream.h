@@ -67,6 +67,7 @@ struct Slowdown {
     Interval interval;  // It grows for as long as the slowdown goes on.
     PaceChange change;
     Explanation example;  // One of its frames, judged against those before it.
+    std::vector<Circumstance> circumstances{};
 };
 
 struct FrameStream {

@@ -29,17 +29,7 @@ void Gpus::apply(const SensorReading& event) {
     if (!gpu->sensors.contains(event.sensor)) {
         gpu->sensors[event.sensor] = {.history = History{shape_}, .covered = History{shape_}};
     }
-    SensorTrack& track = gpu->sensors[event.sensor];
-    track.latest = event.value;
-    track.read = inside.end;
-    track.total.sum += event.value * seconds_of(inside.length());
-    track.total.covered += inside.length();
-    constexpr double kLargest = 1e17;
-    const double amount =
-        event.value / history_unit(event.sensor) * static_cast<double>(inside.length().count());
-    track.history.add(
-        {inside, Duration{static_cast<std::int64_t>(std::clamp(amount, -kLargest, kLargest))}});
-    track.covered.add(Spread::solid(inside));
+    gpu->sensors[event.sensor].add(inside, event.value, history_unit(event.sensor));
 }
 
 void Gpus::apply(const ThrottleReading& event) {

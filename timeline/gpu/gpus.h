@@ -8,25 +8,12 @@
 
 #include "timeline/events/gpu_events.h"
 #include "timeline/owners/census.h"
+#include "timeline/store/sensor_track.h"
 
 namespace ringside {
 
-// Sums from which a mean over time follows. The difference of two is the stretch between them.
-struct WeightedSum {
-    double sum = 0;  // Of value times seconds.
-    Duration covered{};
-};
-
 // An idle GPU that could sleep is read only about this often.
 inline constexpr Duration kStaleAfter = 15s;
-
-struct SensorTrack {
-    WeightedSum total{};
-    double latest = 0;
-    Timestamp read{};
-    History history{};  // Of value times time, in history_unit().
-    History covered{};
-};
 
 struct ProcessMemory {
     std::string name;
@@ -48,10 +35,8 @@ struct Gpu {
     std::map<Pid, ProcessMemory> processes{};
 };
 
-// The value that adds a nanosecond to a history for each nanosecond that it lasts. It is large, so
-// that hours of the highest value still fit.
 [[nodiscard]] constexpr double history_unit(Sensor sensor) {
-    return kSensors[sensor].is_bytes() ? 1 << 30 : 1 << 10;
+    return history_unit(kSensors[sensor].is_bytes());
 }
 
 class Gpus {

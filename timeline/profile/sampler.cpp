@@ -9,6 +9,20 @@ Tally tally_of(const Sample& sample) {
     return {1, Duration{sample.weight}};
 }
 
+// It points into the note.
+Sample sample_of(const auto& note, Mode mode) {
+    return {.time = note.at,
+            .cpu = kNoCpu,
+            .task = note.task,
+            .mode = mode,
+            .address = note.address,
+            .chain = std::as_bytes(std::span{note.chain})};
+}
+
+std::shared_ptr<const std::string> shared_name(const std::string& name) {
+    return name.empty() ? nullptr : std::make_shared<std::string>(name);
+}
+
 }  // namespace
 
 SampledEvent& Sampler::event_of(ProfileIndex profile) {
@@ -57,7 +71,9 @@ void Sampler::count_for_thread(ThreadIndex index, const Sample& sample) {
     parts_.ledger.tally(index, key.tally_key(), tally_of(sample));
     if (is_clock) {
         parts_.journal.annotate(AnnotationKind::sample, parts_.threads.handle_of(index),
-                                {.interval = {sample.time, sample.time}, .stack = key.stack});
+                                {.interval = {sample.time, sample.time},
+                                 .stack = key.stack,
+                                 .busy = Duration{sample.weight}});
     }
 }
 
@@ -73,26 +89,43 @@ void Sampler::count_without_thread(const Sample& sample) {
     }
 }
 
-void Sampler::apply(const StackUnwound& event) {
+// kNoThread if nothing is kept of it at that time.
+ThreadIndex Sampler::profiled_thread(Task task, Timestamp time) {
     const ThreadIndex index =
-        parts_.window.contains(event.at) ? parts_.census.identify_lately(event.task) : kNoThread;
-    if (index == kNoThread || !is_active(parts_.threads[index].domain)) {
+        parts_.window.contains(time) ? parts_.census.identify_lately(task) : kNoThread;
+    return index != kNoThread && is_active(parts_.threads[index].domain) ? index : kNoThread;
+}
+
+StackIndex Sampler::add_stack(ThreadIndex index, const Sample& sample) {
+    return parts_.profile.add(sample, parts_.domains.handle_of(parts_.threads[index].domain));
+}
+
+void Sampler::apply(const StackUnwound& event) {
+    const ThreadIndex index = profiled_thread(event.task, event.at);
+    if (index == kNoThread) {
         return;
     }
-    const Sample sample{.time = event.at,
-                        .cpu = kNoCpu,
-                        .task = event.task,
-                        .mode = event.mode,
-                        .address = event.address,
-                        .chain = std::as_bytes(std::span{event.chain})};
-    const DomainHandle domain = parts_.domains.handle_of(parts_.threads[index].domain);
-    const SampleKey key{parts_.profile.add(sample, domain), kUnwoundProfile};
+    const Sample sample = sample_of(event, event.mode);
+    const SampleKey key{add_stack(index, sample), kUnwoundProfile};
     parts_.ledger.tally(index, key.tally_key(), tally_of(sample));
     parts_.journal.annotate(
         AnnotationKind::unwound_stack, parts_.threads.handle_of(index),
-        {.interval = {event.at, event.at},
-         .stack = key.stack,
-         .name = event.file.empty() ? nullptr : std::make_shared<std::string>(event.file)});
+        {.interval = {event.at, event.at}, .stack = key.stack, .name = shared_name(event.file)});
+}
+
+// It is in no profile: those are of running.
+void Sampler::apply(const SleepSampled& event) {
+    const ThreadIndex index = profiled_thread(event.task, event.at);
+    if (index == kNoThread || !parts_.journal.is_on()) {
+        return;
+    }
+    const StackIndex stack =
+        event.chain.empty() ? kNoStack : add_stack(index, sample_of(event, Mode::user));
+    parts_.journal.annotate(AnnotationKind::sleep_stack, parts_.threads.handle_of(index),
+                            {.interval = {event.at, event.at},
+                             .stack = stack,
+                             .name = shared_name(event.file),
+                             .wait = event.kind});
 }
 
 }  // namespace ringside

@@ -27,6 +27,7 @@ public:
     void apply(const ProfileNamed& event);
     void apply(const Sample& event);
     void apply(const StackUnwound& event);
+    void apply(const SleepSampled& event);
 
     // By ProfileIndex.
     [[nodiscard]] const std::vector<SampledEvent>& events() const { return events_; }
@@ -34,6 +35,8 @@ public:
 private:
     SampledEvent& event_of(ProfileIndex profile);
     void count_for_thread(ThreadIndex index, const Sample& sample);
+    ThreadIndex profiled_thread(Task task, Timestamp time);
+    StackIndex add_stack(ThreadIndex index, const Sample& sample);
     void count_without_thread(const Sample& sample);
     [[nodiscard]] bool is_active(DomainIndex domain) const;
 

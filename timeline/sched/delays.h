@@ -5,6 +5,7 @@
 #include "timeline/sched/throttling.h"
 #include "timeline/store/ledger.h"
 #include "timeline/store/triggers.h"
+#include "timeline/store/wait_tallies.h"
 
 namespace ringside {
 
@@ -32,6 +33,13 @@ public:
                 });
         if (wait.length() >= Throttling::kShortest || !parts_.triggers.empty()) {
             examine(index, wait);
+        }
+    }
+
+    // For the histogram, once the thread has its CPU.
+    [[gnu::always_inline]] void count_wait(ThreadIndex index, Interval wait) {
+        if (parts_.window.contains(wait.end)) {
+            parts_.ledger.tally(index, bucket_for_wait(wait.length()), {1});
         }
     }
 

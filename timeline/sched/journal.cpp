@@ -190,6 +190,13 @@ void Journal::apply(const Signalled& event) {
     }
 }
 
+void Journal::apply(const StealReading& event) {
+    if (event.stolen > 0ns) {
+        annotate(AnnotationKind::steal, event.cpu,
+                 {.interval = event.interval, .busy = event.stolen});
+    }
+}
+
 Duration Journal::longest_run_in(Pid pid, Interval interval) const {
     Duration longest{};
     for (const auto& [generation, log] : logs_) {

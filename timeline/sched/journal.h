@@ -7,6 +7,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "timeline/events/domain_events.h"
 #include "timeline/events/frame_events.h"
 #include "timeline/events/gpu_events.h"
 #include "timeline/sched/annotation.h"
@@ -63,6 +64,7 @@ public:
 
     void apply(const MajorFault& event);
     void apply(const Signalled& event);
+    void apply(const StealReading& event);
 
     // Null if there is none.
     [[nodiscard]] const Log* log_of(ThreadIndex index) const;

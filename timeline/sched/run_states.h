@@ -56,6 +56,9 @@ public:
             observers_.notify(index, time);
         }
         const bool waits_on = thread.state == RunState::waiting && state == RunState::waiting;
+        if (thread.state == RunState::waiting && state == RunState::on_cpu) {
+            delays_.count_wait(index, {thread.wait_began, time});
+        }
         const Timestamp began = waits_on ? thread.wait_began : time;
         reset(index, state, time);
         threads_.state(index).wait_began = began;
@@ -99,6 +102,7 @@ public:
     void set_waits_for_gpu(ThreadIndex index, bool waits) {
         threads_.state(index).waits_for_gpu = waits;
     }
+    void set_makes_room(ThreadIndex index, bool does) { threads_.state(index).makes_room = does; }
     void set_runs_as(ThreadIndex index, Charge charge) { threads_.state(index).runs_as = charge; }
 
     // Ends every open state on a CPU whose switches are no longer seen.

@@ -63,6 +63,10 @@ void Scheduler::charge_stay(const Cpu& cpu, Interval stay) {
     parts_.cpus.charge(cpu.id, charge, spread);
     if (Tally* interrupt = cpu.irq != nullptr ? cpu.irq : cpu.softirq) {
         interrupt->time += spread.within(parts_.window.bounds()).amount;
+        // A softirq that no interrupt raised is the thread's own work.
+        if (parts_.journal.is_on() && (cpu.irq != nullptr || cpu.follows_irq)) {
+            storms_.add(cpu.id, stay, cpu.irq != nullptr ? cpu.irq_name : cpu.softirq_name);
+        }
     }
     if (cpu.thread != kNoThread) {
         parts_.ledger.charge(cpu.thread, charge, spread);

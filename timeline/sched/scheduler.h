@@ -9,6 +9,7 @@
 
 #include "timeline/owners/census.h"
 #include "timeline/sched/run_states.h"
+#include "timeline/sched/storms.h"
 #include "timeline/store/cpus.h"
 #include "timeline/store/health.h"
 
@@ -100,6 +101,7 @@ private:
 
     Parts parts_;
     std::vector<Cpu> cpus_;
+    InterruptStorms storms_{parts_.names, parts_.journal};
     // A thread that went to sleep before this may have been woken unseen.
     Timestamp wakeups_missed_until_ = kTimeZero;
     std::int64_t switches_ = 0;

@@ -23,6 +23,8 @@ public:
         quotas |= event.quotas;
         hides_quotas |= event.hides_quotas;
         unwound_stacks |= event.unwound_stacks;
+        disks |= event.disks;
+        reclaim |= event.reclaim;
         relayed_presents |= event.relayed_presents;
         polled_presents |= event.polled_presents;
         user_only_period = std::max(user_only_period, event.user_only_period);

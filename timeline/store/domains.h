@@ -41,6 +41,9 @@ struct DomainState {
     Usage usage{};
     Tallies tallies{};
     EngineUses folded_engine_use{};  // Of threads that are no longer listed.
+    // Resident, as of the latest reading of one of its processes.
+    std::optional<std::int64_t> memory_bytes{};
+    std::optional<std::int64_t> peak_memory_bytes{};
 
     // The part of `usage` that came from folded domains, and its modes as each of them had them.
     Usage folded_usage{};

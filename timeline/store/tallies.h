@@ -23,6 +23,12 @@ enum class TallyKind : std::uint8_t {
     counter,    // By its place in the table of counters.
     counting,   // The same. Its time is how long the domain ran, and its count the ns counted.
     stack,      // By a SampleKey. Its time is the samples' weight.
+    // These have their keys in wait_tallies.h.
+    hold_up,
+    making_room,
+    wait_length,
+    disk_traffic,
+    pressure,
     none,
 };
 

@@ -55,6 +55,7 @@ struct ThreadState {
     bool sleeps_uninterruptibly = false;
     Stop stop = Stop::none;
     bool waits_for_gpu = false;
+    bool makes_room = false;  // It is reclaiming or compacting memory.
     Charge runs_as = Charge::task;
     CpuId cpu = kNoCpu;
     Timestamp state_since = kTimeZero;

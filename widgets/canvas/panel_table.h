@@ -12,7 +12,7 @@ namespace ringside {
 class Canvas;
 struct View;
 
-// In the order of their hotkeys, from 1, and of their places from the top.
+// In the order of their hotkeys, from 1, and of their places from the top. Health goes last.
 enum class Panel : std::uint8_t {
     frames,
     modes,
@@ -21,6 +21,7 @@ enum class Panel : std::uint8_t {
     counters,
     profile,
     health,
+    system,
     count
 };
 
@@ -31,6 +32,7 @@ void draw_engines(Canvas& canvas, const View& view);
 void draw_counters(Canvas& canvas, const View& view);
 void draw_profile(Canvas& canvas, const View& view);
 void draw_health(Canvas& canvas, const View& view);
+void draw_system(Canvas& canvas, const View& view);
 
 struct PanelSpec {
     std::string_view name;
@@ -46,6 +48,7 @@ inline constexpr auto kPanels = table_of<Panel, PanelSpec>({
     {.name = "counters", .draw = draw_counters, .is_default = false},
     {.name = "profile", .draw = draw_profile, .is_default = false},
     {"health", draw_health},
+    {.name = "system", .draw = draw_system, .is_default = false},
 });
 
 inline constexpr auto kPanelNames = kPanels.column(&PanelSpec::name);

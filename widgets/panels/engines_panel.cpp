@@ -58,14 +58,8 @@ Lane sensor_lane(Sensor sensor, const SensorLane& readings, const GpuView& gpu) 
     const auto size =
         sensor == Sensor::memory_used ? gpu.sensors.find(Sensor::memory_total) : gpu.sensors.end();
     const Series& tallest = size == gpu.sensors.end() ? readings.values : size->second.values;
-    Lane lane{.label = std::string{kSensors[sensor].label},
-              .height = theme::kThinLaneHeight,
-              .layers = {{&readings.values, theme::kSensor}},
-              .full = std::max(std::ranges::max(tallest), 1.0F),
-              .second_figure = {
-                  readings.latest ? format_sensor(sensor, *readings.latest) : format_figure({}),
-                  theme::kText, Face::small}};
-    lane.describe = [sensor](float value) { return format_sensor(sensor, value); };
+    Lane lane = lane_of_readings(kSensors[sensor].label, readings, kSensors[sensor].unit,
+                                 std::max(std::ranges::max(tallest), 1.0F));
     hatch_where(lane, readings.unread, has_any(gpu.asleep) ? "asleep" : "not read");
     return lane;
 }

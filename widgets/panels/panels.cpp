@@ -14,6 +14,18 @@ Layer domain_layer(const Series& values, ColourSlot slot, const View& view) {
             domain == view.domains.end() ? "others" : domain->name};
 }
 
+Lane lane_of_readings(std::string_view label, const SensorLane& readings, std::string_view unit,
+                      float full) {
+    return {.label = std::string{label},
+            .height = theme::kThinLaneHeight,
+            .layers = {{&readings.values, theme::kSensor}},
+            .full = full,
+            .second_figure = {readings.latest ? format_with_unit(*readings.latest, unit)
+                                              : format_figure({}),
+                              theme::kText, Face::small},
+            .describe = [unit](float value) { return format_with_unit(value, unit); }};
+}
+
 void show_gaps(Lane& lane, const GapView& gaps) {
     constexpr auto kReasons =
         names_of<GapReason>({"lost", "paused", "not recorded", "shed: too many events", "offline"});

@@ -16,6 +16,10 @@ void hatch_where(Lane& lane, const Series& share, std::string_view reason);
 
 [[nodiscard]] bool has_any(const Series& series);
 
+// A thin lane for a sensor with that unit, which is `full` at the top.
+[[nodiscard]] Lane lane_of_readings(std::string_view label, const SensorLane& readings,
+                                    std::string_view unit, float full);
+
 // A layer in the colour of a domain, and with its name.
 [[nodiscard]] Layer domain_layer(const Series& values, ColourSlot slot, const View& view);
 

@@ -1,0 +1,189 @@
+#include "sources/waits/memory_watch.h"
+
+#include <unistd.h>
+
+#include "base/system/files.h"
+#include "base/text.h"
+#include "timeline/owners/cgroup_owner.h"
+
+namespace ringside {
+namespace {
+
+// A stutter is explained 350 ms after its end, and the reading must have come by then.
+constexpr Duration kPagingPeriod = 250ms;
+constexpr Duration kRoundPeriod = 500ms;
+// A process that has stayed as it was is seldom moved to another cgroup.
+constexpr int kRoundsOfYouth = 4;
+constexpr int kRoundsBetweenLooks = 16;
+
+std::int64_t page_bytes() {
+    return sysconf(_SC_PAGESIZE);
+}
+
+PagingReading parse_paging(std::string_view vmstat) {
+    PagingReading totals;
+    for (const std::string_view line : split(vmstat, '\n')) {
+        const auto [key, text] = split_once(line, ' ');
+        const auto value = [text] { return parse_number<std::int64_t>(text).value_or(0); };
+        if (key == "pgmajfault") {
+            totals.major_faults = value();
+        } else if (key == "pgpgin") {
+            totals.read = value() * 1024 / page_bytes();
+        } else if (key == "workingset_refault_file" || key == "workingset_refault") {
+            totals.refaulted = value();
+        } else if (key == "pswpin" || key == "zswpin") {
+            totals.swapped_in += value();
+        }
+    }
+    return totals;
+}
+
+// "some avg10=0.00 avg60=0.00 avg300=0.00 total=1234", in microseconds.
+std::optional<Duration> read_stalled(const std::string& path) {
+    const std::string line = read_line(path);
+    const auto total = parse_number<std::int64_t>(line.substr(line.rfind('=') + 1));
+    return total ? std::optional{*total * Duration{1us}} : std::nullopt;
+}
+
+// The cgroup of the container or guest that holds `path`, or else that of a systemd service.
+std::string cgroup_of_whole(std::string path) {
+    const auto key_of = [](std::string_view cgroup) {
+        const auto owner = owner_of_cgroup(cgroup);
+        return owner ? owner->key : "";
+    };
+    const std::string key = key_of(path);
+    while (!key.empty() && key_of(path.substr(0, path.rfind('/'))) == key) {
+        path.resize(path.rfind('/'));
+    }
+    return !key.empty() || path.ends_with(".service") ? path : "";
+}
+
+}  // namespace
+
+MemoryWatch::MemoryWatch(std::string root) : root_(std::move(root)), limits_(root_) {
+    for (const CgroupMount& mount : find_cgroup_mounts(root_)) {
+        unified_ = mount.hierarchy == Hierarchy::unified ? mount : unified_;
+    }
+}
+
+void MemoryWatch::read_process(Pid pid, Holder& holder, Notes& notes) {
+    const std::string folder = fmt::format("{}/proc/{}", root_, number(pid));
+    const std::string statm = read_line(folder + "/statm");
+    const auto fields = split(statm, ' ');
+    const std::int64_t resident =
+        fields.size() > 1 ? parse_number<std::int64_t>(fields[1]).value_or(0) * page_bytes() : 0;
+    // A process that is ending has no memory either.
+    holder.is_kernel = resident == 0;
+    if (holder.is_kernel) {
+        return;
+    }
+    const bool has_changed =
+        std::abs(resident - holder.told.resident_bytes) > holder.told.resident_bytes / 200;
+    if (has_changed || holder.rounds_seen < kRoundsOfYouth ||
+        holder.rounds_seen % kRoundsBetweenLooks == 0) {
+        holder.cgroups = read_file(folder + "/cgroup").value_or("");
+    }
+    const MemoryLimits::Nearest nearest = limits_.nearest_for(holder.cgroups);
+    // A young one is told again, as it may have been placed in its domain only since.
+    if (has_changed || holder.rounds_seen < kRoundsOfYouth ||
+        nearest.cgroup != holder.told.cgroup || nearest.limit != holder.told.limit_bytes) {
+        holder.told = {kTimeZero, pid, resident, nearest.cgroup, nearest.limit};
+        notes.emplace_back(holder.told);
+    }
+}
+
+void MemoryWatch::read_round(Timestamp now, Notes& notes) {
+    limits_.forget();
+    std::map<Pid, Holder> earlier = std::exchange(holders_, {});
+    for (const int id : numbered_entries(root_ + "/proc")) {
+        Holder& holder = holders_.emplace(Pid{id}, std::move(earlier[Pid{id}])).first->second;
+        if (!holder.is_kernel || holder.rounds_seen % kRoundsBetweenLooks == 0) {
+            read_process(Pid{id}, holder, notes);
+        }
+        ++holder.rounds_seen;
+    }
+    read_pressures(now, notes);
+    read_disks(notes);
+}
+
+void MemoryWatch::read_paging(Timestamp now, Notes& notes) {
+    PagingReading totals = parse_paging(read_file(root_ + "/proc/vmstat").value_or(""));
+    totals.interval.end = now;
+    const PagingReading before = std::exchange(paging_, totals).value_or(totals);
+    if (totals.refaulted > before.refaulted || totals.swapped_in > before.swapped_in) {
+        const auto growth = [&](std::int64_t PagingReading::* count) {
+            return std::max<std::int64_t>(totals.*count - before.*count, 0);
+        };
+        notes.emplace_back(PagingReading{{before.interval.end, now},
+                                         growth(&PagingReading::major_faults),
+                                         growth(&PagingReading::read),
+                                         growth(&PagingReading::refaulted),
+                                         growth(&PagingReading::swapped_in)});
+    }
+}
+
+// The last "{}" of `pattern` stands for the resource.
+void MemoryWatch::read_pressure(const std::string& pattern, Pid pid, Timestamp now, Notes& notes) {
+    PressureTotals& totals = pressures_[pattern];
+    const Interval interval{std::exchange(totals.read, now), now};
+    for (const Resource resource : kEvery<Resource>) {
+        const auto total = read_stalled(
+            std::string{pattern}.replace(pattern.rfind("{}"), 2, kResourceNames[resource]));
+        const auto before = std::exchange(totals.stalled[resource], total);
+        if (total && before) {
+            notes.emplace_back(
+                PressureReading{interval, pid, resource, std::max(*total - *before, 0ns)});
+        }
+    }
+}
+
+void MemoryWatch::read_pressures(Timestamp now, Notes& notes) {
+    read_pressure(root_ + "/proc/pressure/{}", kNoPid, now, notes);
+    std::map<std::string_view, Pid> members;  // By the text of their cgroups.
+    for (const auto& [pid, holder] : holders_) {
+        members.try_emplace(holder.cgroups, pid);
+    }
+    std::map<std::string, Pid> wholes;
+    for (const auto& [cgroups, pid] : members) {
+        for (const CgroupLine& line : parse_cgroups(cgroups)) {
+            if (line.hierarchy == Hierarchy::unified) {
+                wholes.try_emplace(cgroup_of_whole(line.path), pid);
+            }
+        }
+    }
+    for (const auto& [path, pid] : wholes) {
+        if (unified_ && !path.empty() && path.starts_with(unified_->top)) {
+            read_pressure(unified_->folder + path.substr(unified_->top.size()) + "/{}.pressure",
+                          pid, now, notes);
+        }
+    }
+    std::erase_if(pressures_, [now](const auto& entry) { return entry.second.read != now; });
+}
+
+void MemoryWatch::read_disks(Notes& notes) {
+    const std::string folder = root_ + "/sys/block/";
+    for (const std::string& name : entries_of(folder)) {
+        if (!disks_.insert(name).second) {
+            continue;
+        }
+        const std::string device = read_line(folder + name + "/dev");
+        const auto major = parse_number<std::uint32_t>(split_once(device, ':').first);
+        const auto minor = parse_number<std::uint32_t>(split_once(device, ':').second);
+        if (major && minor) {
+            notes.emplace_back(DiskNamed{static_cast<DiskId>(*major << kMinorBits | *minor), name});
+        }
+    }
+}
+
+Notes MemoryWatch::poll(Timestamp now, bool is_last) {
+    if (is_last) {
+        paging_pacer_.make_due();
+        round_pacer_.make_due();
+    }
+    Notes notes;
+    paging_pacer_.run_if_due(now, kPagingPeriod, [&] { read_paging(now, notes); });
+    round_pacer_.run_if_due(now, kRoundPeriod, [&] { read_round(now, notes); });
+    return notes;
+}
+
+}  // namespace ringside

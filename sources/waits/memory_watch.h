@@ -1,0 +1,56 @@
+// Reads what explains a wait for memory or a disk and leaves no event: each process's memory and
+// its limit, the machine's paging, the kernel's pressure figures, and the disks' names.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "base/pacer.h"
+#include "sources/waits/memory_limits.h"
+#include "timeline/events/note.h"
+
+namespace ringside {
+
+class MemoryWatch {
+public:
+    // `root` is empty, or a folder that stands for / in tests.
+    explicit MemoryWatch(std::string root);
+
+    [[nodiscard]] Notes start(Timestamp now) { return poll(now, false); }
+    [[nodiscard]] Notes poll(Timestamp now, bool is_last);
+    [[nodiscard]] Timestamp due() const {
+        return std::min(paging_pacer_.due(), round_pacer_.due());
+    }
+
+private:
+    struct Holder {
+        ResidentReading told{};
+        std::string cgroups{};  // The text of /proc/PID/cgroup.
+        bool is_kernel = false;
+        int rounds_seen = 0;
+    };
+
+    struct PressureTotals {
+        Timestamp read{};
+        EnumArray<Resource, std::optional<Duration>> stalled{};
+    };
+
+    void read_round(Timestamp now, Notes& notes);
+    void read_process(Pid pid, Holder& holder, Notes& notes);
+    void read_paging(Timestamp now, Notes& notes);
+    void read_pressures(Timestamp now, Notes& notes);
+    void read_pressure(const std::string& pattern, Pid pid, Timestamp now, Notes& notes);
+    void read_disks(Notes& notes);
+
+    std::string root_;
+    MemoryLimits limits_;
+    std::optional<CgroupMount> unified_;
+    std::map<Pid, Holder> holders_;
+    std::optional<PagingReading> paging_;              // The totals.
+    std::map<std::string, PressureTotals> pressures_;  // By the pattern of their files.
+    std::set<std::string> disks_;
+    Pacer paging_pacer_{2000};
+    Pacer round_pacer_{1000};
+};
+
+}  // namespace ringside
