@@ -10,7 +10,8 @@ namespace {
 
 constexpr Duration kSearchPeriod = 500ms;
 constexpr Duration kQuotaPeriod = 100ms;
-constexpr Duration kStealPeriod = 500ms;
+// A stutter is explained 350 ms after its end, and the reading must have come by then.
+constexpr Duration kStealPeriod = 250ms;
 
 std::optional<Duration> read_throttled(const std::string& folder) {
     const std::string text = read_file(folder + "/cpu.stat").value_or("");

@@ -17,7 +17,8 @@ constexpr std::size_t kSleepingStackBytes = 64 << 10;
 // These are for each kLoadPeriod.
 constexpr Duration kLoadPeriod = 250ms;
 constexpr std::int64_t kMostSwitches = 25'000;
-constexpr std::int64_t kMostLooks = 100;
+constexpr std::int64_t kMostLooks = 600;
+constexpr std::int64_t kLooksForAStack = 4;  // It costs as much as so many that find none.
 constexpr Duration kRestAfterFlood = 5s;
 // A thread that has been running for this long has woken, or is no part of a short stall.
 constexpr Duration kLongestWatch = 2s;
@@ -102,6 +103,7 @@ void SleepWatch::examine(const Departure& departure, StackStream& stacks, Notes&
     if (!call || call->stack_pointer != departure.site.stack_pointer) {
         return;
     }
+    looks_ += kLooksForAStack;
     const Wait wait = wait_in(*call, departure.abi == PERF_SAMPLE_REGS_ABI_32, folder);
     const StackCopy copy{departure.abi, channel_.events().front().attributes.sample_regs_user,
                          departure.registers,

@@ -12,27 +12,39 @@ namespace {
 // A stutter is explained 350 ms after its end, and the reading must have come by then.
 constexpr Duration kPagingPeriod = 250ms;
 constexpr Duration kRoundPeriod = 500ms;
-// A process that has stayed as it was is seldom moved to another cgroup.
-constexpr int kRoundsOfYouth = 4;
-constexpr int kRoundsBetweenLooks = 16;
+constexpr Duration kPressurePeriod = 1s;
+// Most processes stay as they are. Those are read in turns, unless memory is on the move.
+constexpr int kReadingsToSettle = 6;
+constexpr int kRoundsBetweenTurns = 16;
+constexpr std::int64_t kStirringBytes = 32 << 20;
+
+struct MemoryTotals {
+    PagingReading paging;
+    std::int64_t reclaimed = 0;
+    std::int64_t anonymous = 0;
+};
 
 std::int64_t page_bytes() {
     return sysconf(_SC_PAGESIZE);
 }
 
-PagingReading parse_paging(std::string_view vmstat) {
-    PagingReading totals;
+MemoryTotals parse_vmstat(std::string_view vmstat) {
+    MemoryTotals totals;
     for (const std::string_view line : split(vmstat, '\n')) {
         const auto [key, text] = split_once(line, ' ');
-        const auto value = [text] { return parse_number<std::int64_t>(text).value_or(0); };
+        const std::int64_t value = parse_number<std::int64_t>(text).value_or(0);
         if (key == "pgmajfault") {
-            totals.major_faults = value();
+            totals.paging.major_faults = value;
         } else if (key == "pgpgin") {
-            totals.read = value() * 1024 / page_bytes();
+            totals.paging.read = value * 1024 / page_bytes();
         } else if (key == "workingset_refault_file" || key == "workingset_refault") {
-            totals.refaulted = value();
+            totals.paging.refaulted = value;
         } else if (key == "pswpin" || key == "zswpin") {
-            totals.swapped_in += value();
+            totals.paging.swapped_in += value;
+        } else if (key.starts_with("pgsteal_")) {
+            totals.reclaimed += value;
+        } else if (key == "nr_anon_pages") {
+            totals.anonymous = value * page_bytes();
         }
     }
     return totals;
@@ -72,42 +84,60 @@ void MemoryWatch::read_process(Pid pid, Holder& holder, Notes& notes) {
     const auto fields = split(statm, ' ');
     const std::int64_t resident =
         fields.size() > 1 ? parse_number<std::int64_t>(fields[1]).value_or(0) * page_bytes() : 0;
-    // A process that is ending has no memory either.
+    // Only one that is ending, or is the kernel's, has no memory.
     holder.is_kernel = resident == 0;
+    const bool has_changed =
+        std::abs(resident - holder.told.resident_bytes) > holder.told.resident_bytes / 200;
+    holder.quiet_readings = has_changed ? 0 : holder.quiet_readings + 1;
+    // A young one is told again, as it may have been placed in its domain only since.
+    const bool is_young = ++holder.readings <= kReadingsToSettle;
     if (holder.is_kernel) {
         return;
     }
-    const bool has_changed =
-        std::abs(resident - holder.told.resident_bytes) > holder.told.resident_bytes / 200;
-    if (has_changed || holder.rounds_seen < kRoundsOfYouth ||
-        holder.rounds_seen % kRoundsBetweenLooks == 0) {
-        holder.cgroups = read_file(folder + "/cgroup").value_or("");
-    }
+    holder.cgroups = read_file(folder + "/cgroup").value_or("");
     const MemoryLimits::Nearest nearest = limits_.nearest_for(holder.cgroups);
-    // A young one is told again, as it may have been placed in its domain only since.
-    if (has_changed || holder.rounds_seen < kRoundsOfYouth ||
-        nearest.cgroup != holder.told.cgroup || nearest.limit != holder.told.limit_bytes) {
+    if (has_changed || is_young || nearest.cgroup != holder.told.cgroup ||
+        nearest.limit != holder.told.limit_bytes) {
         holder.told = {kTimeZero, pid, resident, nearest.cgroup, nearest.limit};
         notes.emplace_back(holder.told);
     }
 }
 
-void MemoryWatch::read_round(Timestamp now, Notes& notes) {
-    limits_.forget();
+void MemoryWatch::list_processes() {
+    // The last field is the newest pid, and is far cheaper to read than the list.
+    const std::string load = read_line(root_ + "/proc/loadavg");
+    const std::string newest = load.substr(load.rfind(' ') + 1);
+    if (std::exchange(newest_pid_, newest) == newest && rounds_ % kRoundsBetweenTurns != 0) {
+        return;
+    }
     std::map<Pid, Holder> earlier = std::exchange(holders_, {});
     for (const int id : numbered_entries(root_ + "/proc")) {
-        Holder& holder = holders_.emplace(Pid{id}, std::move(earlier[Pid{id}])).first->second;
-        if (!holder.is_kernel || holder.rounds_seen % kRoundsBetweenLooks == 0) {
-            read_process(Pid{id}, holder, notes);
-        }
-        ++holder.rounds_seen;
+        holders_.emplace_hint(holders_.end(), Pid{id}, std::move(earlier[Pid{id}]));
     }
-    read_pressures(now, notes);
-    read_disks(notes);
+}
+
+void MemoryWatch::read_round(bool reads_all, Notes& notes) {
+    limits_.forget();
+    list_processes();
+    for (auto& [pid, holder] : holders_) {
+        const bool is_moving = holder.quiet_readings < kReadingsToSettle;
+        if (((reads_all || is_moving) && !holder.is_kernel) ||
+            (rounds_ + number(pid)) % kRoundsBetweenTurns == 0) {
+            read_process(pid, holder, notes);
+        }
+    }
+    ++rounds_;
 }
 
 void MemoryWatch::read_paging(Timestamp now, Notes& notes) {
-    PagingReading totals = parse_paging(read_file(root_ + "/proc/vmstat").value_or(""));
+    const MemoryTotals read = parse_vmstat(read_file(root_ + "/proc/vmstat").value_or(""));
+    if (read.reclaimed != reclaimed_ ||
+        std::abs(read.anonymous - anonymous_when_stirred_) >= kStirringBytes) {
+        is_stirred_ = true;
+        reclaimed_ = read.reclaimed;
+        anonymous_when_stirred_ = read.anonymous;
+    }
+    PagingReading totals = read.paging;
     totals.interval.end = now;
     const PagingReading before = std::exchange(paging_, totals).value_or(totals);
     if (totals.refaulted > before.refaulted || totals.swapped_in > before.swapped_in) {
@@ -179,10 +209,21 @@ Notes MemoryWatch::poll(Timestamp now, bool is_last) {
     if (is_last) {
         paging_pacer_.make_due();
         round_pacer_.make_due();
+        pressure_pacer_.make_due();
     }
     Notes notes;
     paging_pacer_.run_if_due(now, kPagingPeriod, [&] { read_paging(now, notes); });
-    round_pacer_.run_if_due(now, kRoundPeriod, [&] { read_round(now, notes); });
+    if (is_stirred_ && stirred_pacer_.is_due(now) && rounds_ > 0) {
+        is_stirred_ = false;
+        stirred_pacer_.run_if_due(now, kPagingPeriod, [&] { read_round(true, notes); });
+    } else {
+        round_pacer_.run_if_due(now, kRoundPeriod, [&] { read_round(false, notes); });
+    }
+    pressure_pacer_.run_if_due(now, kPressurePeriod, [&] {
+        read_pressures(now, notes);
+        read_disks(notes);
+    });
+    due_ = now + kPagingPeriod;
     return notes;
 }
 

@@ -18,16 +18,15 @@ public:
 
     [[nodiscard]] Notes start(Timestamp now) { return poll(now, false); }
     [[nodiscard]] Notes poll(Timestamp now, bool is_last);
-    [[nodiscard]] Timestamp due() const {
-        return std::min(paging_pacer_.due(), round_pacer_.due());
-    }
+    [[nodiscard]] Timestamp due() const { return due_; }
 
 private:
     struct Holder {
         ResidentReading told{};
         std::string cgroups{};  // The text of /proc/PID/cgroup.
         bool is_kernel = false;
-        int rounds_seen = 0;
+        int readings = 0;
+        int quiet_readings = 0;  // Since it last changed.
     };
 
     struct PressureTotals {
@@ -35,7 +34,8 @@ private:
         EnumArray<Resource, std::optional<Duration>> stalled{};
     };
 
-    void read_round(Timestamp now, Notes& notes);
+    void list_processes();
+    void read_round(bool reads_all, Notes& notes);
     void read_process(Pid pid, Holder& holder, Notes& notes);
     void read_paging(Timestamp now, Notes& notes);
     void read_pressures(Timestamp now, Notes& notes);
@@ -49,8 +49,17 @@ private:
     std::optional<PagingReading> paging_;              // The totals.
     std::map<std::string, PressureTotals> pressures_;  // By the pattern of their files.
     std::set<std::string> disks_;
-    Pacer paging_pacer_{2000};
+    std::string newest_pid_;
+    int rounds_ = 0;
+    // Memory has been reclaimed, or much has been taken, since all processes were last read.
+    bool is_stirred_ = false;
+    std::int64_t reclaimed_ = 0;
+    std::int64_t anonymous_when_stirred_ = 0;
+    Pacer paging_pacer_{1000};
     Pacer round_pacer_{1000};
+    Pacer stirred_pacer_{200};
+    Pacer pressure_pacer_{2000};
+    Timestamp due_ = kTimeZero;
 };
 
 }  // namespace ringside
