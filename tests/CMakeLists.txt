@@ -114,3 +114,4 @@ ringside_tests(gui
 ringside_tests(lab
     SOURCES lab/domains_test.cpp lab/faults_test.cpp lab/frames_test.cpp lab/lab_test.cpp
     LIBRARIES ringside_sources)
+add_subdirectory(hardware)

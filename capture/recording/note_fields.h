@@ -100,7 +100,7 @@ inline auto fields(PowerReading& note) {
 }
 
 inline auto fields(MemoryReading& note) {
-    return std::tie(note.device, note.pid, note.bytes);
+    return std::tie(note.device, note.pid, note.bytes, note.has_shared, note.shared_bytes);
 }
 
 inline auto fields(HierarchyFound& note) {

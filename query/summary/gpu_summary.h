@@ -44,6 +44,7 @@ struct EngineSummary {
 struct MemoryUser {
     Identity who;
     std::int64_t bytes;
+    std::optional<std::int64_t> shared_bytes{};
 };
 
 struct GpuSummary {

@@ -168,7 +168,8 @@ Document describe(const MemoryUser& user) {
     return {{"pid", value_of(user.who.pid)},
             {"name", value_of(user.who.name)},
             {"domain", value_of(user.who.domain)},
-            {"memory_bytes", user.bytes}};
+            {"memory_bytes", user.bytes},
+            {"shared_memory_bytes", value_of(user.shared_bytes)}};
 }
 
 Document describe(const Throttle& reason) {

@@ -168,6 +168,8 @@ struct MemoryReading {
     std::string device{};
     Pid pid = kNoPid;
     std::int64_t bytes = 0;
+    bool has_shared = false;  // The next is known.
+    std::int64_t shared_bytes = 0;
 };
 
 // ---- Displays

@@ -1,0 +1,1 @@
+# Compares ringside with what a real machine has.
