@@ -1,4 +1,4 @@
-// Which of the descriptors of a process are DRM nodes.
+// Which of the descriptors of a process are DRM nodes, of GPUs or of accelerators.
 #pragma once
 
 #include "base/system/files.h"
@@ -11,7 +11,8 @@ namespace ringside {
     std::string list;
     for (const int fd : numbered_entries(process + "/fd")) {
         const auto target = link_target(fmt::format("{}/fd/{}", process, fd));
-        if (target && target->contains("/dev/dri/") && !target->contains('\n')) {
+        if (target && (target->contains("/dev/dri/") || target->contains("/dev/accel/")) &&
+            !target->contains('\n')) {
             list += fmt::format("{} {}\n", fd, target->substr(target->rfind('/') + 1));
         }
     }

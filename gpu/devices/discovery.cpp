@@ -68,7 +68,21 @@ std::vector<GpuDevice> find_drm_devices(const std::string& root) {
         return !device.nodes.back().starts_with("renderD") &&
                find_driver(device.identity.driver) == nullptr;
     });
+    // An Instinct has one of these for each partition that it could be given.
+    std::erase_if(devices, [](const GpuDevice& device) {
+        return device.identity.device.starts_with("amdgpu_xcp");
+    });
     return devices;
+}
+
+// NPUs and the like, which have one node each.
+void add_accelerators(const std::string& root, std::vector<GpuDevice>& gpus) {
+    const std::string folder = root + "/sys/class/accel/";
+    for (const std::string& node : entries_of(folder, "accel")) {
+        GpuDevice& found = gpus.emplace_back(describe(folder + node + "/device"));
+        found.identity.device = found.identity.device.empty() ? node : found.identity.device;
+        found.nodes.push_back(node);
+    }
 }
 
 // Those with no DRM node: given to a virtual machine, or run by NVIDIA's driver alone.
@@ -93,8 +107,10 @@ void add_other_pci_devices(const std::string& root, std::vector<GpuDevice>& gpus
 
 void classify(GpuDevice& gpu, const std::string& root) {
     std::string& name = gpu.identity.driver;
+    const bool is_accelerator = !gpu.nodes.empty() && gpu.nodes.back().starts_with("accel");
     if (name.empty() || name == "faux_driver") {
-        const std::string asked = ask_driver_name(root + "/dev/dri/" + gpu.nodes.back());
+        const std::string asked = ask_driver_name(
+            fmt::format("{}/dev/{}/{}", root, is_accelerator ? "accel" : "dri", gpu.nodes.back()));
         name = asked.empty() ? gpu.identity.device : asked;
     }
     if (const GpuDriver* driver = find_driver(name)) {
@@ -105,8 +121,9 @@ void classify(GpuDevice& gpu, const std::string& root) {
         // The scheduler's module lists its users. One that is built in has no such list.
         const std::string users = root + "/sys/module/gpu_sched/holders";
         const bool is_user = exists(users + "/" + name);
-        gpu.jobs = is_user ? JobSource::scheduler : JobSource::fences;
-        gpu.identity.may_own_rings = is_user || !exists(users);
+        const JobSource other = is_accelerator ? JobSource::none : JobSource::fences;
+        gpu.jobs = is_user ? JobSource::scheduler : other;
+        gpu.identity.may_own_rings = is_user || (!is_accelerator && !exists(users));
     }
 }
 
@@ -114,6 +131,7 @@ void classify(GpuDevice& gpu, const std::string& root) {
 
 std::vector<GpuDevice> find_gpus(const std::string& root) {
     std::vector<GpuDevice> gpus = find_drm_devices(root);
+    add_accelerators(root, gpus);
     add_other_pci_devices(root, gpus);
     MarketingNames names;
     for (GpuDevice& gpu : gpus) {
@@ -133,7 +151,8 @@ std::vector<GpuDevice> find_gpus(const std::string& root) {
 
 std::vector<std::string> fingerprint_gpus(const std::string& root) {
     std::vector<std::string> entries;
-    for (const char* folder : {"class/drm", "bus/pci/drivers/nvidia", "bus/pci/drivers/vfio-pci"}) {
+    for (const char* folder :
+         {"class/drm", "class/accel", "bus/pci/drivers/nvidia", "bus/pci/drivers/vfio-pci"}) {
         std::ranges::move(entries_of(fmt::format("{}/sys/{}", root, folder)),
                           std::back_inserter(entries));
         entries.emplace_back(folder);

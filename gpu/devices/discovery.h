@@ -1,4 +1,4 @@
-// Finds the GPUs of this machine in sysfs, without waking any.
+// Finds the GPUs and accelerators of this machine in sysfs, without waking any.
 #pragma once
 
 #include <string>
@@ -14,7 +14,7 @@ struct GpuDevice {
     JobSource jobs = JobSource::none;
     std::string folder{};              // Of the device, in sysfs. Empty if only NVML knows it.
     std::string card_folder{};         // Of its primary node.
-    std::vector<std::string> nodes{};  // Their names in /dev/dri.
+    std::vector<std::string> nodes{};  // Their names in /dev/dri or /dev/accel.
     bool is_passed_through = false;
     std::optional<unsigned> nvml_index{};  // If NVML found it.
 };

@@ -64,19 +64,25 @@ void take_quantity(std::string_view key, std::int64_t value, Fdinfo& info, Regio
     }
 }
 
-std::optional<std::int64_t> memory_of(const Regions& regions) {
-    const auto is_local = [](const auto& region) {
-        return region.first.starts_with("vram") || region.first.starts_with("local");
-    };
-    const bool has_local = std::ranges::any_of(regions, is_local);
-    std::optional<std::int64_t> bytes;
-    for (const auto& region : regions) {
-        if (!has_local || is_local(region)) {
-            bytes = bytes.value_or(0) +
-                    region.second.resident.value_or(region.second.total.value_or(0));
+bool is_own_region(std::string_view name) {
+    return name.starts_with("vram") || name.starts_with("local");
+}
+
+bool is_shared_region(std::string_view name) {
+    return name == "gtt" || name.starts_with("system");
+}
+
+void sum_memory(const Regions& regions, Fdinfo& info) {
+    const bool has_own = std::ranges::any_of(
+        regions, [](const auto& region) { return is_own_region(region.first); });
+    for (const auto& [name, region] : regions) {
+        const std::int64_t bytes = region.resident.value_or(region.total.value_or(0));
+        if (!has_own || is_own_region(name)) {
+            info.memory_bytes = info.memory_bytes.value_or(0) + bytes;
+        } else if (is_shared_region(name)) {
+            info.shared_bytes = info.shared_bytes.value_or(0) + bytes;
         }
     }
-    return bytes;
 }
 
 }  // namespace
@@ -104,7 +110,7 @@ std::optional<Fdinfo> parse_fdinfo(std::string_view text) {
         return !engine.nanoseconds &&
                !(engine.cycles && (engine.total_cycles || engine.highest_hertz > 0));
     });
-    info.memory_bytes = memory_of(regions);
+    sum_memory(regions, info);
     return info.driver.empty() ? std::nullopt : std::optional{std::move(info)};
 }
 

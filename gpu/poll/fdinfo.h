@@ -26,6 +26,8 @@ struct Fdinfo {
 
     // What is resident in the GPU's own memory or, if it has none, in any.
     std::optional<std::int64_t> memory_bytes{};
+    // What is resident in the system's, for a GPU that has its own too.
+    std::optional<std::int64_t> shared_bytes{};
 };
 
 // Nothing unless it names a driver. A line that cannot be read is passed over.

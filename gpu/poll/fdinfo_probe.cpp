@@ -90,7 +90,11 @@ void FdinfoProbe::account(const Fdinfo& info, Pid pid, ClientKey key, Timestamp 
     client.read = now;
     if (info.memory_bytes && use.memory) {
         tells_memory_ = true;
-        (*use.memory)[pid] += *info.memory_bytes;
+        HeldMemory& held = (*use.memory)[pid];
+        held.own += *info.memory_bytes;
+        if (info.shared_bytes) {
+            held.shared = held.shared.value_or(0) + *info.shared_bytes;
+        }
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include "gpu/poll/fdinfo_probe.h"
 #include "gpu/poll/intel_pmu_probe.h"
+#include "gpu/poll/kfd_probe.h"
 #include "gpu/poll/nvml_probe.h"
 #include "gpu/poll/sysfs_probe.h"
 #include "gpu/trace/gpu_channel.h"
@@ -70,7 +71,8 @@ std::vector<std::unique_ptr<GpuProbe>> GpuPoller::probes_for(const GpuDevice& gp
         return probes;
     }
     if (wants(GpuSource::pmu)) {
-        probes.push_back(make_intel_pmu_probe(gpu, options_.root, rights_));
+        probes.push_back(make_intel_pmu_probe(
+            gpu, options_.root, wants(GpuSource::fdinfo) && options_.has_own_proc, rights_));
     }
     if (auto probe = wants(GpuSource::sensors) ? make_sysfs_probe(gpu) : nullptr) {
         notes.emplace_back(status_of(GpuSource::sensors, Availability::on));
@@ -87,6 +89,9 @@ std::vector<std::unique_ptr<GpuProbe>> GpuPoller::probes_for(const GpuDevice& gp
             sees_all ? "" : "only the GPU clients of this user and pid namespace are counted"));
         probes.push_back(make_fdinfo_probe(
             gpu, holders_ ? *holders_ : holders_.emplace(options_.root, rights_)));
+    }
+    if (wants(GpuSource::fdinfo) && !options_.in_pid_namespace) {
+        probes.push_back(make_kfd_probe(gpu, options_.root));
     }
     std::erase(probes, nullptr);
     return probes;

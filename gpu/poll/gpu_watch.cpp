@@ -18,24 +18,34 @@ constexpr Duration kUsualSleepDelay = 5s;
 constexpr Duration kLongestSleepDelay = 60s;
 constexpr Duration kTimeToFallAsleep = 2s;
 
+// What a lock of the workload's may cost it: one part in so many of the time.
+constexpr std::int64_t kLockingCostDivisor = 200;
+
+GpuDriver driver_of(const GpuDevice& device) {
+    const GpuDriver* known = find_driver(device.identity.driver);
+    return known != nullptr ? *known : GpuDriver{"", device.jobs};
+}
+
 }  // namespace
 
 GpuWatch::GpuWatch(GpuDevice device, std::vector<std::unique_ptr<GpuProbe>> probes, bool is_traced,
                    Timestamp start)
     : device_(std::move(device)),
+      driver_(driver_of(device_)),
+      runtime_status_(device_.folder + "/power/runtime_status"),
       probes_(std::move(probes)),
       is_traced_(is_traced),
       accounts_(device_.identity.device, start),
+      use_pacer_(driver_.poll_period > 0ns ? Pacer{kLockingCostDivisor} : Pacer{}),
       state_read_(start),
       sensors_read_(start),
       last_active_(start) {}
 
-PowerState GpuWatch::read_power_state() const {
+PowerState GpuWatch::read_power_state() {
     if (device_.is_passed_through) {
         return PowerState::passed_through;
     }
-    const std::string status =
-        device_.folder.empty() ? "" : read_line(device_.folder + "/power/runtime_status");
+    const std::string status = device_.folder.empty() || driver_.naps ? "" : runtime_status_.line();
     return is_listed(status, "suspended suspending resuming") ? PowerState::asleep
                                                               : PowerState::awake;
 }
@@ -46,7 +56,7 @@ std::optional<Duration> GpuWatch::delay_before_sleep() const {
     const auto is_lit = [this](const std::string& output) {
         return read_line(fmt::format("{}/{}/enabled", device_.card_folder, output)) == "enabled";
     };
-    if (device_.folder.empty() || read_line(power + "runtime_status") != "active" ||
+    if (device_.folder.empty() || driver_.naps || read_line(power + "runtime_status") != "active" ||
         read_line(power + "control") == "on" ||
         std::ranges::any_of(entries_of(device_.card_folder, "card"), is_lit)) {
         return std::nullopt;
@@ -72,11 +82,31 @@ bool GpuWatch::is_spared(const GpuProbe& probe, Timestamp now) const {
                      (probe.footprint() == Footprint::delays_sleep && can_sleep_));
 }
 
+// One that has been read before fails only for a moment, as while the GPU falls asleep.
+void GpuWatch::tell_troubles(const SensorValues& values, Notes& notes) {
+    const std::string& device = device_.identity.device;
+    for (const Sensor sensor : kEvery<Sensor>) {
+        SensorState& state = sensor_states_[sensor];
+        if (values.values[sensor]) {
+            if (state == SensorState::troubled) {
+                notes.emplace_back(
+                    SourceStatus{source_of_sensor(device, sensor), Availability::on, ""});
+            }
+            state = SensorState::read;
+        } else if (state == SensorState::unread && values.troubles.contains(sensor)) {
+            notes.emplace_back(SourceStatus{source_of_sensor(device, sensor),
+                                            Availability::unavailable, values.troubles.at(sensor)});
+            state = SensorState::troubled;
+        }
+    }
+}
+
 void GpuWatch::read_sensors(Timestamp now, std::span<GpuProbe* const> probes, Notes& notes) {
     SensorValues values;
     for (GpuProbe* probe : probes) {
         probe->read_sensors(now, values);
     }
+    tell_troubles(values, notes);
     const Interval interval{std::exchange(sensors_read_, now), now};
     const std::string& device = device_.identity.device;
     for (const Sensor sensor : kEvery<Sensor>) {
@@ -92,6 +122,21 @@ void GpuWatch::read_sensors(Timestamp now, std::span<GpuProbe* const> probes, No
     last_active_ = values.values[Sensor::load] > 0.0 ? now : last_active_;
 }
 
+void GpuWatch::tell_memory(Timestamp now, const MemoryByProcess& memory, Notes& notes) {
+    if (now - memory_told_ < kMemoryPeriod / 2) {
+        return;
+    }
+    memory_told_ = memory.empty() ? memory_told_ : now;
+    const std::string& device = device_.identity.device;
+    notes.emplace_back(MemoryReading{now, device});
+    for (const auto& [pid, held] : memory) {
+        if (held.own > 0 || held.shared > 0) {
+            notes.emplace_back(MemoryReading{now, device, pid, held.own, held.shared.has_value(),
+                                             held.shared.value_or(0)});
+        }
+    }
+}
+
 void GpuWatch::read_use(Timestamp now, std::span<GpuProbe* const> probes, Notes& notes) {
     std::optional<std::vector<EngineSpan>> spans;
     std::optional<ClientUse> use;
@@ -99,22 +144,21 @@ void GpuWatch::read_use(Timestamp now, std::span<GpuProbe* const> probes, Notes&
         spans = spans ? spans : probe->read_engines(now);
         use = use ? use : probe->read_clients(now);
     }
+    ClientUse clients = std::move(use).value_or(ClientUse{});
+    for (GpuProbe* probe : probes) {
+        probe->amend_clients(now, clients);
+    }
     has_totals_ = spans.has_value();
     const auto is_busy = [](const EngineSpan& span) { return span.busy > 0ns; };
-    if ((spans && std::ranges::any_of(*spans, is_busy)) || (use && !use->times.empty())) {
+    if ((spans && std::ranges::any_of(*spans, is_busy)) || !clients.times.empty() ||
+        clients.holds_awake) {
         last_active_ = now;
     }
     if (!is_traced_) {
-        accounts_.add(spans, use.value_or(ClientUse{}), now, notes);
+        accounts_.add(spans, clients, now, notes);
     }
-    if (use && use->memory && now - memory_told_ >= kMemoryPeriod / 2) {
-        memory_told_ = use->memory->empty() ? memory_told_ : now;
-        notes.emplace_back(MemoryReading{now, device_.identity.device});
-        for (const auto& [pid, bytes] : *use->memory) {
-            if (bytes > 0) {
-                notes.emplace_back(MemoryReading{now, device_.identity.device, pid, bytes});
-            }
-        }
+    if (clients.memory) {
+        tell_memory(now, *clients.memory, notes);
     }
 }
 
@@ -122,8 +166,19 @@ Duration GpuWatch::use_period(Timestamp now) const {
     if (is_traced_) {
         return kMemoryPeriod;
     }
-    return has_totals_ || now - last_active_ >= kIdleBeforeRest ? kTotalsPeriod
-                                                                : kBusyClientsPeriod;
+    const bool is_urgent = !has_totals_ && now - last_active_ < kIdleBeforeRest;
+    return std::max(is_urgent ? kBusyClientsPeriod : kTotalsPeriod, driver_.poll_period);
+}
+
+Duration GpuWatch::sensor_period() const {
+    return std::max(kSensorPeriod, driver_.poll_period);
+}
+
+void GpuWatch::tell_power_state(Timestamp now, Notes& notes) {
+    if (!driver_.naps) {
+        notes.emplace_back(PowerReading{{state_read_, now}, device_.identity.device, state_});
+    }
+    state_read_ = now;
 }
 
 void GpuWatch::poll(Timestamp now, bool is_last, Notes& notes) {
@@ -136,8 +191,7 @@ void GpuWatch::poll(Timestamp now, bool is_last, Notes& notes) {
     const PowerState before = std::exchange(state_, read_power_state());
     const Interval interval{state_read_, now};
     if (state_ != PowerState::awake || state_ != before || sensor_pacer_.is_due(now)) {
-        notes.emplace_back(PowerReading{interval, device_.identity.device, state_});
-        state_read_ = now;
+        tell_power_state(now, notes);
     }
     std::vector<GpuProbe*> probes;
     for (const auto& probe : probes_) {
@@ -155,8 +209,10 @@ void GpuWatch::poll(Timestamp now, bool is_last, Notes& notes) {
         sensors_read_ = last_active_ = now;
         return;
     }
-    sensor_pacer_.run_if_due(now, kSensorPeriod, [&] { read_sensors(now, probes, notes); });
+    // The engines come first, so that the load can be compared with their time up to now.
+    reads_use_with_sensors_ = use_period(now) >= sensor_period();
     use_pacer_.run_if_due(now, use_period(now), [&] { read_use(now, probes, notes); });
+    sensor_pacer_.run_if_due(now, sensor_period(), [&] { read_sensors(now, probes, notes); });
     rest_if_idle(now);
     if (is_last) {
         accounts_.flush(notes);
@@ -166,8 +222,10 @@ void GpuWatch::poll(Timestamp now, bool is_last, Notes& notes) {
 }
 
 Timestamp GpuWatch::due() const {
-    return state_ == PowerState::awake ? std::min(sensor_pacer_.due(), use_pacer_.due())
-                                       : state_read_ + kSensorPeriod;
+    if (state_ != PowerState::awake) {
+        return state_read_ + kSensorPeriod;
+    }
+    return std::min(sensor_pacer_.due(), reads_use_with_sensors_ ? kNever : use_pacer_.due());
 }
 
 }  // namespace ringside

@@ -7,6 +7,7 @@
 
 #include "base/pacer.h"
 #include "gpu/devices/discovery.h"
+#include "gpu/devices/kept_file.h"
 #include "gpu/poll/engine_accounts.h"
 
 namespace ringside {
@@ -23,20 +24,29 @@ public:
     [[nodiscard]] const GpuDevice& device() const { return device_; }
 
 private:
-    [[nodiscard]] PowerState read_power_state() const;
+    [[nodiscard]] PowerState read_power_state();
+    void tell_power_state(Timestamp now, Notes& notes);
+    void tell_troubles(const SensorValues& values, Notes& notes);
+    void tell_memory(Timestamp now, const MemoryByProcess& memory, Notes& notes);
     [[nodiscard]] std::optional<Duration> delay_before_sleep() const;
     [[nodiscard]] bool is_spared(const GpuProbe& probe, Timestamp now) const;
     void rest_if_idle(Timestamp now);
     void read_sensors(Timestamp now, std::span<GpuProbe* const> probes, Notes& notes);
     void read_use(Timestamp now, std::span<GpuProbe* const> probes, Notes& notes);
     [[nodiscard]] Duration use_period(Timestamp now) const;
+    [[nodiscard]] Duration sensor_period() const;
+
+    enum class SensorState : std::uint8_t { unread, troubled, read };
 
     GpuDevice device_;
+    GpuDriver driver_;
+    KeptFile runtime_status_;
     std::vector<std::unique_ptr<GpuProbe>> probes_;
     bool is_traced_;
     EngineAccounts accounts_;
     Pacer sensor_pacer_;
     Pacer use_pacer_;
+    EnumArray<Sensor, SensorState> sensor_states_{};
     Timestamp state_read_;
     Timestamp sensors_read_;
     Timestamp memory_told_ = kTimeZero;
@@ -45,6 +55,7 @@ private:
     PowerState state_ = PowerState::awake;
     bool can_sleep_ = false;
     bool has_totals_ = false;
+    bool reads_use_with_sensors_ = false;
 };
 
 }  // namespace ringside

@@ -48,11 +48,11 @@ std::optional<Duration> as_time(std::optional<std::int64_t> nanoseconds) {
 
 class IntelPmuProbe final : public GpuProbe {
 public:
-    IntelPmuProbe(Pmu pmu, std::optional<Pmu> rapl, bool is_xe, Rights& rights)
+    IntelPmuProbe(std::optional<Pmu> pmu, std::optional<Pmu> rapl, bool is_xe, Rights& rights)
         : pmu_(std::move(pmu)), rapl_(std::move(rapl)), is_xe_(is_xe), rights_(rights) {}
 
     [[nodiscard]] Footprint footprint() const override {
-        return is_xe_ ? Footprint::keeps_awake : Footprint::none;
+        return is_xe_ && pmu_ ? Footprint::keeps_awake : Footprint::none;
     }
     void acquire(Timestamp now, Notes& notes) override;
     void release() override;
@@ -76,10 +76,10 @@ private:
 
     std::optional<PmuCounter> open(const Pmu& pmu, std::string_view terms);
     void open_sensors(const Pmu& pmu, std::span<const PmuSensor> kinds);
-    void open_i915_engines();
-    void open_xe_engines();
+    void open_i915_engines(const Pmu& pmu);
+    void open_xe_engines(const Pmu& pmu);
 
-    Pmu pmu_;
+    std::optional<Pmu> pmu_;
     std::optional<Pmu> rapl_;
     bool is_xe_;
     Rights& rights_;
@@ -111,25 +111,25 @@ void IntelPmuProbe::open_sensors(const Pmu& pmu, std::span<const PmuSensor> kind
     }
 }
 
-void IntelPmuProbe::open_i915_engines() {
+void IntelPmuProbe::open_i915_engines(const Pmu& pmu) {
     constexpr unsigned kClassShift = 12;
-    for (const std::string& event : pmu_.events()) {
-        const auto attributes = pmu_.encode(event);
-        auto busy = event.ends_with("-busy") && attributes ? open(pmu_, event) : std::nullopt;
+    for (const std::string& event : pmu.events()) {
+        const auto attributes = pmu.encode(event);
+        auto busy = event.ends_with("-busy") && attributes ? open(pmu, event) : std::nullopt;
         if (busy) {
             const std::string name = event.substr(0, event.rfind('-'));
             const std::size_t engine_class = attributes->config >> kClassShift;
             engines_.push_back(
                 {name,
                  engine_class < kI915FdinfoNames.size() ? kI915FdinfoNames.at(engine_class) : name,
-                 std::move(busy), std::nullopt, open(pmu_, name + "-wait"),
-                 open(pmu_, name + "-sema")});
+                 std::move(busy), std::nullopt, open(pmu, name + "-wait"),
+                 open(pmu, name + "-sema")});
         }
     }
 }
 
 // sysfs does not list the engines. One that is not there cannot be opened, and fuses leave holes.
-void IntelPmuProbe::open_xe_engines() {
+void IntelPmuProbe::open_xe_engines(const Pmu& pmu) {
     constexpr unsigned kUnitLimit = 4;
     constexpr unsigned kInstanceLimit = 9;
     for (unsigned unit = 0; unit < kUnitLimit; ++unit) {
@@ -137,10 +137,10 @@ void IntelPmuProbe::open_xe_engines() {
             for (unsigned instance = 0; instance < kInstanceLimit; ++instance) {
                 const std::string where = fmt::format(",gt={},engine_class={},engine_instance={}",
                                                       unit, engine_class, instance);
-                if (auto busy = open(pmu_, "engine-active-ticks" + where)) {
+                if (auto busy = open(pmu, "engine-active-ticks" + where)) {
                     const std::string name = intel_class_name(engine_class);
                     engines_.push_back(
-                        {name, name, std::move(busy), open(pmu_, "engine-total-ticks" + where)});
+                        {name, name, std::move(busy), open(pmu, "engine-total-ticks" + where)});
                 }
             }
         }
@@ -151,8 +151,14 @@ void IntelPmuProbe::acquire(Timestamp /*now*/, Notes& notes) {
     if (std::exchange(is_open_, true)) {
         return;
     }
-    open_sensors(pmu_, kPmuSensors);
-    is_xe_ ? open_xe_engines() : open_i915_engines();
+    if (const std::optional<Pmu>& pmu = pmu_) {
+        open_sensors(*pmu, kPmuSensors);
+        if (is_xe_) {
+            open_xe_engines(*pmu);
+        } else {
+            open_i915_engines(*pmu);
+        }
+    }
     if (rapl_) {
         open_sensors(*rapl_, kRaplSensors);
     }
@@ -160,9 +166,11 @@ void IntelPmuProbe::acquire(Timestamp /*now*/, Notes& notes) {
     const char* reason = refusal_ ? "Intel's GPU counters need root, or kernel.perf_event_paranoid "
                                     "at 0 or less"
                                   : "the driver offers no counter that can be opened";
+    const char* remark =
+        footprint() == Footprint::keeps_awake ? "xe's counters keep the GPU from idling" : "";
     notes.emplace_back(SourceStatus{std::string{kGpuPmuSource},
                                     is_on ? Availability::on : Availability::unavailable,
-                                    is_on ? "" : reason});
+                                    is_on ? remark : reason});
 }
 
 void IntelPmuProbe::release() {
@@ -212,18 +220,24 @@ std::optional<std::vector<EngineSpan>> IntelPmuProbe::read_engines(Timestamp now
 }  // namespace
 
 std::unique_ptr<GpuProbe> make_intel_pmu_probe(const GpuDevice& gpu, const std::string& root,
-                                               Rights& rights) {
+                                               bool has_fdinfo, Rights& rights) {
     const std::string& driver = gpu.identity.driver;
     const bool is_integrated = gpu.identity.device == kIntegratedAddress;
     std::string address = gpu.identity.device;
     std::ranges::replace(address, ':', '_');
-    auto pmu = Pmu::find(root, driver == "i915" && is_integrated ? driver : driver + "_" + address);
-    if (!pmu || !is_listed(driver, "i915 xe")) {
+    if (!is_listed(driver, "i915 xe")) {
         return nullptr;
     }
-    return std::make_unique<IntelPmuProbe>(std::move(*pmu),
-                                           is_integrated ? Pmu::find(root, "power") : std::nullopt,
-                                           driver == "xe", rights);
+    const bool is_xe = driver == "xe";
+    auto pmu = Pmu::find(root, !is_xe && is_integrated ? driver : driver + "_" + address);
+    auto rapl = is_integrated ? Pmu::find(root, "power") : std::nullopt;
+    if (is_xe && has_fdinfo) {
+        pmu.reset();
+    }
+    if (!pmu && !(is_xe && rapl)) {
+        return nullptr;
+    }
+    return std::make_unique<IntelPmuProbe>(std::move(pmu), std::move(rapl), is_xe, rights);
 }
 
 }  // namespace ringside

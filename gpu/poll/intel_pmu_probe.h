@@ -11,9 +11,10 @@ namespace ringside {
 
 inline constexpr std::string_view kGpuPmuSource = "gpu_pmu";
 
-// Null if the GPU has no such PMU. `rights` must outlive it.
+// Null if the GPU has no such PMU. `rights` must outlive it. xe's counters keep the GPU from idling
+// while they are open, so they are left alone if it `has_fdinfo` to tell of its engines.
 [[nodiscard]] std::unique_ptr<GpuProbe> make_intel_pmu_probe(const GpuDevice& gpu,
                                                              const std::string& root,
-                                                             Rights& rights);
+                                                             bool has_fdinfo, Rights& rights);
 
 }  // namespace ringside

@@ -7,9 +7,11 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/system/shared_library.h"
+#include "gpu/poll/probe.h"
 
 namespace ringside {
 
@@ -21,6 +23,7 @@ enum class NvmlStatus : int {
     not_found = 6,
     too_small = 7,
     driver_not_loaded = 9,
+    timeout = 10,
     function_missing = 13,
     gpu_lost = 15,
     reset_required = 16,
@@ -63,10 +66,36 @@ struct NvmlProcessLoad {
     unsigned graphics, memory, encoder, decoder;
 };
 
-struct NvmlProcess {
-    unsigned pid;
-    unsigned long long bytes;
+struct NvmlField {
+    unsigned id, scope;
+    long long microseconds{}, latency{};
+    int value_type{};
+    NvmlStatus status{};
+    std::uint64_t value{};  // A union, as in a sample.
+};
+
+enum class NvmlEventSet : std::uintptr_t {};
+
+struct NvmlEvent {
+    NvmlDevice device;
+    unsigned long long type, data;
     unsigned gpu_instance, compute_instance;
+};
+
+enum class NvmlGpmSample : std::uintptr_t {};
+
+struct NvmlGpmMetric {
+    unsigned id;
+    NvmlStatus status;
+    double value;
+    std::array<const char*, 3> names;
+};
+
+struct NvmlGpmQuery {
+    unsigned version = 1;
+    unsigned count = 1;
+    NvmlGpmSample earlier{}, later{};
+    std::array<NvmlGpmMetric, 1024> metrics{};  // nvml.h has more with each release: 333 in 13.
 };
 
 class Nvml {
@@ -82,13 +111,21 @@ public:
         return function != nullptr ? function(arguments...) : NvmlStatus::function_missing;
     }
 
+    [[nodiscard]] bool has(const char* name) const {
+        return library_.find<void()>(name) != nullptr;
+    }
+
+    // True once for each `now`. So calls that block are made for one GPU in each poll.
+    bool take_turn(Timestamp now) { return std::exchange(last_turn_, now) != now; }
+
 private:
     SharedLibrary library_;
+    Timestamp last_turn_ = kNever;
 };
 
 // Calls about one GPU.
 struct NvmlGpu {
-    const Nvml& nvml;
+    Nvml& nvml;
     NvmlDevice device{};
     NvmlStatus last = NvmlStatus::success;
     NvmlStatus fault = NvmlStatus::success;  // Set once the handle is of no more use.
@@ -106,6 +143,17 @@ struct NvmlGpu {
     bool ask(const char* name, Arguments... arguments) {
         return note(nvml.call(name, device, arguments...));
     }
+
+    // For a call whose last argument takes the answer.
+    template <class Value = unsigned, class... Arguments>
+    std::optional<Value> get(const char* name, Arguments... arguments) {
+        Value value{};
+        return ask(name, arguments..., &value) ? std::optional{value} : std::nullopt;
+    }
+
+    std::optional<std::string> name();
+    std::optional<NvmlMemory> memory();
+    std::optional<MemoryByProcess> memory_of_processes();
 
     // `fill` takes a count and a buffer. A list can grow between two calls, so there is room over.
     template <class Item>

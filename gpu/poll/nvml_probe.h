@@ -12,11 +12,11 @@ namespace ringside {
 inline constexpr std::string_view kNvmlSource = "nvml";
 
 // For where sysfs shows none, as in some containers. It wakes them.
-[[nodiscard]] Result<std::vector<GpuDevice>> list_nvml_devices(const Nvml& nvml);
+[[nodiscard]] Result<std::vector<GpuDevice>> list_nvml_devices(Nvml& nvml);
 
 // NVML gives the host's pids, so inside a pid namespace no process is named. `nvml` must outlive
 // it.
-[[nodiscard]] std::unique_ptr<GpuProbe> make_nvml_probe(const GpuDevice& gpu, const Nvml& nvml,
+[[nodiscard]] std::unique_ptr<GpuProbe> make_nvml_probe(const GpuDevice& gpu, Nvml& nvml,
                                                         bool knows_pids);
 
 }  // namespace ringside

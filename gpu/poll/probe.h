@@ -14,6 +14,7 @@ namespace ringside {
 struct SensorValues {
     EnumArray<Sensor, std::optional<double>> values{};
     std::optional<Throttles> throttles{};
+    std::map<Sensor, std::string> troubles{};  // Why one that exists could not be read.
 
     // The first that has a value is kept.
     template <class Number>
@@ -42,10 +43,18 @@ struct ClientTime {
     Duration busy;
 };
 
+struct HeldMemory {
+    std::int64_t own = 0;
+    std::optional<std::int64_t> shared{};  // Of the system's, if the GPU also has its own.
+};
+
+using MemoryByProcess = std::map<Pid, HeldMemory>;
+
 struct ClientUse {
     std::vector<ClientTime> times{};
     std::map<std::string, std::int64_t> capacities{};  // Empty if these are not all the clients.
-    std::optional<std::map<Pid, std::int64_t>> memory{};
+    std::optional<MemoryByProcess> memory{};
+    bool holds_awake = false;  // A client keeps the GPU from sleeping, even while it seems idle.
 };
 
 // What using a probe does to a GPU that has nothing else to do.
@@ -72,6 +81,8 @@ public:
     virtual void read_sensors(Timestamp /*now*/, SensorValues& /*values*/) {}
     virtual std::optional<std::vector<EngineSpan>> read_engines(Timestamp /*now*/) { return {}; }
     virtual std::optional<ClientUse> read_clients(Timestamp /*now*/) { return {}; }
+    // Adds to what an earlier probe has read of the clients.
+    virtual void amend_clients(Timestamp /*now*/, ClientUse& /*use*/) {}
 };
 
 }  // namespace ringside

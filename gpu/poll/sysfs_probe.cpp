@@ -1,8 +1,10 @@
 #include "gpu/poll/sysfs_probe.h"
 
 #include <array>
+#include <system_error>
 
 #include "base/system/files.h"
+#include "gpu/devices/kept_file.h"
 #include "gpu/poll/gpu_metrics.h"
 
 namespace ringside {
@@ -23,6 +25,12 @@ constexpr std::array kSensorFiles{
     SensorFile{Sensor::memory_used, SysfsBase::device, "mem_info_vram_used"},
     SensorFile{Sensor::memory_total, SysfsBase::device, "mem_info_vram_total"},
     SensorFile{Sensor::load, SysfsBase::device, "gpu_busy_percent"},
+    SensorFile{Sensor::load, SysfsBase::device, "npu_busy_time_us", 1e-4, true},
+    SensorFile{Sensor::memory_used, SysfsBase::device, "npu_memory_utilization"},
+    SensorFile{Sensor::shared_memory_used, SysfsBase::device, "mem_info_gtt_used"},
+    SensorFile{Sensor::shared_memory_total, SysfsBase::device, "mem_info_gtt_total"},
+    SensorFile{Sensor::power_limit, SysfsBase::hwmon, "power1_cap", 1e-6},
+    SensorFile{Sensor::power_limit, SysfsBase::hwmon, "power1_max", 1e-6},
     SensorFile{Sensor::power, SysfsBase::hwmon, "power1_average", 1e-6},
     SensorFile{Sensor::power, SysfsBase::hwmon, "power1_input", 1e-6},
     SensorFile{Sensor::power, SysfsBase::hwmon, "energy1_input", 1e-6, true},
@@ -35,6 +43,7 @@ constexpr std::array kSensorFiles{
     SensorFile{Sensor::clock, SysfsBase::hwmon, "freq1_input", 1e-6},
     SensorFile{Sensor::clock, SysfsBase::card, "gt_act_freq_mhz"},
     SensorFile{Sensor::clock, SysfsBase::device, "tile0/gt0/freq0/act_freq"},
+    SensorFile{Sensor::clock, SysfsBase::device, "npu_current_frequency_mhz"},
     SensorFile{Sensor::clock, SysfsBase::devfreq, "cur_freq", 1e-6},
     SensorFile{Sensor::requested_clock, SysfsBase::card, "gt_cur_freq_mhz"},
     SensorFile{Sensor::requested_clock, SysfsBase::device, "tile0/gt0/freq0/cur_freq"},
@@ -78,63 +87,78 @@ std::string locate(const std::string& folder, std::string_view path) {
     return "";
 }
 
+std::optional<KeptFile> keep_if_there(const std::string& folder, std::string_view path) {
+    std::string found = locate(folder, path);
+    return found.empty() ? std::nullopt : std::optional{KeptFile{std::move(found)}};
+}
+
 class SysfsProbe final : public GpuProbe {
 public:
     explicit SysfsProbe(const GpuDevice& gpu);
 
-    [[nodiscard]] bool has_files() const { return !files_.empty() || !metrics_.empty(); }
+    [[nodiscard]] bool has_files() const { return !files_.empty() || metrics_; }
     [[nodiscard]] Footprint footprint() const override { return Footprint::delays_sleep; }
     void read_sensors(Timestamp now, SensorValues& values) override;
 
 private:
     struct File {
         const SensorFile* kind;
-        std::string path;
+        KeptFile file;
         std::optional<long> last_value{};
         Timestamp last_read{};
     };
 
-    static std::optional<double> read(File& file, Timestamp now);
-    [[nodiscard]] std::optional<Throttles> read_intel_throttles() const;
+    static void read(File& file, Timestamp now, SensorValues& values);
+    [[nodiscard]] std::optional<Throttles> read_intel_throttles();
+    void read_metrics(SensorValues& values);
 
     std::vector<File> files_;
-    std::string metrics_;
-    std::string throttle_status_;
+    std::optional<KeptFile> metrics_;
+    std::optional<ThrottleCounts> throttle_counts_;
+    std::optional<KeptFile> throttle_status_;
     std::string throttle_stem_;
 };
 
-SysfsProbe::SysfsProbe(const GpuDevice& gpu) : metrics_(locate(gpu.folder, "gpu_metrics")) {
+SysfsProbe::SysfsProbe(const GpuDevice& gpu) : metrics_(keep_if_there(gpu.folder, "gpu_metrics")) {
     const EnumArray<SysfsBase, std::string> bases{{gpu.folder, gpu.card_folder,
                                                    first_subfolder(gpu.folder + "/hwmon"),
                                                    first_subfolder(gpu.folder + "/devfreq")}};
     for (const SensorFile& kind : kSensorFiles) {
-        if (std::string path = locate(bases[kind.base], kind.path); !path.empty()) {
-            files_.push_back({&kind, std::move(path)});
+        if (auto file = keep_if_there(bases[kind.base], kind.path)) {
+            files_.push_back({&kind, std::move(*file)});
         }
     }
-    throttle_status_ = locate(gpu.card_folder, "gt/gt0/throttle_reason_status");
+    throttle_status_ = keep_if_there(gpu.card_folder, "gt/gt0/throttle_reason_status");
     throttle_stem_ = gpu.card_folder + "/gt/gt0/throttle_reason_";
-    if (throttle_status_.empty()) {
-        throttle_status_ = locate(gpu.folder, "tile0/gt0/freq0/throttle/status");
+    if (!throttle_status_) {
+        throttle_status_ = keep_if_there(gpu.folder, "tile0/gt0/freq0/throttle/status");
         throttle_stem_ = gpu.folder + "/tile0/gt0/freq0/throttle/reason_";
     }
 }
 
-std::optional<double> SysfsProbe::read(File& file, Timestamp now) {
-    const auto value = read_number(file.path);
+void SysfsProbe::read(File& file, Timestamp now, SensorValues& values) {
+    const SensorFile& kind = *file.kind;
+    const auto value = file.file.number();
     const auto before = std::exchange(file.last_value, value);
     const Duration passed = now - std::exchange(file.last_read, now);
-    if (!value || !file.kind->is_cumulative) {
-        return value ? std::optional{static_cast<double>(*value)} : std::nullopt;
+    // amdgpu has files for sensors that the chip lacks.
+    if (const int error = file.file.error(); !value && error != EOPNOTSUPP) {
+        values.troubles.emplace(
+            kind.sensor,
+            fmt::format("cannot read {}: {}", file.file.path(),
+                        error != 0 ? std::generic_category().message(error) : "it is no number"));
     }
-    if (!before || *value < *before || passed <= 0ns) {
-        return std::nullopt;
+    // A limit of zero is one that is switched off.
+    if (!kind.is_cumulative && (value != 0 || kind.sensor != Sensor::power_limit)) {
+        values.offer(kind.sensor, value, kind.scale);
+    } else if (kind.is_cumulative && value && before && *value >= *before && passed > 0ns) {
+        const double growth = static_cast<double>(*value) - static_cast<double>(*before);
+        values.offer(kind.sensor, std::optional{growth / seconds_of(passed)}, kind.scale);
     }
-    return (static_cast<double>(*value) - static_cast<double>(*before)) / seconds_of(passed);
 }
 
-std::optional<Throttles> SysfsProbe::read_intel_throttles() const {
-    const auto status = throttle_status_.empty() ? std::nullopt : read_number(throttle_status_);
+std::optional<Throttles> SysfsProbe::read_intel_throttles() {
+    const auto status = throttle_status_ ? throttle_status_->number() : std::nullopt;
     if (status.value_or(0) == 0) {
         return status ? std::optional{Throttles{}} : std::nullopt;
     }
@@ -146,20 +170,34 @@ std::optional<Throttles> SysfsProbe::read_intel_throttles() const {
     return throttles;
 }
 
+void SysfsProbe::read_metrics(SensorValues& values) {
+    KeptFile::Page page;
+    const auto metrics =
+        metrics_ ? parse_gpu_metrics(bytes_of(metrics_->read(page))) : std::nullopt;
+    if (!metrics) {
+        return;
+    }
+    for (const Sensor sensor : kEvery<Sensor>) {
+        values.offer(sensor, metrics->values[sensor]);
+    }
+    values.throttles = metrics->throttles;
+    const auto& counts = metrics->throttle_counts;
+    if (const auto before = std::exchange(throttle_counts_, counts); before && counts) {
+        Throttles& throttles = values.throttles.emplace();
+        for (const Throttle reason : kEvery<Throttle>) {
+            throttles[reason] = (*counts)[reason] > (*before)[reason];
+        }
+    }
+}
+
 void SysfsProbe::read_sensors(Timestamp now, SensorValues& values) {
     for (File& file : files_) {
         if (!values.values[file.kind->sensor]) {
-            values.offer(file.kind->sensor, read(file, now), file.kind->scale);
+            read(file, now, values);
         }
     }
     values.throttles = read_intel_throttles();
-    const std::string file = metrics_.empty() ? "" : read_file(metrics_).value_or("");
-    if (const auto metrics = parse_gpu_metrics(bytes_of(file))) {
-        for (const Sensor sensor : kEvery<Sensor>) {
-            values.offer(sensor, metrics->values[sensor]);
-        }
-        values.throttles = metrics->throttles;
-    }
+    read_metrics(values);
 }
 
 }  // namespace

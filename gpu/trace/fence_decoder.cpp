@@ -18,7 +18,7 @@ constexpr std::string_view kWaitEnds =
 constexpr auto kNotWork = std::to_array<std::string_view>(
     {"drm_sched", "amd_sched", "dma_fence_array", "dma_fence_chain", "fence_array", "stub",
      "syncobjstub", "sw_sync", "amdkfd_fence", "amdgpu_eviction_fence", "amdgpu tlb fence", "xe",
-     "dma-fence", "proxy", "nvidia-drm"});
+     "dma-fence", "proxy", "NVIDIA"});
 
 struct FenceFields {
     explicit FenceFields(Binding& binding)

@@ -79,7 +79,7 @@ private:
             }
         }
         engine.name.driver = last_driver_ == nullptr ? "" : last_driver_->name;
-        if (last_driver_ != nullptr && last_driver_->jobs == JobSource::queues) {
+        if (last_driver_ != nullptr && last_driver_->jobs != JobSource::scheduler) {
             engine.name.name = last_start_;  // The rest numbers a queue, and not an engine.
             engine.quality = Quality::in_flight;
         }

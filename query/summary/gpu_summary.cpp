@@ -129,11 +129,45 @@ std::vector<MemoryUser> memory_users(const Model& model, const Gpu& gpu, Timesta
             who = identity_of(model.threads[index], model.domains);
         }
         if (process.seen >= since) {
-            users.push_back({std::move(who), process.bytes});
+            users.push_back({std::move(who), process.bytes, process.shared_bytes});
         }
     }
-    std::ranges::stable_sort(users, std::greater{}, &MemoryUser::bytes);
+    std::ranges::stable_sort(users, std::greater{}, [](const MemoryUser& user) {
+        return user.bytes + user.shared_bytes.value_or(0);
+    });
     return users;
+}
+
+// Empty unless that source is off or unavailable.
+std::string trouble_of(const Model& model, std::string_view source) {
+    const std::vector<SourceStatus>& sources = model.health.sources();
+    const auto found = std::ranges::find(sources, source, &SourceStatus::name);
+    return found != sources.end() && found->state != Availability::on ? found->reason : "";
+}
+
+// Why a sensor of this GPU has no reading, if it has no reason of its own.
+std::string usual_absence(const Model& model, const Gpu& gpu) {
+    if (gpu.state.value_or(PowerState::awake) != PowerState::awake) {
+        return gpu.state == PowerState::asleep ? "the GPU is asleep" : "the GPU is passed through";
+    }
+    if (!gpu.sensors.empty()) {
+        return "the driver has not reported it";
+    }
+    const std::string source = gpu.identity.driver == "nvidia" ? "nvml" : "sensors";
+    for (const std::string& name : {source + ":" + gpu.identity.device, source}) {
+        if (std::string trouble = trouble_of(model, name); !trouble.empty()) {
+            return trouble;
+        }
+    }
+    return "the driver has reported no sensor";
+}
+
+std::string why_unknown(const Model& model, const Gpu& gpu, Sensor sensor) {
+    if (gpu.sensors.contains(sensor)) {
+        return "it was not read in this time";
+    }
+    const std::string own = trouble_of(model, source_of_sensor(gpu.identity.device, sensor));
+    return own.empty() ? usual_absence(model, gpu) : own;
 }
 
 GpuSummary summarise_gpu(const GpuSnapshot& gpu) {
@@ -143,7 +177,10 @@ GpuSummary summarise_gpu(const GpuSnapshot& gpu) {
         const WeightedSum& total = gpu.sensors[sensor];
         if (total.covered <= 0ns) {
             summary.sensors[sensor].reset();
-        } else if (!kSensors[sensor].is_bytes()) {
+            continue;
+        }
+        summary.why_unknown[sensor].clear();
+        if (!kSensors[sensor].is_level()) {
             summary.sensors[sensor] = total.sum / seconds_of(total.covered);
         }
     }
@@ -169,6 +206,9 @@ GpuSummary latest_of(const Model& model, const Gpu& gpu, Timestamp since) {
         summary.sensors[sensor] = track.latest;
         summary.latest[sensor] =
             known_if(model.window.now() - track.read < kStaleAfter, track.latest);
+    }
+    for (const Sensor sensor : kEvery<Sensor>) {
+        summary.why_unknown[sensor] = why_unknown(model, gpu, sensor);
     }
     if (gpu.throttles_read > since) {
         std::ranges::copy_if(kEvery<Throttle>, std::back_inserter(summary.throttles.emplace()),

@@ -51,10 +51,11 @@ struct GpuSummary {
     GpuFound identity;
     std::optional<PowerState> state;
     std::optional<Duration> asleep;
-    EnumArray<Sensor, std::optional<double>> sensors{};  // Means; of bytes, the latest.
+    EnumArray<Sensor, std::optional<double>> sensors{};  // Means; of levels, the latest.
     EnumArray<Sensor, std::optional<double>> latest{};   // Unless that is stale.
     std::optional<std::vector<Throttle>> throttles{};
     std::optional<std::vector<MemoryUser>> processes{};
+    EnumArray<Sensor, std::string> why_unknown{};  // Empty for each sensor that has a value.
 };
 
 struct DisplaySummary {

@@ -61,7 +61,7 @@ SensorLane GpuViewBuilder::sensor_lane(Sensor sensor, const SensorTrack& track) 
             }
         }
     }
-    if (!view_.follows_present && !kSensors[sensor].is_bytes()) {
+    if (!view_.follows_present && !kSensors[sensor].is_level()) {
         lane.latest = track.total.sum / seconds_of(track.total.covered);
     }
     return lane;
@@ -73,7 +73,7 @@ std::vector<MemoryHolder> GpuViewBuilder::holders_of(const Gpu& gpu) const {
         if (process.seen == gpu.processes_read || !view_.follows_present) {
             holders.push_back({process.name.empty() ? std::to_string(number(pid)) : process.name,
                                ranking_.slot_of(model_.domains.heir_of(process.domain)),
-                               process.bytes});
+                               process.bytes + process.shared_bytes.value_or(0)});
         }
     }
     std::ranges::stable_sort(holders, std::greater{}, &MemoryHolder::bytes);

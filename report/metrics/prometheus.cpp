@@ -27,6 +27,17 @@ constexpr std::array kSensorMetrics{
     SensorMetric{Sensor::fan, "fan_rpm"},
     SensorMetric{Sensor::load, "load_ratio", 0.01},
     SensorMetric{Sensor::idle_residency, "idle_residency_ratio", 0.01},
+    SensorMetric{Sensor::shared_memory_used, "shared_memory_used_bytes"},
+    SensorMetric{Sensor::shared_memory_total, "shared_memory_size_bytes"},
+    SensorMetric{Sensor::power_limit, "power_limit_watts"},
+    SensorMetric{Sensor::pcie_sent, "pcie_sent_bytes_per_second"},
+    SensorMetric{Sensor::pcie_received, "pcie_received_bytes_per_second"},
+    SensorMetric{Sensor::nvlink_sent, "nvlink_sent_bytes_per_second"},
+    SensorMetric{Sensor::nvlink_received, "nvlink_received_bytes_per_second"},
+    SensorMetric{Sensor::corrected_errors, "ecc_corrected_errors"},
+    SensorMetric{Sensor::uncorrected_errors, "ecc_uncorrected_errors"},
+    SensorMetric{Sensor::xid_errors, "xid_errors"},
+    SensorMetric{Sensor::last_xid, "last_xid"},
 };
 
 std::optional<double> in_seconds(std::optional<Duration> time) {

@@ -9,7 +9,8 @@ std::string describe_gpu(const GpuSummary& gpu) {
         facts.emplace_back(gpu.state == PowerState::asleep ? "asleep" : "passed through");
     }
     for (const Sensor sensor : kEvery<Sensor>) {
-        if (const auto value = gpu.sensors[sensor]) {
+        const auto value = gpu.sensors[sensor];
+        if (value && (*value != 0 || kSensors[sensor].kind != SensorKind::count)) {
             facts.push_back(
                 fmt::format("{} {}", kSensors[sensor].label, format_sensor(sensor, *value)));
         }
@@ -24,8 +25,10 @@ std::string describe_gpu(const GpuSummary& gpu) {
     text += facts.empty() ? "" : "  " + list_names(facts, std::identity{}) + '\n';
     for (const auto users = gpu.processes.value_or(std::vector<MemoryUser>{});
          const MemoryUser& user : top_of(users)) {
-        text += fmt::format("  {:>9}  {} ({})\n", format_bytes(static_cast<double>(user.bytes)),
-                            printable(user.who.name.value_or(kUnknown)), id_cell(user.who.pid));
+        const auto shared = static_cast<double>(user.shared_bytes.value_or(0));
+        text += fmt::format("  {:>9}  {} ({}){}\n", format_bytes(static_cast<double>(user.bytes)),
+                            printable(user.who.name.value_or(kUnknown)), id_cell(user.who.pid),
+                            shared > 0 ? ", and " + format_bytes(shared) + " shared" : "");
     }
     return text;
 }

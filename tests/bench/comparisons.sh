@@ -4,7 +4,7 @@
 source "$(dirname "${BASH_SOURCE[0]}")/measure.sh"
 
 # shellcheck disable=SC2034 # It is for scripts/bench.
-COMPARISONS=(switch file hud slowdown drawing start hidden memory scale stacks)
+COMPARISONS=(switch file hud slowdown drawing start hidden memory scale stacks gpus)
 SCHEDULER_EVENTS=(-e sched:sched_switch -e sched:sched_waking)
 
 # Prints the microseconds of a round trip. On one CPU, that is two switches and two wake-ups.
@@ -212,3 +212,43 @@ judge_stacks() {
     ratio 'CPU, added' 'CPU budget' 1
     ratio 'memory, added' 'memory budget' 1
 }
+
+# mock_gpu N: a busy amdgpu card in the folder `machine`, with every sensor. Each of eight ROCm
+# processes knows all the cards, and uses one.
+mock_gpu() {
+    local device=machine/sys/class/drm/renderD$((128 + $1))/device kfd=machine/sys/class/kfd/kfd
+    local process=machine/proc/$((100 + $1)) file user
+    mkdir -p "$device"/{power,hwmon/hwmon0} "$kfd/topology/nodes/$1" "$process"/{fd,fdinfo}
+    printf 'DRIVER=amdgpu\nPCI_SLOT_NAME=0000:1%d:00.0\n' "$1" >"$device/uevent"
+    echo active >"$device/power/runtime_status"
+    echo junction >"$device/hwmon/hwmon0/temp2_label"
+    for file in gpu_busy_percent mem_info_{vram,gtt}_{used,total} \
+        hwmon/hwmon0/{power1_{average,cap},{temp,freq}{1,2}_input,fan1_input}; do
+        echo 90 >"$device/$file"
+    done
+    { printf '\x20\x0f\x01\x08' && head -c 3868 /dev/zero; } >"$device/gpu_metrics"
+    echo "700$1" >"$kfd/topology/nodes/$1/gpu_id"
+    echo "drm_render_minor $((128 + $1))" >"$kfd/topology/nodes/$1/properties"
+    for user in {0..7}; do
+        mkdir -p "$kfd/proc/$((100 + user))"
+        echo $((user == $1 ? 1 << 30 : 0)) >"$kfd/proc/$((100 + user))/vram_700$1"
+    done
+    ln -sfn "/dev/dri/renderD$((128 + $1))" "$process/fd/3"
+    {
+        printf 'drm-driver:\tamdgpu\ndrm-client-id:\t%d\ndrm-engine-compute:\t1000 ns\n' "$1"
+        printf 'drm-%s:\t4096 KiB\n' {total,shared,resident,purgeable,memory}-{cpu,gtt,vram}
+    } >"$process/fdinfo/3"
+}
+
+compare_gpus() {
+    local gpu how
+    for gpu in {0..7}; do
+        mock_gpu "$gpu"
+    done
+    echo '0.00 0.00 0.00 1/8 107' >machine/proc/loadavg
+    for how in traced polled; do
+        note "8 GPUs, $how" "$(bench-gpus "$PWD/machine" 10 "$how")"
+    done
+}
+
+judge_gpus() { show '% of a CPU'; }

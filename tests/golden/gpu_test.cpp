@@ -136,5 +136,20 @@ v3d_render-6 [000] 1.011000: v3d_submit_cl: dev=1, RCL, seqno=1, 0x00000000..0x0
     expect_engine(report, "v3d_render", {1, 3});
 }
 
+TEST(GpuText, NouveausSchedulersAreOnlyInFlight) {
+    Sandbox sandbox;
+    sandbox.write(
+        "trace",
+        R"(worker-8 [000] 1.000000: drm_run_job: entity=00000000000000a0, id=1, fence=00000000000000f1, ring=nouveau_sched, job count:0, hw job count:1
+worker-9 [000] 1.001000: drm_run_job: entity=00000000000000b0, id=1, fence=00000000000000f2, ring=nouveau_sched, job count:0, hw job count:1
+<idle>-0 [000] 1.004000: drm_sched_process_job: fence=00000000000000f2 signaled
+<idle>-0 [000] 1.006000: drm_sched_process_job: fence=00000000000000f1 signaled
+)");
+    const Json engine = sandbox.report("trace")["engines"].at(0);
+    EXPECT_EQ(engine["quality"], "in_flight");
+    EXPECT_EQ(engine["jobs"], 2);
+    EXPECT_EQ(engine["busy_ns"], 6000000);
+}
+
 }  // namespace
 }  // namespace ringside

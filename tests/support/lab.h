@@ -39,7 +39,7 @@ protected:
 
     void boot(const std::string& scenario, int cpus, const std::string& options = "") {
         const Outcome copied = sandbox.run(
-            "mkdir bin && cp -r $(which ringside test-workload test-stalls) "
+            "mkdir bin && cp -r $(which ringside test-workload test-stalls test-composited) "
             "$(dirname $(which ringside))/lib bin && chmod 755 . bin");
         ASSERT_EQ(copied.status, 0) << copied.err;
         const Outcome outcome =

@@ -20,6 +20,7 @@ class PipedCounters final : public Rights {
 public:
     Result<UniqueFd> open_event(const perf_event_attr& attributes, Tid /*thread*/,
                                 CpuId /*cpu*/) override {
+        asked_types.insert(attributes.type);
         const auto step = steps.find({attributes.type, attributes.config});
         if (refusal != 0 || step == steps.end()) {
             return fail_system(refusal != 0 ? refusal : ENOENT, "perf_event_open");
@@ -38,6 +39,7 @@ public:
     }
 
     std::map<std::pair<std::uint32_t, std::uint64_t>, std::int64_t> steps;  // By type and config.
+    std::set<std::uint32_t> asked_types;
     int refusal = 0;
 };
 
@@ -52,12 +54,13 @@ protected:
               fmt::format("DRIVER={}\nPCI_SLOT_NAME={}", driver, address));
     }
 
-    void hold_card(int pid, int fd, const std::string& fdinfo) {
+    void hold_card(int pid, int fd, const std::string& fdinfo,
+                   const std::string& node = "/dev/dri/card0") {
         write(fmt::format("proc/{}/fdinfo/{}", pid, fd), fdinfo);
         std::error_code ignored;
         std::filesystem::create_directories(root.path(fmt::format("proc/{}/fd", pid)));
-        std::filesystem::create_symlink("/dev/dri/card0",
-                                        root.path(fmt::format("proc/{}/fd/{}", pid, fd)), ignored);
+        std::filesystem::create_symlink(node, root.path(fmt::format("proc/{}/fd/{}", pid, fd)),
+                                        ignored);
     }
 
     void tell_timeline(const auto& event) { timeline.push(event); }
@@ -75,13 +78,24 @@ protected:
             gpu.identity.is_polled = true;
             timeline.push(gpu.identity);
         }
-        poller.emplace(gpus, GpuPollOptions{.root = root.path(""), .nvml_library = nvml}, rights);
+        poller.emplace(
+            gpus, GpuPollOptions{.sources = sources, .root = root.path(""), .nvml_library = nvml},
+            rights);
         take(poller->start(at(0)));
     }
 
     void poll(std::int64_t time) {
         timeline.advance(at(time));
         take(poller.value().poll(at(time), true));
+    }
+
+    // As a live run does: each poll comes when it is due, and reads only what is.
+    void poll_when_due(std::int64_t until, const auto& before_each) {
+        for (Timestamp now; (now = poller.value().due()) <= at(until);) {
+            before_each((now - at(0)) / 1ms);
+            timeline.advance(now);
+            take(poller.value().poll(now));
+        }
     }
 
     Summary finish(std::int64_t time) {
@@ -96,6 +110,7 @@ protected:
 
     Sandbox root;
     PipedCounters rights;
+    GpuSources sources = kAllGpuSources;
     std::optional<GpuPoller> poller;
 };
 

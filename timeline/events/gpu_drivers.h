@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "base/text.h"
+#include "base/time.h"
 
 namespace ringside {
 
@@ -25,14 +26,22 @@ struct GpuDriver {
     std::string_view rings{};       // How the names of its scheduler's rings start.
     std::string_view aliases{};     // Its names in sysfs.
     bool fdinfo_wakes = false;
+    // The least time between polls, where each takes a lock that the workload needs.
+    Duration poll_period{};
+    // It sleeps between any two jobs, and its files count on and never wake it.
+    bool naps = false;
 };
 
 inline constexpr std::array kGpuDrivers{
-    GpuDriver{"amdgpu", JobSource::scheduler, "amdgpu"},
+    GpuDriver{.name = "amdgpu",
+              .jobs = JobSource::scheduler,
+              .interrupts = "amdgpu",
+              .poll_period = 250ms},
     GpuDriver{"i915", JobSource::own, "i915"},
-    GpuDriver{"xe", JobSource::queues, "xe", "rcs bcs vcs vecs ccs gsccs", "", true},
+    GpuDriver{"xe", JobSource::queues, "xe", "rcs bcs vcs vecs ccs gsccs", "", true, 100ms},
     GpuDriver{"nvidia", JobSource::none, "nvidia"},
-    GpuDriver{"nouveau", JobSource::fences, "nvkm"},
+    // Only Vulkan goes through its schedulers, of which each channel has its own.
+    GpuDriver{"nouveau", JobSource::fences, "nvkm", "nouveau_sched"},
     GpuDriver{"radeon", JobSource::fences, "radeon"},
     GpuDriver{"msm", JobSource::scheduler, "gpu-irq", "", "adreno msm_dpu msm_mdp mdp4 msm-mdss"},
     GpuDriver{"v3d", JobSource::scheduler, "v3d v3d_core0 v3d_hub", "v3d_"},
@@ -45,6 +54,8 @@ inline constexpr std::array kGpuDrivers{
     GpuDriver{"vmwgfx", JobSource::fences},
     GpuDriver{"vc4", JobSource::fences, "", "", "vc4-drm"},
     GpuDriver{"vgem", JobSource::fences},
+    GpuDriver{"amdxdna", JobSource::queues, "", "amdxdna_js", "amdxdna_accel_driver"},
+    GpuDriver{.name = "intel_vpu", .jobs = JobSource::none, .poll_period = 1s, .naps = true},
 };
 
 [[nodiscard]] inline bool is_interrupt_of_gpu(std::string_view name) {

@@ -8,11 +8,15 @@ namespace ringside {
 
 std::string format_sensor(Sensor sensor, double value) {
     const SensorInfo& info = kSensors[sensor];
-    if (info.is_bytes()) {
-        return format_bytes(value);
+    if (info.is_bytes() || info.kind == SensorKind::byte_rate) {
+        return format_bytes(value) + std::string{info.unit};
     }
     const bool is_small_power = info.unit == " W" && value < 10;
     return fmt::format("{:.{}f}{}", value, is_small_power ? 1 : 0, info.unit);
+}
+
+std::string source_of_sensor(std::string_view device, Sensor sensor) {
+    return fmt::format("sensor:{}:{}", device, kSensors[sensor].key);
 }
 
 }  // namespace ringside

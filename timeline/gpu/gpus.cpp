@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "timeline/store/identity.h"
+
 namespace ringside {
 
 Gpu* Gpus::find(std::string_view device) {
@@ -82,9 +84,9 @@ void Gpus::apply(const MemoryReading& event) {
     if (index == kNoThread) {
         return;
     }
-    gpu->processes[event.pid] = {parts_.threads[index].name,
-                                 parts_.domains.handle_of(parts_.threads[index].domain),
-                                 event.bytes, event.time};
+    gpu->processes[event.pid] = {
+        parts_.threads[index].name, parts_.domains.handle_of(parts_.threads[index].domain),
+        event.bytes, known_if(event.has_shared, event.shared_bytes), event.time};
     if (gpu->processes.size() > kLimits[Limit::gpu_processes].size) {
         ++parts_.limits[Limit::gpu_processes];
         gpu->processes.erase(std::ranges::min_element(

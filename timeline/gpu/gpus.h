@@ -32,6 +32,7 @@ struct ProcessMemory {
     std::string name;
     DomainHandle domain;
     std::int64_t bytes = 0;
+    std::optional<std::int64_t> shared_bytes;
     Timestamp seen;
 };
 
@@ -51,7 +52,9 @@ struct Gpu {
 // The value that adds a nanosecond to a history for each nanosecond that it lasts. It is large, so
 // that hours of the highest value still fit.
 [[nodiscard]] constexpr double history_unit(Sensor sensor) {
-    return kSensors[sensor].is_bytes() ? 1 << 30 : 1 << 10;
+    const bool is_large =
+        kSensors[sensor].is_bytes() || kSensors[sensor].kind == SensorKind::byte_rate;
+    return is_large ? 1 << 30 : 1 << 10;
 }
 
 class Gpus {

@@ -262,6 +262,44 @@ void Jobs::apply(const GapEdge& event) {
     }
 }
 
+void Jobs::compare_load(const std::string& device, Interval interval, double percent) {
+    const auto device_of = [](const Gpu& gpu) -> const std::string& { return gpu.identity.device; };
+    interval = interval.within(parts_.window.bounds());
+    if (interval.empty() || std::ranges::count(parts_.gpus.all(), device, device_of) == 0) {
+        return;
+    }
+    UntrackedLoad::Explained explained;
+    for (const Engine& engine : parts_.engines.all()) {
+        if (engine.device == device && engine.name != UntrackedLoad::kEngine) {
+            explained.busy += engine.totals.all.busy;
+            if (engine.quality == Quality::polled) {
+                explained.until = std::min(explained.until, engine.polled_until);
+            }
+        }
+    }
+    for (const OpenJob& job : executing()) {
+        if (parts_.engines[job.engine].device == device) {
+            explained.busy += std::max(interval.end - job.start, 0ns);
+        }
+    }
+    for (const Spread& rest : untracked_[device].add(interval, percent, explained)) {
+        parts_.engines.apply(EngineReading{rest.interval, device,
+                                           std::string{UntrackedLoad::kEngine}, 1, rest.amount});
+    }
+}
+
+void Jobs::apply(const SensorReading& event) {
+    if (event.sensor == Sensor::load) {
+        compare_load(event.device, event.interval, event.value);
+    }
+}
+
+void Jobs::apply(const PowerReading& event) {
+    if (event.state == PowerState::asleep && untracked_.contains(event.device)) {
+        compare_load(event.device, event.interval, 0);
+    }
+}
+
 std::vector<OpenJob> Jobs::executing() const {
     std::map<EngineIndex, OpenJob> oldest;
     for (const auto& [key, job] : jobs_) {

@@ -1,4 +1,5 @@
-// Follows GPU jobs from submission to completion, and turns them into their engines' time.
+// Follows GPU jobs from submission to completion, and turns them into their engines' time. What
+// a GPU's own load has beyond that time goes to an engine with no owner.
 #pragma once
 
 #include <map>
@@ -8,6 +9,7 @@
 #include "base/observers.h"
 #include "timeline/gpu/engines.h"
 #include "timeline/gpu/ring_time.h"
+#include "timeline/gpu/untracked_load.h"
 #include "timeline/sched/journal.h"
 #include "timeline/store/health.h"
 
@@ -46,6 +48,8 @@ public:
     void apply(const JobDone& event);
     void apply(const JobDismissed& event) { jobs_.erase(event.key); }
     void apply(const GapEdge& event);
+    void apply(const SensorReading& event);
+    void apply(const PowerReading& event);
 
     [[nodiscard]] JobObservers& observers() { return observers_; }
 
@@ -87,6 +91,7 @@ private:
     bool joins_scheduler_job(const JobHandedOver& event);
     void leave_ring(Job& job, Timestamp time, std::optional<Duration> measured);
     void finish(Job& job, Timestamp time, std::optional<Duration> measured);
+    void compare_load(const std::string& device, Interval interval, double percent);
     [[nodiscard]] OpenJob describe(const Job& job, Timestamp start) const;
     [[nodiscard]] ThreadIndex submitter_of(const Job& job) const;
 
@@ -94,6 +99,7 @@ private:
     std::map<JobKey, Job> jobs_;
     std::map<Tid, HandOver> hand_overs_;
     std::map<EngineIndex, Ring> rings_;
+    std::map<std::string, UntrackedLoad> untracked_;
     Timestamp doubted_until_ = kTimeZero;
     JobObservers observers_;
 };

@@ -11,10 +11,20 @@ namespace {
 constexpr std::size_t kDetailedGpus = 2;
 constexpr std::size_t kHoldersShown = 3;
 constexpr std::array kDrawnSensors{Sensor::clock, Sensor::power, Sensor::temperature,
-                                   Sensor::memory_used};
-constexpr std::array kListedSensors{Sensor::requested_clock,     Sensor::idle_residency,
-                                    Sensor::interrupts,          Sensor::package_power,
-                                    Sensor::hotspot_temperature, Sensor::fan};
+                                   Sensor::memory_used, Sensor::shared_memory_used};
+constexpr std::array kListedSensors{Sensor::requested_clock,
+                                    Sensor::idle_residency,
+                                    Sensor::interrupts,
+                                    Sensor::package_power,
+                                    Sensor::power_limit,
+                                    Sensor::hotspot_temperature,
+                                    Sensor::fan,
+                                    Sensor::pcie_sent,
+                                    Sensor::pcie_received,
+                                    Sensor::nvlink_sent,
+                                    Sensor::nvlink_received};
+constexpr std::array kErrorSensors{Sensor::corrected_errors, Sensor::uncorrected_errors,
+                                   Sensor::xid_errors, Sensor::last_xid};
 
 std::string format_rate(Figure rate) {
     return rate ? fmt::format("{:.0f}/s", *rate) : "";
@@ -54,9 +64,16 @@ Lane engine_lane(const EngineLane& engine, const View& view) {
     return lane;
 }
 
+// The sensor whose highest value fills this one's lane.
+Sensor scale_of(Sensor sensor) {
+    if (sensor == Sensor::shared_memory_used) {
+        return Sensor::shared_memory_total;
+    }
+    return sensor == Sensor::memory_used ? Sensor::memory_total : sensor;
+}
+
 Lane sensor_lane(Sensor sensor, const SensorLane& readings, const GpuView& gpu) {
-    const auto size =
-        sensor == Sensor::memory_used ? gpu.sensors.find(Sensor::memory_total) : gpu.sensors.end();
+    const auto size = gpu.sensors.find(scale_of(sensor));
     const Series& tallest = size == gpu.sensors.end() ? readings.values : size->second.values;
     Lane lane{.label = std::string{kSensors[sensor].label},
               .height = theme::kThinLaneHeight,
@@ -68,6 +85,23 @@ Lane sensor_lane(Sensor sensor, const SensorLane& readings, const GpuView& gpu) 
     lane.describe = [sensor](float value) { return format_sensor(sensor, value); };
     hatch_where(lane, readings.unread, has_any(gpu.asleep) ? "asleep" : "not read");
     return lane;
+}
+
+// A count of zero is left out.
+void list_sensors(Canvas& canvas, const GpuView& gpu, std::span<const Sensor> sensors,
+                  Colour colour) {
+    std::vector<std::string> facts;
+    for (const Sensor sensor : sensors) {
+        const auto found = gpu.sensors.find(sensor);
+        const auto latest = found == gpu.sensors.end() ? std::nullopt : found->second.latest;
+        if (latest && (*latest != 0 || kSensors[sensor].kind != SensorKind::count)) {
+            facts.push_back(
+                fmt::format("{} {}", kSensors[sensor].label, format_sensor(sensor, *latest)));
+        }
+    }
+    if (!facts.empty()) {
+        canvas.paragraph(list_names(facts, std::identity{}), colour);
+    }
 }
 
 void draw_sensors(Canvas& canvas, const GpuView& gpu) {
@@ -84,17 +118,7 @@ void draw_sensors(Canvas& canvas, const GpuView& gpu) {
                      .second_figure = {shorten(list_names(gpu.throttles, name), 12), theme::kAlert,
                                        Face::small}});
     }
-    std::vector<std::string> facts;
-    for (const Sensor sensor : kListedSensors) {
-        const auto found = gpu.sensors.find(sensor);
-        if (const auto latest = found == gpu.sensors.end() ? std::nullopt : found->second.latest) {
-            facts.push_back(
-                fmt::format("{} {}", kSensors[sensor].label, format_sensor(sensor, *latest)));
-        }
-    }
-    if (!facts.empty()) {
-        canvas.paragraph(list_names(facts, std::identity{}), theme::kMuted);
-    }
+    list_sensors(canvas, gpu, kListedSensors, theme::kMuted);
 }
 
 void draw_holders(Canvas& canvas, const GpuView& gpu) {
@@ -162,6 +186,7 @@ void draw_gpu(Canvas& canvas, const GpuView& gpu, std::size_t rank, const View& 
     } else if (!gpu.sensors.empty()) {
         canvas.row("sensors", {{describe_sensors(gpu), theme::kMuted, Face::small}});
     }
+    list_sensors(canvas, gpu, kErrorSensors, theme::kAlert);
     draw_holders(canvas, gpu);
 }
 
@@ -174,6 +199,7 @@ void draw_gpu_briefly(Canvas& canvas, const GpuView& gpu, const View& view) {
     Lane lane = engine_lane(*std::ranges::max_element(gpu.engines, {}, &EngineLane::average), view);
     lane.corner = std::exchange(lane.label, label) + "  " + describe_sensors(gpu);
     canvas.lane(lane);
+    list_sensors(canvas, gpu, kErrorSensors, theme::kAlert);
 }
 
 void draw_users(Canvas& canvas, const View& view) {

@@ -12,26 +12,11 @@ arm64_packages() { printf '%s\n' "${ARM64_PROGRAMS[@]}" "$@" | sort -u; }
 
 # Makes apt see Debian's arm64 packages, from the host's mirrors, on a system with none installed.
 use_arm64_apt() {
-    local dir=$ARM64/apt
-    mkdir -p "$dir"/{empty,lists/partial,cache/archives/partial}
+    local sources
     # shellcheck disable=SC2016 # apt fills these in
-    apt-get indextargets --format 'deb $(REPO_URI) $(RELEASE) $(COMPONENT)' \
-        'Origin: Debian' 'Created-By: Packages' | sort -u >"$dir/sources.list"
-    [[ -s $dir/sources.list ]] || die "the host has no lists of Debian's packages; run: apt-get update"
-    : >"$dir/status"
-    cat >"$dir/apt.conf" <<END
-APT::Architecture "arm64";
-APT::Architectures { "arm64"; };
-APT::Sandbox::User "$(id -un)";
-Acquire::Languages "none";
-Dir::Cache "$dir/cache";
-Dir::Etc::SourceList "$dir/sources.list";
-Dir::Etc::SourceParts "$dir/empty";
-Dir::State::Lists "$dir/lists";
-Dir::State::Status "$dir/status";
-END
-    export APT_CONFIG=$dir/apt.conf
-    apt-get -qq update || die "cannot download the lists of arm64 packages"
+    sources=$(apt-get indextargets --format 'deb $(REPO_URI) $(RELEASE) $(COMPONENT)' \
+        'Origin: Debian' 'Created-By: Packages' | sort -u)
+    use_private_apt "$ARM64/apt" arm64 "$sources"
 }
 
 # with_dependencies PACKAGE...: all that apt would install for them.

@@ -43,6 +43,30 @@ unpack() {
     echo "$versions" >"$dir/unpacked"
 }
 
+# use_private_apt DIR ARCHITECTURE SOURCES: makes apt see only the packages that these lines of a
+# sources.list give, on a system with none installed. The host's own state is not touched.
+use_private_apt() {
+    local dir=$1
+    [[ $3 ]] || die "the host has no lists of Debian's packages; run: apt-get update"
+    mkdir -p "$dir"/{empty,lists/partial,cache/archives/partial}
+    echo "$3" >"$dir/sources.list"
+    : >"$dir/status"
+    cat >"$dir/apt.conf" <<END
+APT::Architecture "$2";
+APT::Architectures { "$2"; };
+APT::Sandbox::User "$(id -un)";
+Acquire::Languages "none";
+Acquire::Retries "3";
+Dir::Cache "$dir/cache";
+Dir::Etc::SourceList "$dir/sources.list";
+Dir::Etc::SourceParts "$dir/empty";
+Dir::State::Lists "$dir/lists";
+Dir::State::Status "$dir/status";
+END
+    export APT_CONFIG=$dir/apt.conf
+    apt-get -qq update || die "cannot download the lists of packages in $dir/sources.list"
+}
+
 # extract_vmlinux BZIMAGE: prints the ELF kernel. Xen needs it, and it boots faster than a bzImage.
 extract_vmlinux() {
     local sectors offset length start decompress=zstd
@@ -66,8 +90,32 @@ copy_boot_modules() {
         done
 }
 
-setup_kernel() {
-    local dir=$CACHE/linux-$1 meta=linux-image-$1-amd64 image release support headers
+# build_for_kernel DIR RELEASE [MAKE_ARGUMENT...]: what the guest needs of the kernel in DIR/root.
+build_for_kernel() {
+    local dir=$1 release=$2 image headers
+    is_current "$dir/built" "$(source_hash)" && return
+
+    say "building for $release"
+    rm -rf "$dir"/{built,boot-modules,fakegpu}
+    mkdir "$dir"/{boot-modules,fakegpu}
+    [[ -s $dir/root/lib/modules/$release/modules.dep.bin ]] || depmod -b "$dir/root" "$release"
+    image=$dir/root/boot/vmlinuz-$release
+    [[ -f $image ]] || image=$dir/root/lib/modules/$release/vmlinuz
+    extract_vmlinux "$image" >"$dir/vmlinux"
+    copy_boot_modules "$dir/root" "$release" "$dir/boot-modules"
+
+    # Debian's stub Makefile names the headers by absolute path.
+    headers=$dir/root/usr/src/linux-headers-$release
+    sed -Ei "s#^(include |KBUILD_OUTPUT=).*/usr/src/#\\1$dir/root/usr/src/#" "$headers/Makefile"
+    install -m 644 "$KIT"/src/fakegpu/* "$dir/fakegpu"
+    make -s -C "$headers" M="$dir/fakegpu" CONFIG_DEBUG_INFO_BTF_MODULES= "${@:3}" modules
+    strip -g "$dir"/fakegpu/*.ko
+    cp "$dir/fakegpu/stale_int3.ko" "$dir/boot-modules/00-stale_int3.ko"
+    source_hash >"$dir/built"
+}
+
+setup_linux_6() {
+    local dir=$CACHE/linux-$1 meta=linux-image-$1-amd64 image release support
     [[ $1 != 6.1 ]] || meta=linux-image-amd64
     image=$(depends "$meta" '^linux-image-')
     release=${image#linux-image-}
@@ -75,23 +123,7 @@ setup_kernel() {
     support=$(depends "linux-headers-$release" '^linux-(headers-.*-common|kbuild-.*)$')
     # shellcheck disable=SC2086 # a list of package names
     unpack "$dir" "$image" "linux-headers-$release" $support
-    is_current "$dir/built" "$(source_hash)" && return
-
-    say "building for $release"
-    rm -rf "$dir"/{built,boot-modules,fakegpu}
-    mkdir "$dir"/{boot-modules,fakegpu}
-    depmod -b "$dir/root" "$release"
-    extract_vmlinux "$dir/root/boot/vmlinuz-$release" >"$dir/vmlinux"
-    copy_boot_modules "$dir/root" "$release" "$dir/boot-modules"
-
-    # Debian's stub Makefile includes the common headers by absolute path.
-    headers=$dir/root/usr/src/linux-headers-$release
-    sed -i "s#^include .*/usr/src/#include $dir/root/usr/src/#" "$headers/Makefile"
-    install -m 644 "$KIT"/src/fakegpu/* "$dir/fakegpu"
-    make -s -C "$headers" M="$dir/fakegpu" CONFIG_DEBUG_INFO_BTF_MODULES= modules
-    strip -g "$dir"/fakegpu/*.ko
-    cp "$dir/fakegpu/stale_int3.ko" "$dir/boot-modules/00-stale_int3.ko"
-    source_hash >"$dir/built"
+    build_for_kernel "$dir" "$release"
 }
 
 setup_xen() {
@@ -139,7 +171,11 @@ setup() {
     mkdir -p "$CACHE"
     exec 9>"$CACHE/lock"
     flock 9
-    setup_kernel "$kernel"
+    if [[ $kernel == 7 ]]; then
+        setup_linux_7
+    else
+        setup_linux_6 "$kernel"
+    fi
     setup_tools
     ((xen == 0)) || setup_xen
     say "kernel $kernel is ready in $CACHE"

@@ -3,7 +3,8 @@
  *
  * RING gfx or sdma0 (after lab-fakegpu): each frame submits JOBS jobs (default 1) of USEC
  * microseconds and waits for the last. Prints nothing; the truth is /proc/fakegpu_truth. With
- * GPULOAD_LINGER set, the client stays open for 600 ms after its last job.
+ * GPULOAD_LINGER set, the client stays open for 600 ms after its last job. With GPULOAD_SECOND
+ * set, it uses the second device.
  *
  * RING vgem (after modprobe vgem): each frame holds one bare fence for USEC microseconds, with
  * no scheduler involved. Prints frame,attach_ns,signal_ns (CLOCK_MONOTONIC, before each ioctl).
@@ -34,7 +35,7 @@ struct vgem_signal {
 #define IOCTL_VGEM_ATTACH DRM_IOWR(DRM_COMMAND_BASE + 1, struct vgem_attach)
 #define IOCTL_VGEM_SIGNAL DRM_IOW(DRM_COMMAND_BASE + 2, struct vgem_signal)
 
-static int open_driver(const char* driver) {
+static int open_driver(const char* driver, int skipped) {
     for (int card = 0; card < 8; card++) {
         char path[32];
         char name[32] = "";
@@ -45,7 +46,8 @@ static int open_driver(const char* driver) {
         if (fd < 0) {
             continue;
         }
-        if (ioctl(fd, DRM_IOCTL_VERSION, &version) == 0 && !strcmp(name, driver)) {
+        if (ioctl(fd, DRM_IOCTL_VERSION, &version) == 0 && !strcmp(name, driver) &&
+            skipped-- == 0) {
             return fd;
         }
         close(fd);
@@ -54,7 +56,7 @@ static int open_driver(const char* driver) {
 }
 
 static void load_fakegpu(unsigned ring, int frames, unsigned usec, int jobs) {
-    int device = open_driver("fakegpu");
+    int device = open_driver("fakegpu", getenv("GPULOAD_SECOND") ? 1 : 0);
     int64_t first = now() + FRAME_NS;
 
     for (int frame = 0; frame < frames; frame++) {
@@ -79,7 +81,7 @@ static void load_fakegpu(unsigned ring, int frames, unsigned usec, int jobs) {
 }
 
 static void load_vgem(int frames, unsigned usec) {
-    int device = open_driver("vgem");
+    int device = open_driver("vgem", 0);
     struct drm_mode_create_dumb buffer = {.width = 64, .height = 64, .bpp = 32};
 
     CHECK(ioctl(device, DRM_IOCTL_MODE_CREATE_DUMB, &buffer));

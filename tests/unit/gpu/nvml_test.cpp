@@ -18,6 +18,9 @@ protected:
         library.find<void(const char*, int)>("fake_nvml_fail")(function, status);
     }
     int sessions() { return library.find<int()>("fake_nvml_sessions")(); }
+    int allocations() { return library.find<int()>("fake_nvml_allocations")(); }
+    void raise_xid(unsigned xid) { library.find<void(unsigned)>("fake_nvml_raise")(xid); }
+    void split() { library.find<void(unsigned)>("fake_nvml_reset")(1); }
     std::string trouble() {
         return list_names(explain_sources(timeline.model().health.sources()), std::identity{});
     }
@@ -42,7 +45,7 @@ TEST_F(FakeNvml, GivesLoadProcessesAndSensors) {
     EXPECT_EQ(gpu.sensors[Sensor::clock], 1980);
     EXPECT_EQ(gpu.sensors[Sensor::memory_used], 3LL << 30);
     EXPECT_EQ(gpu.throttles, std::vector{Throttle::power});
-    ASSERT_EQ(gpu.processes.value().size(), 1U) << "the others' memory is not known";
+    ASSERT_EQ(gpu.processes.value().size(), 2U) << "the others' memory is not known";
     EXPECT_EQ(gpu.processes.value()[0].bytes, 2LL << 30);
 
     const EngineSummary graphics = engine(summary, "graphics");
@@ -66,14 +69,94 @@ TEST_F(FakeNvml, WithoutBufferedSamplesTakesThePresentLoad) {
     EXPECT_EQ(summary.engines.size(), 1U);
 }
 
-TEST_F(FakeNvml, UnderMigLoadIsUnavailableAndNotZero) {
+TEST_F(FakeNvml, UnderMigBeforeHopperLoadIsUnavailableAndNotZero) {
     plug_in();
-    library.find<void(unsigned)>("fake_nvml_reset")(1);
+    split();
+    make_fail("nvmlGpmMigSampleGet", 3);
     const Summary summary = run();
     EXPECT_TRUE(summary.engines.empty());
     EXPECT_EQ(summary.gpus.at(0).sensors[Sensor::temperature], 71);
     EXPECT_THAT(trouble(), testing::HasSubstr("MIG"));
 }
+
+TEST_F(FakeNvml, EachMigInstanceIsAGpuWithItsMemoryProcessesAndLoad) {
+    plug_in();
+    split();
+    const Summary summary = run();
+    ASSERT_EQ(summary.gpus.size(), 3U);
+    const GpuSummary& small = summary.gpus.at(0);
+    EXPECT_EQ(small.identity.device, "0000:2b:00.0/mig13");
+    EXPECT_EQ(small.identity.name, "NVIDIA Test 9000 MIG 1g.1gb");
+    EXPECT_EQ(small.sensors[Sensor::memory_total], 1 << 30);
+    EXPECT_EQ(small.sensors[Sensor::memory_used], 256 << 20);
+    EXPECT_EQ(small.processes.value().at(0).who.pid, Pid{513});
+    EXPECT_EQ(small.processes.value().at(0).bytes, 128 << 20);
+    ASSERT_EQ(summary.engines.size(), 2U);
+    EXPECT_EQ(summary.engines[0].device, "0000:2b:00.0/mig1");
+    EXPECT_EQ(summary.engines[0].work.busy, 100ms);
+    EXPECT_EQ(summary.engines[1].work.busy, 1300ms);
+    poller.reset();
+    EXPECT_EQ(allocations(), 0);
+}
+
+TEST_F(FakeNvml, GivesThePowerLimitTrafficAndEccErrors) {
+    plug_in();
+    const auto sensors = run().gpus.at(0).sensors;
+    EXPECT_EQ(sensors[Sensor::power_limit], 320);
+    EXPECT_EQ(sensors[Sensor::pcie_sent], 2 << 20);
+    EXPECT_EQ(sensors[Sensor::pcie_received], 12LL << 30);
+    EXPECT_EQ(sensors[Sensor::nvlink_sent], 3LL << 30);
+    EXPECT_EQ(sensors[Sensor::nvlink_received], 1 << 30);
+    EXPECT_EQ(sensors[Sensor::corrected_errors], 12);
+    EXPECT_EQ(sensors[Sensor::uncorrected_errors], 1);
+    EXPECT_EQ(sensors[Sensor::xid_errors], 0);
+    EXPECT_EQ(sensors[Sensor::last_xid], std::nullopt);
+}
+
+TEST_F(FakeNvml, WhatACardLacksOrRefusesIsNullWithItsReason) {
+    plug_in();
+    for (const char* call : {"field", "nvmlDeviceGetTotalEccErrors", "nvmlDeviceRegisterEvents"}) {
+        make_fail(call, 3);
+    }
+    make_fail("nvmlDeviceGetPcieThroughput", 4);
+    const GpuSummary gpu = run().gpus.at(0);
+    for (const Sensor sensor :
+         {Sensor::nvlink_sent, Sensor::corrected_errors, Sensor::xid_errors}) {
+        EXPECT_EQ(gpu.sensors[sensor], std::nullopt);
+        EXPECT_EQ(gpu.why_unknown[sensor], "the driver has not reported it");
+    }
+    EXPECT_EQ(gpu.sensors[Sensor::pcie_sent], std::nullopt);
+    EXPECT_THAT(gpu.why_unknown[Sensor::pcie_sent], testing::HasSubstr("no permission"));
+    EXPECT_EQ(gpu.why_unknown[Sensor::power], "");
+    EXPECT_EQ(allocations(), 0);
+}
+
+TEST_F(FakeNvml, TheXidErrorThatTakesTheGpuAwayIsStillTold) {
+    plug_in();
+    start(path);
+    raise_xid(31);
+    poll(1000);
+    make_fail("*", 15);
+    poll(2000);
+    raise_xid(79);
+    const GpuSummary gpu = finish(3000).gpus.at(0);
+    EXPECT_EQ(sessions(), 0);
+    EXPECT_EQ(gpu.sensors[Sensor::xid_errors], 2);
+    EXPECT_EQ(gpu.sensors[Sensor::last_xid], 79);
+}
+
+class NvmlSeries : public FakeNvml, public testing::WithParamInterface<const char*> {};
+
+TEST_P(NvmlSeries, HasItsProcessesReadWhateverTheSizeOfAnEntry) {
+    plug_in();
+    path = fmt::format("{}/tests/libfake-nvml{}.so", build_folder(), GetParam());
+    const std::vector<MemoryUser> users = run().gpus.at(0).processes.value();
+    ASSERT_EQ(users.size(), 2U);
+    EXPECT_EQ(users[1].who.pid, Pid{376});
+    EXPECT_EQ(users[1].bytes, 5 << 20);
+}
+
+INSTANTIATE_TEST_SUITE_P(Drivers, NvmlSeries, testing::Values("-450", "-535", ""));
 
 TEST_F(FakeNvml, IsNotStartedForASleepingGpu) {
     plug_in();

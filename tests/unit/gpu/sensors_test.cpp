@@ -47,6 +47,10 @@ INSTANTIATE_TEST_SUITE_P(
               {Sensor::load, 11},
               {Sensor::temperature, 44},
               {Sensor::power, 41.045},
+              {Sensor::power_limit, 155},
+              {Sensor::shared_memory_used, 92377088},
+              {Sensor::fan, 595},
+              {Sensor::memory_clock, 1750},
               {Sensor::clock, 798.08}}},
         Tree{"rx7600s",
              "7600",
@@ -63,6 +67,7 @@ INSTANTIATE_TEST_SUITE_P(
         Tree{"phoenix",
              "Phoenix",
              {{Sensor::memory_used, 1272893440},
+              {Sensor::shared_memory_total, 31433977856},
               {Sensor::temperature, 25},
               {Sensor::power, 3.103},
               {Sensor::clock, 800}}},
@@ -71,7 +76,10 @@ INSTANTIATE_TEST_SUITE_P(
              {{Sensor::temperature, 56}, {Sensor::power, 3.218}, {Sensor::clock, 200}}},
         Tree{"a380-i915",
              "Intel Arc A380",
-             {{Sensor::temperature, 55}, {Sensor::clock, 600}, {Sensor::requested_clock, 600}}},
+             {{Sensor::temperature, 55},
+              {Sensor::power_limit, 55},
+              {Sensor::clock, 600},
+              {Sensor::requested_clock, 600}}},
         Tree{"b580",
              "",
              {{Sensor::temperature, 54}, {Sensor::clock, 0}, {Sensor::requested_clock, 400}}},
@@ -91,7 +99,7 @@ TEST(GpuMetrics, EachVersionIsReadInItsOwnUnits) {
                                        {"mangohud-apu", {{{}, 81.75, 18.844, 1040}}},
                                        {"lact-strixpoint", {3, 38.12, 9.839, 849}}}) {
         std::string blob = read_file(corpus_path("gpu-metrics/" + file + ".bin")).value();
-        const SensorValues sensors = parse_gpu_metrics(bytes_of(blob)).value();
+        const GpuMetrics sensors = parse_gpu_metrics(bytes_of(blob)).value();
         for (std::size_t position = 0; const Sensor sensor : {Sensor::load, Sensor::temperature,
                                                               Sensor::power, Sensor::clock}) {
             EXPECT_NEAR(sensors.values[sensor].value_or(-1), expected.at(position++).value_or(-1),
@@ -137,6 +145,26 @@ TEST_F(Sensors, OfAnIdleGpuRestForLongerThanItTakesToFallAsleep) {
         poll(time);
     }
     EXPECT_EQ(timeline.model().gpus.all().at(0).sensors.at(Sensor::load).total.covered, 1s);
+}
+
+TEST_F(Sensors, OneThatIsMissingOrUnreadableIsNullWithItsReason) {
+    add_card("amdgpu");
+    write(std::string{kDevice} + "gpu_busy_percent", "5");
+    write(std::string{kDevice} + "hwmon/hwmon2/temp1_input/in-the-way", "");
+    write(std::string{kDevice} + "hwmon/hwmon2/freq1_input", "");
+    start();
+    write(std::string{kDevice} + "hwmon/hwmon2/freq1_input", "800000000");
+    const Summary summary = finish(250);
+    const GpuSummary& gpu = summary.gpus.at(0);
+    EXPECT_EQ(gpu.sensors[Sensor::temperature], std::nullopt);
+    EXPECT_THAT(gpu.why_unknown[Sensor::temperature],
+                testing::EndsWith("temp1_input: Is a directory"));
+    EXPECT_EQ(gpu.sensors[Sensor::fan], std::nullopt);
+    EXPECT_EQ(gpu.why_unknown[Sensor::fan], "the driver has not reported it");
+    EXPECT_EQ(gpu.sensors[Sensor::clock], 800);
+    EXPECT_THAT(explain_sources(summary.health.sources),
+                testing::AllOf(testing::Contains(testing::HasSubstr("temp1_input")),
+                               Not(testing::Contains(testing::HasSubstr("freq1_input")))));
 }
 
 TEST_F(Sensors, AGpuOfAVirtualMachineIsPassedThrough) {
@@ -220,27 +248,44 @@ TEST_F(IntelPmu, WithoutRightsLeavesItToFdinfoAndSaysWhy) {
                 testing::Contains(testing::HasSubstr("perf_event_paranoid")));
 }
 
-TEST_F(IntelPmu, OfXeGivesTicksOverTicksForEachClass) {
-    add_card("xe");
-    add_pmu("xe_0000_03_00.0", 22,
-            {{"events/engine-active-ticks", "event=0x02"},
-             {"events/engine-total-ticks", "event=0x03"},
-             {"events/gt-actual-frequency", "event=0x04"},
-             {"format/event", "config:0-11"},
-             {"format/engine_instance", "config:12-19"},
-             {"format/engine_class", "config:20-27"},
-             {"format/gt", "config:60-63"}});
-    constexpr std::uint64_t kVideo = 1ULL << 60U | 2U << 20U;
-    rights.steps = {{{22, kVideo + 2}, 30},
-                    {{22, kVideo + 3}, 100},
-                    {{22, kVideo + 0x2002}, 50},
-                    {{22, kVideo + 0x2003}, 100},
-                    {{22, 4}, 2400}};
+class XePmu : public IntelPmu {
+protected:
+    XePmu() {
+        add_card("xe", "0000:00:02.0");
+        add_pmu("xe_0000_00_02.0", 22,
+                {{"events/engine-active-ticks", "event=0x02"},
+                 {"events/engine-total-ticks", "event=0x03"},
+                 {"events/gt-actual-frequency", "event=0x04"},
+                 {"format/event", "config:0-11"},
+                 {"format/engine_instance", "config:12-19"},
+                 {"format/engine_class", "config:20-27"},
+                 {"format/gt", "config:60-63"}});
+        add_pmu("power", 21, {{"events/energy-gpu", "event=0x04"}, {"format/event", "config:0-7"}});
+        constexpr std::uint64_t kVideo = 1ULL << 60U | 2U << 20U;
+        rights.steps = {
+            {{22, kVideo + 2}, 30},       {{22, kVideo + 3}, 100}, {{22, kVideo + 0x2002}, 50},
+            {{22, kVideo + 0x2003}, 100}, {{22, 4}, 2400},         {{21, 4}, 3}};
+    }
+};
+
+TEST_F(XePmu, IsLeftClosedBecauseItKeepsTheGpuAwake) {
+    write(std::string{kDevice} + "tile0/gt0/freq0/act_freq", "550");
+    start();
+    const Summary summary = finish(500);
+    EXPECT_EQ(rights.asked_types, std::set<std::uint32_t>{21});
+    EXPECT_EQ(summary.gpus.at(0).sensors[Sensor::clock], 550);
+    EXPECT_EQ(summary.gpus.at(0).sensors[Sensor::power], 6);
+}
+
+TEST_F(XePmu, WithoutFdinfoGivesTicksOverTicksForEachClass) {
+    sources[GpuSource::fdinfo] = false;
     start();
     const Summary summary = finish(500);
     EXPECT_EQ(engine(summary, "vcs").work.busy, 400ms);
     EXPECT_EQ(engine(summary, "vcs").capacity, 2);
     EXPECT_EQ(summary.gpus.at(0).sensors[Sensor::clock], 2400);
+    EXPECT_THAT(explain_sources(summary.health.sources),
+                testing::Contains(testing::HasSubstr("keep the GPU from idling")));
 }
 
 }  // namespace

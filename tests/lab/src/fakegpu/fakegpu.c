@@ -3,9 +3,10 @@
  * fakegpu: a DRM driver for tests. It runs the kernel's real GPU scheduler with an hrtimer
  * as the hardware, so the gpu_scheduler and dma_fence events are real and job lengths known.
  *
- * There are two rings, gfx and sdma0. Each accepts two jobs at a time and executes them one
- * after the other. /proc/fakegpu_truth lists the finished jobs. The module cannot be unloaded.
- * It builds against Debian 12's 6.1 and 6.12 headers; the scheduler's API changes often.
+ * A device has two rings, gfx and sdma0. Each accepts two jobs at a time and executes them one
+ * after the other. /proc/fakegpu_truth lists the finished jobs. With devices=2 there is also
+ * fakegpu.1, with /proc/fakegpu.1_truth. The module cannot be unloaded.
+ * It builds against Debian's 6.1, 6.12 and 7.3 headers; the scheduler's API changes often.
  */
 #include "fakegpu.h"
 
@@ -23,6 +24,8 @@
 #include <linux/version.h>
 
 #define LINUX_6_12 (LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0))
+#define LINUX_7 (LINUX_VERSION_CODE >= KERNEL_VERSION(7, 0, 0))
+#define MAX_DEVICES 2
 #define JOBS_IN_FLIGHT 2
 #define TRUTH_ROWS 32768
 
@@ -39,6 +42,7 @@ struct truth {
 
 /* One open file. Its jobs keep it alive. */
 struct client {
+    struct gpu* gpu;
     struct kref ref;
     u64 id;
     struct mutex submit_lock;
@@ -63,35 +67,43 @@ struct ring {
     u64 fence_context, fence_seqno;
 };
 
+struct gpu {
+    struct ring rings[FAKEGPU_RINGS];
+    spinlock_t truth_lock;
+    int truth_rows;
+    struct truth truth_log[TRUTH_ROWS];
+};
+
+static unsigned int devices = 1;
+module_param(devices, uint, 0444);
+
 static const char* const ring_names[FAKEGPU_RINGS] = {"gfx", "sdma0"};
-static struct ring rings[FAKEGPU_RINGS];
+static struct gpu gpus[MAX_DEVICES];
+static u64 first_fence_context; /* the rings have theirs in order, device by device */
 static atomic64_t last_client_id;
 
 /* Ground truth */
 
-static struct truth truth_log[TRUTH_ROWS];
-static int truth_rows;
-static DEFINE_SPINLOCK(truth_lock);
-
-static void truth_append(const struct truth* row) {
+static void truth_append(struct gpu* gpu, const struct truth* row) {
     unsigned long flags;
 
-    spin_lock_irqsave(&truth_lock, flags);
-    if (truth_rows < TRUTH_ROWS) {
-        truth_log[truth_rows] = *row;
-        smp_store_release(&truth_rows, truth_rows + 1); /* truth_show takes no lock */
+    spin_lock_irqsave(&gpu->truth_lock, flags);
+    if (gpu->truth_rows < TRUTH_ROWS) {
+        gpu->truth_log[gpu->truth_rows] = *row;
+        smp_store_release(&gpu->truth_rows, gpu->truth_rows + 1); /* truth_show takes no lock */
     } else {
         pr_err_once("fakegpu: the truth log is full\n");
     }
-    spin_unlock_irqrestore(&truth_lock, flags);
+    spin_unlock_irqrestore(&gpu->truth_lock, flags);
 }
 
 static int truth_show(struct seq_file* out, void* unused) {
+    struct gpu* gpu = out->private;
     const struct truth* row;
-    const struct truth* end = truth_log + smp_load_acquire(&truth_rows);
+    const struct truth* end = gpu->truth_log + smp_load_acquire(&gpu->truth_rows);
 
     seq_puts(out, "ring,id,pid,asked_us,submit_ns,run_ns,start_ns,end_ns,comm\n");
-    for (row = truth_log; row < end; row++) {
+    for (row = gpu->truth_log; row < end; row++) {
         seq_printf(out, "%s,%llu,%u,%u,%llu,%llu,%llu,%llu,%s\n", ring_names[row->ring], row->id,
                    row->pid, row->asked_us, row->submit_ns, row->run_ns, row->start_ns, row->end_ns,
                    row->comm);
@@ -106,7 +118,7 @@ static const char* hw_fence_driver(struct dma_fence* fence) {
 }
 
 static const char* hw_fence_timeline(struct dma_fence* fence) {
-    return ring_names[container_of(fence->lock, struct ring, fence_lock) - rings];
+    return ring_names[(fence->context - first_fence_context) % FAKEGPU_RINGS];
 }
 
 static const struct dma_fence_ops hw_fence_ops = {
@@ -114,16 +126,12 @@ static const struct dma_fence_ops hw_fence_ops = {
     .get_timeline_name = hw_fence_timeline,
 };
 
-/* Called with queue_lock held. */
-static void ring_start_next(struct ring* ring) {
-    struct job* job = list_first_entry_or_null(&ring->queue, struct job, link);
-
-    if (!job) {
-        return;
-    }
-    job->truth.start_ns = ktime_get_ns();
-    hrtimer_start(&ring->timer, ktime_add_us(ns_to_ktime(job->truth.start_ns), job->truth.asked_us),
-                  HRTIMER_MODE_ABS);
+/*
+ * Setting a timer leaves the emulator, and a busy host can then hold the CPU up for many
+ * milliseconds. So this is never done between a time in the log and the event that goes with it.
+ */
+static void ring_interrupt_at(struct ring* ring, u64 time_ns) {
+    hrtimer_start(&ring->timer, ns_to_ktime(time_ns), HRTIMER_MODE_ABS);
 }
 
 /* The completion interrupt. */
@@ -132,22 +140,29 @@ static enum hrtimer_restart ring_job_done(struct hrtimer* timer) {
     struct dma_fence* fence;
     unsigned long flags;
     struct job* job;
+    struct job* next;
 
     spin_lock_irqsave(&ring->queue_lock, flags);
     job = list_first_entry(&ring->queue, struct job, link);
     list_del(&job->link);
     job->truth.end_ns = ktime_get_ns();
-    ring_start_next(ring);
+    next = list_first_entry_or_null(&ring->queue, struct job, link);
+    if (next) {
+        next->truth.start_ns = job->truth.end_ns;
+    }
     spin_unlock_irqrestore(&ring->queue_lock, flags);
 
     atomic64_add((s64)(job->truth.end_ns - job->truth.start_ns),
                  &job->client->busy_ns[job->truth.ring]);
-    truth_append(&job->truth);
+    truth_append(job->client->gpu, &job->truth);
 
     /* Signalling lets the scheduler free the job, so hold the fence meanwhile. */
     fence = dma_fence_get(job->hw_fence);
     dma_fence_signal(fence);
     dma_fence_put(fence);
+    if (next) {
+        ring_interrupt_at(ring, next->truth.start_ns + (u64)next->truth.asked_us * NSEC_PER_USEC);
+    }
     return HRTIMER_NORESTART;
 }
 
@@ -159,7 +174,7 @@ static void client_free(struct kref* ref) {
 
 static struct dma_fence* job_run(struct drm_sched_job* base) {
     struct job* job = container_of(base, struct job, base);
-    struct ring* ring = &rings[job->truth.ring];
+    struct ring* ring = &job->client->gpu->rings[job->truth.ring];
     struct dma_fence* fence;
     unsigned long flags;
 
@@ -171,21 +186,26 @@ static struct dma_fence* job_run(struct drm_sched_job* base) {
     spin_lock_irqsave(&ring->queue_lock, flags);
     list_add_tail(&job->link, &ring->queue);
     if (list_is_singular(&ring->queue)) {
-        ring_start_next(ring);
+        ring_interrupt_at(ring, ktime_get_ns() + (u64)job->truth.asked_us * NSEC_PER_USEC);
+        job->truth.start_ns = ktime_get_ns();
     }
     spin_unlock_irqrestore(&ring->queue_lock, flags);
     return fence;
 }
 
 static enum drm_gpu_sched_stat job_timed_out(struct drm_sched_job* base) {
+#if LINUX_7
+    return DRM_GPU_SCHED_STAT_NO_HANG;
+#else
     return DRM_GPU_SCHED_STAT_NOMINAL;
+#endif
 }
 
 static void job_free(struct drm_sched_job* base) {
     struct job* job = container_of(base, struct job, base);
 
     drm_sched_job_cleanup(base);
-    if (job->hw_fence->ops) {
+    if (job->truth.run_ns) {
         dma_fence_put(job->hw_fence);
     } else {
         kfree(job->hw_fence); /* the job never ran */
@@ -257,7 +277,11 @@ static int submit_ioctl(struct drm_device* dev, void* data, struct drm_file* fil
     mutex_lock(&client->submit_lock);
     drm_sched_job_arm(&job->base);
     finished = sync_file_create(&job->base.s_fence->finished);
+#if LINUX_7
+    job->truth.id = job->base.s_fence->finished.seqno;
+#else
     job->truth.id = job->base.id;
+#endif
     job->truth.submit_ns = ktime_get_ns();
     drm_sched_entity_push_job(&job->base); /* the scheduler owns the job from here on */
     mutex_unlock(&client->submit_lock);
@@ -278,11 +302,12 @@ static int client_open(struct drm_device* dev, struct drm_file* file) {
     if (!client) {
         return -ENOMEM;
     }
+    client->gpu = dev->dev_private;
     kref_init(&client->ref);
     mutex_init(&client->submit_lock);
     client->id = atomic64_inc_return(&last_client_id);
     for (i = 0; i < FAKEGPU_RINGS; i++) {
-        struct drm_gpu_scheduler* sched = &rings[i].sched;
+        struct drm_gpu_scheduler* sched = &client->gpu->rings[i].sched;
 
         drm_sched_entity_init(&client->entity[i], DRM_SCHED_PRIORITY_NORMAL, &sched, 1, NULL);
     }
@@ -336,7 +361,9 @@ static const struct drm_driver fakegpu_driver = {
     .fops = &fakegpu_fops,
     .name = "fakegpu",
     .desc = "timer-driven test GPU",
+#if !LINUX_7
     .date = "0",
+#endif
     .major = 1,
 };
 
@@ -355,25 +382,31 @@ static int __init ring_init(struct ring* ring, const char* name, struct device* 
     spin_lock_init(&ring->queue_lock);
     spin_lock_init(&ring->fence_lock);
     INIT_LIST_HEAD(&ring->queue);
-    ring->fence_context = dma_fence_context_alloc(1);
+#if LINUX_7
+    hrtimer_setup(&ring->timer, ring_job_done, CLOCK_MONOTONIC, HRTIMER_MODE_ABS);
+#else
     hrtimer_init(&ring->timer, CLOCK_MONOTONIC, HRTIMER_MODE_ABS);
     ring->timer.function = ring_job_done;
+#endif
     return drm_sched_init(&ring->sched, &args);
 }
 
-/* Nothing is undone on failure: the guest is thrown away. */
-static int __init fakegpu_init(void) {
+static int __init gpu_init(int index) {
+    struct gpu* gpu = &gpus[index];
     struct platform_device* platform;
     struct drm_device* drm;
+    char truth_name[32];
     int i;
     int err;
 
-    platform = platform_device_register_simple("fakegpu", -1, NULL, 0);
+    platform = platform_device_register_simple("fakegpu", index ? index : -1, NULL, 0);
     if (IS_ERR(platform)) {
         return (int)PTR_ERR(platform);
     }
+    spin_lock_init(&gpu->truth_lock);
     for (i = 0; i < FAKEGPU_RINGS; i++) {
-        err = ring_init(&rings[i], ring_names[i], &platform->dev);
+        gpu->rings[i].fence_context = first_fence_context + (u64)index * FAKEGPU_RINGS + i;
+        err = ring_init(&gpu->rings[i], ring_names[i], &platform->dev);
         if (err) {
             return err;
         }
@@ -382,8 +415,22 @@ static int __init fakegpu_init(void) {
     if (IS_ERR(drm)) {
         return (int)PTR_ERR(drm);
     }
-    proc_create_single("fakegpu_truth", 0444, NULL, truth_show);
+    drm->dev_private = gpu;
+    snprintf(truth_name, sizeof(truth_name), "%s_truth", dev_name(&platform->dev));
+    proc_create_single_data(truth_name, 0444, NULL, truth_show, gpu);
     return drm_dev_register(drm, 0);
+}
+
+/* Nothing is undone on failure: the guest is thrown away. */
+static int __init fakegpu_init(void) {
+    int err = devices <= MAX_DEVICES ? 0 : -EINVAL;
+    int i;
+
+    first_fence_context = dma_fence_context_alloc(MAX_DEVICES * FAKEGPU_RINGS);
+    for (i = 0; i < devices && !err; i++) {
+        err = gpu_init(i);
+    }
+    return err;
 }
 module_init(fakegpu_init);
 

@@ -42,7 +42,7 @@ static void discard_translation(u8* address) {
     pte_t* entry = lookup_address((unsigned long)alias, &level);
 
     set_pte(entry, pfn_pte(PHYS_PFN(slow_virt_to_phys(address)), PAGE_KERNEL));
-    __flush_tlb_all();
+    asm volatile("invlpg (%0)" : : "r"(alias) : "memory");
     /* Atomic, so that it cannot undo the kernel's next patch of the same byte. */
     asm volatile("lock orb $0, %0" : "+m"(alias[offset_in_page(address)]));
 }
