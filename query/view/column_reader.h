@@ -62,9 +62,9 @@ private:
     std::vector<Gap> gaps_;
 };
 
-// Over a recording, its figure is its mean, unless it is a level of bytes.
+// Over a recording, its figure is its mean, unless it is a level. See history_unit().
 [[nodiscard]] SensorLane read_sensor(const View& view, const ColumnReader& reader,
-                                     const SensorTrack& track, bool is_bytes);
+                                     const SensorTrack& track, double unit, bool is_level);
 
 // Adds `other` to `sums`, column by column.
 void accumulate(Sums& sums, const Sums& other);

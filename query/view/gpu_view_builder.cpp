@@ -53,7 +53,7 @@ std::vector<MemoryHolder> GpuViewBuilder::holders_of(const Gpu& gpu) const {
         if (process.seen == gpu.processes_read || !view_.follows_present) {
             holders.push_back({process.name.empty() ? std::to_string(number(pid)) : process.name,
                                ranking_.slot_of(model_.domains.heir_of(process.domain)),
-                               process.bytes});
+                               process.bytes + process.shared_bytes.value_or(0)});
         }
     }
     std::ranges::stable_sort(holders, std::greater{}, &MemoryHolder::bytes);
@@ -65,8 +65,8 @@ void GpuViewBuilder::add_gpus() {
     for (const Gpu& gpu : model_.gpus.all()) {
         GpuView& shown = view_.gpus.emplace_back(GpuView{gpu.identity, gpu.state});
         for (const auto& [sensor, track] : gpu.sensors) {
-            shown.sensors.emplace(sensor,
-                                  read_sensor(view_, reader_, track, kSensors[sensor].is_bytes()));
+            shown.sensors.emplace(sensor, read_sensor(view_, reader_, track, history_unit(sensor),
+                                                      kSensors[sensor].is_level()));
         }
         shown.asleep = reader_.to_series(reader_.history(gpu.asleep_history));
         shown.throttled = reader_.to_series(reader_.history(gpu.throttled_history));

@@ -185,8 +185,9 @@ void add_cpu_views(View& view, const Model& model, const ColumnReader& reader) {
 void add_system_view(View& view, const Model& model, const ColumnReader& reader) {
     view.system = {.missing = model.system.missing(), .settings = model.system.settings()};
     for (const auto& [sensor, track] : model.system.sensors()) {
+        const bool is_bytes = kSystemSensors[sensor].is_bytes();
         view.system.sensors.emplace(
-            sensor, read_sensor(view, reader, track, kSystemSensors[sensor].is_bytes()));
+            sensor, read_sensor(view, reader, track, history_unit(is_bytes), is_bytes));
     }
 }
 

@@ -15,7 +15,15 @@ std::string format_with_unit(double value, std::string_view unit) {
 }
 
 std::string format_sensor(Sensor sensor, double value) {
-    return format_with_unit(value, kSensors[sensor].unit);
+    const SensorInfo& info = kSensors[sensor];
+    if (info.is_bytes() || info.kind == SensorKind::byte_rate) {
+        return format_bytes(value) + std::string{info.unit};
+    }
+    return format_with_unit(value, info.unit);
+}
+
+std::string source_of_sensor(std::string_view device, Sensor sensor) {
+    return fmt::format("sensor:{}:{}", device, kSensors[sensor].key);
 }
 
 }  // namespace ringside

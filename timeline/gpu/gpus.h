@@ -19,6 +19,7 @@ struct ProcessMemory {
     std::string name;
     DomainHandle domain;
     std::int64_t bytes = 0;
+    std::optional<std::int64_t> shared_bytes;
     Timestamp seen;
 };
 
@@ -36,7 +37,8 @@ struct Gpu {
 };
 
 [[nodiscard]] constexpr double history_unit(Sensor sensor) {
-    return history_unit(kSensors[sensor].is_bytes());
+    return history_unit(kSensors[sensor].is_bytes() ||
+                        kSensors[sensor].kind == SensorKind::byte_rate);
 }
 
 class Gpus {

@@ -15,8 +15,8 @@ struct WeightedSum {
 
 // The value that adds a nanosecond to a history for each nanosecond that it lasts. It is large, so
 // that hours of the highest value still fit.
-[[nodiscard]] constexpr double history_unit(bool is_bytes) {
-    return is_bytes ? 1 << 30 : 1 << 10;
+[[nodiscard]] constexpr double history_unit(bool is_large) {
+    return is_large ? 1 << 30 : 1 << 10;
 }
 
 struct SensorTrack {
