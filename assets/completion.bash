@@ -8,6 +8,7 @@ _ringside() {
     --format) [[ ${verb[*]} == export ]] && choices='perfetto folded mangohud' || choices='text json csv' ;;
     --frames) choices='auto layer shim uprobe off' ;;
     --stacks) choices='auto off fp dwarf' ;;
+    --step-threshold) choices='1ms 10ms 100ms' ;;
     --preset) choices='strip frames default server all' ;;
     --theme) choices='dark light' ;;
     -P | --position) choices=$(echo {top,middle,bottom}-{left,centre,right}) ;;

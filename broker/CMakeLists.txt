@@ -1,5 +1,5 @@
 ringside_library(broker
-    SOURCES broker.cpp event_policy.cpp exported_function.cpp guarded_files.cpp own_thread.cpp
+    SOURCES broker.cpp event_policy.cpp guarded_files.cpp own_thread.cpp
     PUBLIC ringside_base)
 
 add_executable(ringside-broker main.cpp)

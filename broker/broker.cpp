@@ -60,6 +60,18 @@ Result<UniqueFd> Broker::open_event(const BrokerRequest& request) {
     return event;
 }
 
+Result<UniqueFd> Broker::open_probe(const BrokerRequest& request, int file) {
+    if (request.thread == kNoTid) {
+        TRY(EventPolicy::check_probe(request.attributes, file));
+        return rights_.open_probe(request.attributes, kNoTid, request.cpu, file);
+    }
+    const OwnThread thread = TRY(OwnThread::find(request.thread, client_));
+    TRY(EventPolicy::check_step_probe(request.attributes, file, TRY(thread.user())));
+    UniqueFd probe = TRY(rights_.open_probe(request.attributes, request.thread, request.cpu, file));
+    TRY(thread.check());
+    return probe;
+}
+
 Result<UniqueFd> Broker::answer(const Parcel& parcel) {
     if (parcel.sender != client_ || parcel.bytes.size() != sizeof(BrokerRequest)) {
         return fail_system(EPERM, "the broker serves only the ringside that started it");
@@ -75,8 +87,7 @@ Result<UniqueFd> Broker::answer(const Parcel& parcel) {
             TRY(policy_.check_event(request.attributes));
             return rights_.open_member(request.attributes, request.cpu, parcel.fd.get());
         case Kind::open_probe:
-            TRY(EventPolicy::check_probe(request.attributes, parcel.fd.get()));
-            return rights_.open_probe(request.attributes, request.cpu, parcel.fd.get());
+            return open_probe(request, parcel.fd.get());
         case Kind::read_format:
             return read_format(request);
         case Kind::open_guarded:

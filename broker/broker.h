@@ -17,6 +17,7 @@ public:
 private:
     [[nodiscard]] Result<UniqueFd> greet() const;
     Result<UniqueFd> open_event(const BrokerRequest& request);
+    Result<UniqueFd> open_probe(const BrokerRequest& request, int file);
     Result<UniqueFd> read_format(const BrokerRequest& request);
     Result<UniqueFd> raise_priority(Tid thread);
 

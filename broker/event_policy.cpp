@@ -1,11 +1,13 @@
 #include "broker/event_policy.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <cerrno>
 
 #include "base/system/files.h"
+#include "base/system/plain_elf.h"
 #include "base/text.h"
-#include "broker/exported_function.h"
 
 namespace ringside {
 namespace {
@@ -56,6 +58,28 @@ Result<> check_fields(perf_event_attr rest) {
     const bool is_clear = std::ranges::all_of(std::as_bytes(std::span{&rest, 1}),
                                               [](std::byte byte) { return byte == std::byte{}; });
     return is_clear ? Result<>{} : refuse("an event with such attributes");
+}
+
+// It may have one register: the window that is presented, or the stack pointer.
+Result<> check_probe_fields(perf_event_attr rest) {
+    rest.sample_type &= ~std::uint64_t{PERF_SAMPLE_REGS_USER};
+    rest.sample_regs_user &= rest.sample_regs_user - 1;
+    return check_fields(rest);
+}
+
+// Code that is jumped to has no return address for a return probe to replace.
+bool is_called_function(const std::string& name) {
+    return !name.empty() && name != "_start" && !name.contains(".cold") &&
+           !name.starts_with("_dl_") && !name.starts_with("__restore");
+}
+
+bool is_declared_site(const perf_event_attr& attributes, int file) {
+    constexpr std::uint64_t kReturnProbe = 1;
+    const bool is_usdt = std::ranges::any_of(usdt_sites_in(file), [&](const UsdtSite& site) {
+        return site.offset == attributes.config2 && site.semaphore << 32U == attributes.config;
+    });
+    return is_usdt || (attributes.config <= kReturnProbe &&
+                       is_called_function(function_at(file, attributes.config2, SymbolScope::any)));
 }
 
 }  // namespace
@@ -112,12 +136,8 @@ Result<> EventPolicy::check_stack_copies(const perf_event_attr& attributes) {
 }
 
 Result<> EventPolicy::check_probe(const perf_event_attr& attributes, int file) {
-    // One register, which holds the window that is presented.
-    perf_event_attr rest = attributes;
-    rest.sample_type &= ~std::uint64_t{PERF_SAMPLE_REGS_USER};
-    rest.sample_regs_user &= rest.sample_regs_user - 1;
-    TRY(check_fields(rest));
-    const std::string function = exported_function_at(file, attributes.config2);
+    TRY(check_probe_fields(attributes));
+    const std::string function = function_at(file, attributes.config2, SymbolScope::exported);
     const bool is_allowed = is_listed(function, "glXSwapBuffers eglSwapBuffers") ||
                             is_listed(function,
                                       "glXDestroyContext glXDestroyWindow eglDestroySurface "
@@ -127,6 +147,18 @@ Result<> EventPolicy::check_probe(const perf_event_attr& attributes, int file) {
                : refuse(
                      "a probe anywhere but at the start of a function that presents or closes a "
                      "window");
+}
+
+Result<> EventPolicy::check_step_probe(const perf_event_attr& attributes, int file, uid_t user) {
+    TRY(check_probe_fields(attributes));
+    struct stat status{};
+    if (!is_pmu(attributes, "uprobe") || attributes.inherit != 0 || fstat(file, &status) != 0 ||
+        !S_ISREG(status.st_mode) || (status.st_mode & (S_ISUID | S_ISGID)) != 0) {
+        return refuse("such a probe for a step");
+    }
+    return status.st_uid == user || is_declared_site(attributes, file)
+               ? Result<>{}
+               : refuse("a probe in another user's file, but at a function or a USDT probe");
 }
 
 }  // namespace ringside

@@ -49,7 +49,7 @@ Result<UniqueFd> open_task_folder(int id) {
 
 Result<OwnThread> OwnThread::find(Tid thread, Pid client) {
     if (!is_thread(thread)) {
-        return fail_system(EPERM, "the broker copies stacks only from single threads");
+        return fail_system(EPERM, "the broker does that only for single threads");
     }
     UniqueFd folder = TRY(open_task_folder(number(thread)));
     OwnThread found{std::move(folder), TRY(open_task_folder(number(client)))};
@@ -68,7 +68,11 @@ Result<> OwnThread::check() const {
                         thread->owner == real_user &&
                         (thread->capabilities & ~client.capabilities) == 0;
     return is_own ? Result<>{}
-                  : fail_system(EPERM, "the broker copies stacks only from your own processes");
+                  : fail_system(EPERM, "the broker does that only for your own processes");
+}
+
+Result<uid_t> OwnThread::user() const {
+    return TRY(credentials_of(thread_)).owner;
 }
 
 }  // namespace ringside

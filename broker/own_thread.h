@@ -1,6 +1,8 @@
 // A thread whose memory the broker's client could read by itself, as a debugger does.
 #pragma once
 
+#include <sys/types.h>
+
 #include "base/error.h"
 #include "base/ids.h"
 #include "base/unique_fd.h"
@@ -14,6 +16,7 @@ public:
 
     // Fails if it has exited, or gained rights that the client lacks.
     [[nodiscard]] Result<> check() const;
+    [[nodiscard]] Result<uid_t> user() const;
 
 private:
     OwnThread(UniqueFd thread, UniqueFd client)

@@ -34,6 +34,7 @@ endfunction()
 math(EXPR native_bits "8 * ${CMAKE_SIZEOF_VOID_P}")
 add_injected(${native_bits} "" "")
 install(DIRECTORY ${injected_folder}/vulkan DESTINATION lib/ringside)
+install(FILES ringside.h DESTINATION include)
 
 # Only success is remembered, so that installing a 32-bit C library later takes effect.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND NOT RINGSIDE_I386)

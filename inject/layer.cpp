@@ -1,13 +1,28 @@
-// The Vulkan layer. It notes the moment of each present, and passes every call on unchanged.
+// The Vulkan layer. It notes the moment of each present and the time that pipelines take to build,
+// and passes every call on unchanged.
 #include <vulkan/vk_layer.h>
 
 #include <bit>
 #include <new>
+#include <tuple>
+#include <utility>
 
 #include "inject/wire_writer.h"
 
 namespace ringside {
 namespace {
+
+// Headers before 1.3.246 lack this function's type.
+using CreateShaders = VkResult(VKAPI_PTR*)(VkDevice, std::uint32_t, const void*,
+                                           const VkAllocationCallbacks*, void*);
+
+// The functions that compile shaders, and their types in the same order.
+constexpr std::array kBuilderNames{"vkCreateGraphicsPipelines", "vkCreateComputePipelines",
+                                   "vkCreateRayTracingPipelinesKHR",
+                                   "vkCreateRayTracingPipelinesNV", "vkCreateShadersEXT"};
+using BuilderTypes = std::tuple<PFN_vkCreateGraphicsPipelines, PFN_vkCreateComputePipelines,
+                                PFN_vkCreateRayTracingPipelinesKHR,
+                                PFN_vkCreateRayTracingPipelinesNV, CreateShaders>;
 
 // Notes on instances, devices and swapchains. They are never freed, only used again, so a present
 // can look one up without a lock.
@@ -24,6 +39,7 @@ struct LayerEntry {
     PFN_vkCreateSwapchainKHR create_swapchain = nullptr;
     PFN_vkDestroySwapchainKHR destroy_swapchain = nullptr;
     PFN_vkQueuePresentKHR present = nullptr;
+    std::array<PFN_vkVoidFunction, kBuilderNames.size()> builders{};
     VkInstance instance = nullptr;
     std::atomic<std::uint64_t> surface = 0;  // It outlasts a swapchain, which each resize replaces.
 };
@@ -152,6 +168,9 @@ VkResult create_device(VkPhysicalDevice gpu, const VkDeviceCreateInfo* info,
     keep(entry->create_swapchain, next(*device, "vkCreateSwapchainKHR"));
     keep(entry->destroy_swapchain, next(*device, "vkDestroySwapchainKHR"));
     keep(entry->present, next(*device, "vkQueuePresentKHR"));
+    for (std::size_t builder = 0; builder < kBuilderNames.size(); ++builder) {
+        entry->builders[builder] = next(*device, kBuilderNames[builder]);
+    }
     return result;
 }
 
@@ -196,11 +215,34 @@ VkResult queue_present(VkQueue queue, const VkPresentInfoKHR* info) {
     return dispatchers.find(key_of(queue))->present(queue, info);
 }
 
+template <std::size_t builder, class Function = std::tuple_element_t<builder, BuilderTypes>>
+struct TimedBuilder;
+
+template <std::size_t builder, class... Arguments>
+struct TimedBuilder<builder, VkResult(VKAPI_PTR*)(VkDevice, Arguments...)> {
+    static VkResult call(VkDevice device, Arguments... arguments) {
+        const auto next =
+            reinterpret_cast<decltype(&call)>(dispatchers.find(key_of(device))->builders[builder]);
+        const std::int64_t start = WireWriter::now();
+        const VkResult result = next(device, arguments...);
+        layer_wire.tell(WireEvent::pipeline_build, WireSource::layer, start);
+        return result;
+    }
+};
+
 template <class Function>
 PFN_vkVoidFunction if_named(const char* name, const char* wanted, Function function,
                             PFN_vkVoidFunction otherwise) {
     return std::strcmp(name, wanted) == 0 ? reinterpret_cast<PFN_vkVoidFunction>(function)
                                           : otherwise;
+}
+
+template <std::size_t... builders>
+PFN_vkVoidFunction if_builder(const char* name, PFN_vkVoidFunction otherwise,
+                              std::index_sequence<builders...> /*all*/) {
+    ((otherwise = if_named(name, kBuilderNames[builders], TimedBuilder<builders>::call, otherwise)),
+     ...);
+    return otherwise;
 }
 
 PFN_vkVoidFunction device_function(VkDevice device, const char* name);
@@ -214,6 +256,7 @@ PFN_vkVoidFunction hook_for_device(const char* name, PFN_vkVoidFunction next) {
     next = if_named(name, "vkDestroyDevice", destroy_device, next);
     next = if_named(name, "vkCreateSwapchainKHR", create_swapchain, next);
     next = if_named(name, "vkDestroySwapchainKHR", destroy_swapchain, next);
+    next = if_builder(name, next, std::make_index_sequence<kBuilderNames.size()>{});
     return if_named(name, "vkQueuePresentKHR", queue_present, next);
 }
 

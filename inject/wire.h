@@ -1,5 +1,5 @@
-// The shared memory through which a process tells ringside of its presents, and how that memory is
-// handed over.
+// The shared memory through which a process tells ringside of its presents, zones and plots, and
+// how that memory is handed over. ringside.h has a copy of all this, in C.
 //
 // Each process makes a wire of its own and sends it through a Unix socket. The kernel then tells
 // ringside who sent it, whatever namespaces lie between them, and nobody else can reach the memory.
@@ -46,7 +46,20 @@ struct WireAddress {
 // These are values of FrameSource.
 enum class WireSource : std::uint16_t { layer = 1, shim = 2, program = 4 };
 
-enum class WireEvent : std::uint16_t { present, surface_created, surface_destroyed };
+enum class WireEvent : std::uint16_t {
+    present,
+    surface_created,
+    surface_destroyed,
+    // A zone or a plot comes straight after its name, which has 16 bytes in each slot, in place of
+    // the time and the window.
+    name,
+    more_name,
+    zone,            // It has ended, and `window` is its start.
+    plot,            // `window` has the bits of a double.
+    pipeline_build,  // As a zone, with no name.
+};
+
+inline constexpr std::size_t kLongestWireName = 64;
 
 struct WireSlot {
     // One more than the number of the event that it holds; zero while it is being written. Its
@@ -66,6 +79,9 @@ struct Wire {
     std::atomic<std::int32_t> pid;     // As the writer knows itself. Set before the wire is sent.
     std::array<WireSlot, kSlotCount> slots;
 };
+
+// Zones come much faster than presents, so the wire of ringside.h goes on for more slots.
+inline constexpr std::size_t kLongWireBytes = offsetof(Wire, slots) + 65536 * sizeof(WireSlot);
 
 // 32-bit programs write what a 64-bit ringside reads.
 static_assert(sizeof(WireSlot) == 32 && offsetof(WireSlot, tid) == 24);

@@ -42,10 +42,16 @@ public:
         write(WireEvent::present, source, window);
     }
 
+    [[nodiscard]] static std::int64_t now() {
+        timespec time{};
+        clock_gettime(CLOCK_MONOTONIC, &time);
+        return std::int64_t{time.tv_sec} * 1'000'000'000 + time.tv_nsec;
+    }
+
     // A process that has no wire has no window that ringside knows of.
-    void tell(WireEvent event, WireSource source) {
+    void tell(WireEvent event, WireSource source, std::int64_t start = 0) {
         if (owner_ == getpid()) {
-            write(event, source, 0);
+            write(event, source, static_cast<std::uint64_t>(start));
         }
     }
 
@@ -123,13 +129,11 @@ private:
         if (wire == nullptr) {
             return;
         }
-        timespec now{};
-        clock_gettime(CLOCK_MONOTONIC, &now);
+        const std::int64_t time = now();
         const std::uint64_t number = wire->taken.fetch_add(1, std::memory_order_relaxed);
         WireSlot& slot = wire->slots[static_cast<std::size_t>(number % Wire::kSlotCount)];
         slot.sequence.store(0, std::memory_order_relaxed);
-        slot.nanoseconds.store(std::int64_t{now.tv_sec} * 1'000'000'000 + now.tv_nsec,
-                               std::memory_order_release);
+        slot.nanoseconds.store(time, std::memory_order_release);
         slot.window.store(window, std::memory_order_release);
         slot.tid.store(gettid(), std::memory_order_release);
         slot.source.store(source, std::memory_order_release);

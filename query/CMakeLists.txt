@@ -9,6 +9,6 @@ ringside_library(query
     summary/stutter_facts.cpp summary/stutter_sentence.cpp summary/summary.cpp
     view/column_reader.cpp view/domain_ranking.cpp view/domain_view_builder.cpp view/exact_spans.cpp
     view/frame_view_builder.cpp view/gpu_view_builder.cpp view/view.cpp view/view_builder.cpp
-    view/zoom.cpp
+    view/program_view_builder.cpp view/zoom.cpp
     PUBLIC ringside_timeline)
 target_compile_options(ringside_query PRIVATE $<$<CONFIG:Release>:-O3>)

@@ -16,7 +16,9 @@ ringside_library(sources
     symbols/running_kernel.cpp symbols/symboliser.cpp symbols/table_cache.cpp
     stacks/frame_expression.cpp stacks/stack_stream.cpp stacks/stack_walk.cpp stacks/stack_watch.cpp
     stacks/thread_state.cpp stacks/unwind_table.cpp stacks/unwinder.cpp
-    presents/frame_fifo.cpp presents/frame_hub.cpp presents/graphics_watch.cpp
+    presents/fifo_words.cpp presents/frame_fifo.cpp presents/frame_hub.cpp presents/graphics_watch.cpp
     presents/injection.cpp presents/uprobes.cpp presents/wire_listener.cpp presents/wire_reader.cpp
+    steps/call_pairer.cpp steps/step_request.cpp steps/step_rings.cpp steps/step_sites.cpp
+    steps/step_watch.cpp steps/workload_files.cpp
     PUBLIC ringside_perf
     PRIVATE PkgConfig::dw PkgConfig::elf ${IBERTY_LIBRARY} ZLIB::ZLIB nlohmann_json::nlohmann_json)

@@ -68,6 +68,23 @@ target_link_libraries(test-pointer PRIVATE ringside_options PkgConfig::wayland)
 add_executable(test-stalls support/stalls.cpp)
 target_link_libraries(test-stalls PRIVATE ringside_base PkgConfig::drm)
 
+# The tests copy these two, and need each call in the source to be one in the program.
+add_library(test-steps-library SHARED support/steps_library.cpp)
+set_target_properties(test-steps-library PROPERTIES OUTPUT_NAME test-steps
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_executable(test-steps support/steps_subject.cpp)
+set_target_properties(test-steps PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
+target_link_libraries(test-steps PRIVATE test-steps-library ringside_options Threads::Threads)
+
+add_executable(test-pipelines support/pipelines.cpp)
+target_include_directories(test-pipelines SYSTEM PRIVATE ${VULKAN_HEADERS})
+target_link_libraries(test-pipelines PRIVATE ringside_options ${CMAKE_DL_LIBS})
+foreach(target test-steps test-steps-library test-pipelines)
+    target_compile_options(${target} PRIVATE -fno-sanitize=all)
+    target_link_options(${target} PRIVATE -fno-sanitize=all)
+    add_dependencies(test-workload ${target})
+endforeach()
+
 # ringside_tests(LABEL SOURCES ... [LIBRARIES ...]) makes one program of tests that share a label.
 function(ringside_tests label)
     cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;LIBRARIES")
@@ -94,6 +111,7 @@ ringside_tests(unit
     unit/gpu/fdinfo_test.cpp unit/gpu/nvml_test.cpp unit/gpu/sensors_test.cpp
     unit/sources/counters_test.cpp unit/sources/missed_exits_test.cpp unit/sources/symbols_test.cpp
     unit/capture/shedder_test.cpp
+    unit/sources/calls_test.cpp unit/timeline/steps_test.cpp
     unit/report/export_test.cpp unit/report/metrics_test.cpp unit/report/report_test.cpp
     unit/broker/broker_test.cpp
     unit/app/configuration_test.cpp unit/app/manual_test.cpp unit/app/promises_test.cpp
@@ -107,7 +125,8 @@ ringside_tests(live
     SOURCES live/accuracy_test.cpp live/control_test.cpp live/domains_test.cpp live/faults_test.cpp
         live/frames_test.cpp live/judging_test.cpp live/launcher_test.cpp live/reach_test.cpp
         live/overload_test.cpp live/record_test.cpp live/serve_test.cpp live/stalls_test.cpp
-        live/names_test.cpp live/profiles_test.cpp live/stacks_test.cpp live/terminal_test.cpp)
+        live/names_test.cpp live/profiles_test.cpp live/stacks_test.cpp live/terminal_test.cpp
+        live/steps_test.cpp)
 ringside_tests(gui
     SOURCES gui/inspect_test.cpp gui/looks_test.cpp gui/overlay_test.cpp gui/presents_test.cpp
         gui/screen.cpp gui/wayland_test.cpp LIBRARIES PkgConfig::x11 PNG::PNG)

@@ -3,7 +3,7 @@ ringside_library(timeline
     events/channel_kind.cpp events/sensors.cpp
     store/cpus.cpp store/domains.cpp store/health.cpp store/history.cpp store/identity.cpp
     store/ledger.cpp store/tallies.cpp store/threads.cpp store/timers.cpp store/usage.cpp
-    marks/marks.cpp marks/plots.cpp
+    marks/marks.cpp marks/plots.cpp marks/zones.cpp
     owners/census.cpp owners/cgroup_owner.cpp owners/cgroups.cpp owners/placement.cpp
     owners/process_name.cpp
     sched/guests.cpp sched/journal.cpp sched/prefetcher.cpp sched/scheduler.cpp sched/throttling.cpp
@@ -15,7 +15,7 @@ ringside_library(timeline
     explain/path.cpp
     frames/bottleneck.cpp frames/echo_filter.cpp frames/frame_judge.cpp frames/frame_prospects.cpp
     frames/frames.cpp frames/pace.cpp frames/present_gaps.cpp frames/stream_table.cpp
-    frames/stream_tracker.cpp frames/workload_name.cpp
+    frames/steps.cpp frames/stream_tracker.cpp frames/workload_name.cpp
     open_spans.cpp sweeper.cpp timeline.cpp
     PUBLIC ringside_base)
 target_compile_options(ringside_timeline PRIVATE $<$<CONFIG:Release>:-O3>)

@@ -7,12 +7,15 @@
 
 #include "timeline/frames/frame_prospects.h"
 #include "timeline/frames/frames.h"
+#include "timeline/frames/program_evidence.h"
+#include "timeline/frames/steps.h"
 #include "timeline/frames/workload_name.h"
 #include "timeline/gpu/displays.h"
 #include "timeline/gpu/gpu_waits.h"
 #include "timeline/gpu/jobs.h"
 #include "timeline/marks/marks.h"
 #include "timeline/marks/plots.h"
+#include "timeline/marks/zones.h"
 #include "timeline/profile/event_counters.h"
 #include "timeline/profile/sampler.h"
 #include "timeline/sched/guests.h"
@@ -63,6 +66,7 @@ struct Model {
     // marks/
     Marks marks{window, limits};
     Plots plots{window, limits};
+    Zones zones{window, limits};
 
     // owners/
     Cgroups cgroups{limits};
@@ -110,6 +114,8 @@ struct Model {
                    limits,
                    triggers},
                   shape};
+    Steps steps{frames.parts(), frames.gaps(), shape};
+    ProgramEvidence program_evidence{{threads, census, journal, zones, frames}};
     FrameProspects prospects{window, threads, census, frames};
     WorkloadName workload_name{threads, census, streams, domains};
 };

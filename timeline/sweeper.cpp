@@ -113,6 +113,7 @@ void Sweeper::sweep_stacks() {
     IndexSet<StackIndex> in_use;
     model_.journal.list_stacks(in_use);
     model_.frames.list_stacks(in_use);
+    model_.steps.list_stacks(in_use);
     model_.profile.sweep(
         std::move(in_use), model_.window.now(),
         [this](const Profile::Heirs& heirs) { model_.ledger.pass_stacks_to_heirs(heirs); });

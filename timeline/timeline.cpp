@@ -31,7 +31,8 @@ void Timeline::hand_out(const Event& event) {
                   model.guests, model.scheduler, model.unprivileged, model.throttling, model.xen,
                   model.journal, model.census, model.counters, model.spaces, model.profile,
                   model.gpus, model.engines, model.jobs, model.gpu_waits, model.displays,
-                  model.prospects, model.frames, model.workload_name);
+                  model.prospects, model.frames, model.workload_name, model.zones,
+                  model.program_evidence, model.steps);
 }
 
 template <class Event>

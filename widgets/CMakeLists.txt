@@ -4,7 +4,7 @@ ringside_library(widgets
     canvas/layout.cpp canvas/time_axis.cpp
     panels/counters_panel.cpp panels/domains_panel.cpp panels/engines_panel.cpp
     panels/frames_panel.cpp panels/health_panel.cpp panels/modes_panel.cpp panels/panels.cpp
-    panels/profile_panel.cpp
+    panels/profile_panel.cpp panels/program_lanes.cpp
     hud.cpp
     PUBLIC ringside_query
     PRIVATE imgui::imgui)

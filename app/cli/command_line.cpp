@@ -212,6 +212,18 @@ Result<> check_source(const Options& options, const Given& given) {
     return is_empty ? fail("--from must come before --to") : Result<>{};
 }
 
+Result<> check_steps(const Options& options) {
+    if (options.capture.steps.requests.empty()) {
+        return {};
+    }
+    if (!options.pid && options.command.empty()) {
+        return fail("--step needs a COMMAND or --pid");
+    }
+    return options.flight || !is_wanted(ChannelKind::frames, options.capture)
+               ? fail("--step needs the channel frames, and no --flight")
+               : Result<>{};
+}
+
 Result<> check_outputs(const Options& options) {
     if ((options.verb == Verb::record && !options.recording) ||
         (options.verb == Verb::export_file && !options.output)) {
@@ -230,6 +242,7 @@ Result<> check_outputs(const Options& options) {
         (options.flight || !is_wanted(ChannelKind::frames, options.capture))) {
         return fail("--frame-fifo needs the channel frames, and no --flight");
     }
+    TRY(check_steps(options));
     const Duration history =
         std::max(options.capture.history.span.value_or(0ns), HistoryLimits::kDefaultSpan);
     if (options.before + options.after > history) {

@@ -218,6 +218,21 @@ Result<> read_frame_method(const std::string& value, Options& options) {
     return {};
 }
 
+Result<> read_step(const std::string& value, Options& options) {
+    constexpr std::size_t kMostSteps = 16;
+    StepRequest request = TRY(StepRequest::parse(value));
+    std::vector<StepRequest>& requests = options.capture.steps.requests;
+    if (std::ranges::count(requests, request.text, &StepRequest::text) == 0) {
+        requests.push_back(std::move(request));
+    }
+    return requests.size() <= kMostSteps ? Result<>{} : fail("{} steps are the most", kMostSteps);
+}
+
+Result<> read_step_threshold(const std::string& value, Options& options) {
+    options.capture.steps.threshold = TRY(parse_duration(value));
+    return options.capture.steps.threshold > 0ns ? Result<>{} : fail("it must be more than zero");
+}
+
 Result<> read_condition(const std::string& value, Options& options) {
     options.fail_if.push_back(TRY(Condition::parse(value)));
     return {};
@@ -348,6 +363,11 @@ constexpr std::array kOptions{
                read_frame_method, "capture.frames"},
     OptionSpec{"--frame-fifo", "PATH", "Make a FIFO; each line that is written to it ends a frame",
                kLive, read_path<&Options::frame_fifo>},
+    OptionSpec{"--step", "[FILE:]FUNCTION",
+               "Time each call, or each usdt:PROVIDER:BEGIN,END; it can be given again", kLive,
+               read_step},
+    OptionSpec{"--step-threshold", "TIME", "A longer step is a stutter; by default 10ms", kLive,
+               read_step_threshold},
     OptionSpec{"--fail-if", "CONDITION", "Exit with 3 if the report meets it: 'p99_ms>20'",
                kAnalysing, read_condition},
     OptionSpec{"--trigger", "EVENT",

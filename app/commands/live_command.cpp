@@ -108,6 +108,7 @@ Result<> LiveRun::open_capture() {
     CaptureOptions wanted = options_.capture;
     wanted.grouping = options_.grouping.value_or(Grouping::automatic);
     wanted.attention = options_.attention;
+    wanted.steps.command = options_.command;
     if (workload_ != nullptr) {
         wanted.workload = workload_->root();
     }

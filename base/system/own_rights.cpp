@@ -95,14 +95,15 @@ Result<UniqueFd> OwnRights::open_member(const perf_event_attr& attributes, CpuId
     return call_kernel(attributes, kNoTid, cpu, leader);
 }
 
-Result<UniqueFd> OwnRights::open_probe(const perf_event_attr& attributes, CpuId cpu, int file) {
+Result<UniqueFd> OwnRights::open_probe(const perf_event_attr& attributes, Tid thread, CpuId cpu,
+                                       int file) {
     // A probe holds its file's mount. Through a copy of that mount, the user can still unmount it.
     const UniqueFd copy{
         static_cast<int>(syscall(SYS_open_tree, file, "", kCloneTree | O_CLOEXEC | AT_EMPTY_PATH))};
     const std::string path = fmt::format("/proc/self/fd/{}", copy ? copy.get() : file);
     perf_event_attr probe = attributes;
     probe.config1 = reinterpret_cast<std::uintptr_t>(path.c_str());
-    return call_kernel(probe, kNoTid, cpu, -1);
+    return call_kernel(probe, thread, cpu, -1);
 }
 
 Result<> OwnRights::raise_priority(Tid thread) {

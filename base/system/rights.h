@@ -55,9 +55,9 @@ public:
         return fail_system(EACCES, "perf_event_open");
     }
 
-    // A uprobe in an open file, at the offset in `config2`, for all threads.
-    virtual Result<UniqueFd> open_probe(const perf_event_attr& /*attributes*/, CpuId /*cpu*/,
-                                        int /*file*/) {
+    // A uprobe in an open file, at the offset in `config2`, for one thread or for all.
+    virtual Result<UniqueFd> open_probe(const perf_event_attr& /*attributes*/, Tid /*thread*/,
+                                        CpuId /*cpu*/, int /*file*/) {
         return fail_system(EACCES, "perf_event_open");
     }
 

@@ -84,8 +84,9 @@ Result<UniqueFd> BrokerRights::open_member(const perf_event_attr& attributes, Cp
     return ask({RequestKind::open_member, kNoTid, cpu, attributes}, leader);
 }
 
-Result<UniqueFd> BrokerRights::open_probe(const perf_event_attr& attributes, CpuId cpu, int file) {
-    return ask({RequestKind::open_probe, kNoTid, cpu, attributes}, file);
+Result<UniqueFd> BrokerRights::open_probe(const perf_event_attr& attributes, Tid thread, CpuId cpu,
+                                          int file) {
+    return ask({RequestKind::open_probe, thread, cpu, attributes}, file);
 }
 
 Result<std::string> BrokerRights::read_format(std::string_view system, std::string_view name) {

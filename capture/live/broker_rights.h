@@ -19,7 +19,8 @@ public:
     [[nodiscard]] bool is_root() const override;
     Result<UniqueFd> open_event(const perf_event_attr& attributes, Tid thread, CpuId cpu) override;
     Result<UniqueFd> open_member(const perf_event_attr& attributes, CpuId cpu, int leader) override;
-    Result<UniqueFd> open_probe(const perf_event_attr& attributes, CpuId cpu, int file) override;
+    Result<UniqueFd> open_probe(const perf_event_attr& attributes, Tid thread, CpuId cpu,
+                                int file) override;
     Result<std::string> read_format(std::string_view system, std::string_view name) override;
     Result<UniqueFd> open_guarded(const GuardedFile& file) override;
     Result<> raise_priority(Tid thread) override;

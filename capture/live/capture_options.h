@@ -11,6 +11,7 @@
 #include "sources/presents/frame_method.h"
 #include "sources/proc/command_tree.h"
 #include "sources/stacks/stack_method.h"
+#include "sources/steps/step_request.h"
 #include "timeline/events/attention.h"
 #include "timeline/events/events.h"
 
@@ -42,6 +43,7 @@ struct CaptureOptions {
     StackMethod stacks = StackMethod::automatic;
     std::map<std::string, std::string> guest_kernels{};  // See SymbolOptions.
     FrameMethod frames = FrameMethod::automatic;
+    StepOptions steps{};
     HistoryLimits history{};
     // These go into the stream, so that its replay makes the same choices.
     Grouping grouping = Grouping::automatic;

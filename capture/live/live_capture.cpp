@@ -19,6 +19,21 @@ Duration cpu_time_of(const std::function<void()>& work) {
     return thread_cpu_time() - before;
 }
 
+std::vector<Task> living_threads_of_workload(const Model& model) {
+    std::vector<Task> threads;
+    for (const auto& [pid, process] : model.census.processes()) {
+        if (!process.lineage.in_workload) {
+            continue;
+        }
+        for (const ThreadIndex index : process.threads) {
+            if (!model.threads[index].exited) {
+                threads.push_back({pid, model.threads[index].tid});
+            }
+        }
+    }
+    return threads;
+}
+
 }  // namespace
 
 class LiveCapture::DecodingSink final : public RecordSink {
@@ -101,10 +116,13 @@ Result<> LiveCapture::start() {
                          GapEnded{kTimeZero, kNoCpu, ChannelKind::frames,
                                   lines + std::exchange(presents_dropped_, 0)}});
         };
-        fifo->start({[this](const Present& present) { relay(present); }, tell_of_loss});
+        fifo->start({[this](Note line) { relay(std::move(line)); }, tell_of_loss});
     }
     if (StackWatch* stacks = sources_.stacks()) {
         TRY(stacks->start([this](Notes notes) { relay_stacks(std::move(notes)); }));
+    }
+    if (StepWatch* steps = sources_.steps()) {
+        start_steps(*steps);
     }
     start_polling();
     symbolising_ = repeat_on_thread("ringside-names", opened + kFirstNaming,
@@ -155,7 +173,7 @@ Result<> LiveCapture::take_over(CpuId cpu, std::vector<Channel>& fresh) {
 }
 
 // A writer to the FIFO can be faster than the pump, and must not be held up.
-void LiveCapture::relay(Present present) {
+void LiveCapture::relay(Note line) {
     if (pump_->has_backlog()) {
         if (presents_dropped_++ == 0) {
             pump_->post({GapBegan{kTimeZero, kNoCpu, ChannelKind::frames}});
@@ -165,9 +183,37 @@ void LiveCapture::relay(Present present) {
     if (presents_dropped_ > 0) {
         pump_->post({GapEnded{kTimeZero, kNoCpu, ChannelKind::frames,
                               std::exchange(presents_dropped_, 0)}});
-        present.timing = Timing::unknown;
+        if (auto* present = std::get_if<Present>(&line)) {
+            present->timing = Timing::unknown;
+        }
     }
-    pump_->post({present});
+    pump_->post({std::move(line)});
+}
+
+void LiveCapture::start_steps(StepWatch& steps) {
+    steps.start([this](Notes notes, bool is_last) {
+        const bool has_room = is_last || !pump_->has_backlog();
+        if (has_room) {
+            pump_->post(std::move(notes));
+        }
+        return has_room;
+    });
+    if (steps.probes_each_thread()) {
+        probing_ = repeat_on_thread("ringside-probes", monotonic_now(),
+                                    [this, &steps] { return probe_new_threads(steps); });
+    }
+}
+
+Timestamp LiveCapture::probe_new_threads(StepWatch& steps) {
+    constexpr Duration kProbingPeriod = 20ms;
+    std::vector<Task> threads;
+    Duration cost{};
+    pump_->visit_present([&] {
+        cost = cpu_time_of([&] { threads = living_threads_of_workload(decoders_.model()); });
+    });
+    pump_->post(steps.follow(threads));
+    // With very many processes, look less often: at most 1 % of a CPU.
+    return monotonic_now() + std::max(kProbingPeriod, cost * 100);
 }
 
 // The stacks that are told stand for those that are not.
@@ -227,6 +273,10 @@ Timestamp LiveCapture::poll_proc() {
 }
 
 void LiveCapture::stop_relaying() {
+    probing_ = {};
+    if (StepWatch* steps = sources_.steps()) {
+        steps->stop();
+    }
     if (FrameFifo* fifo = sources_.frame_fifo()) {
         fifo->stop();
     }

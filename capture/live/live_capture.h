@@ -68,7 +68,9 @@ private:
     Result<> revive(CpuId cpu);
     Result<> take_over(CpuId cpu, std::vector<Channel>& fresh);
     void start_polling();
-    void relay(Present present);
+    void relay(Note line);
+    void start_steps(StepWatch& steps);
+    Timestamp probe_new_threads(StepWatch& steps);
     void relay_stacks(Notes stacks);
     void stop_relaying();
     Timestamp find_symbols();
@@ -97,6 +99,7 @@ private:
     std::jthread symbolising_;
     std::jthread following_;
     std::jthread reaping_;
+    std::jthread probing_;
 };
 
 }  // namespace ringside

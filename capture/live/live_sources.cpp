@@ -95,6 +95,7 @@ Result<LiveSources> LiveSources::open(const CaptureOptions& options, bool overwr
     }
     sources.cpu_watch_ = {sources.cpus(), sources.reach_.is_system_wide() && !options.cpus};
     sources.watch_frames(options, overwrite, rights);
+    TRY(sources.watch_steps(options, rights));
     sources.open_profiles(options, rights);
     for (const Channel& channel : sources.channels_) {
         sources.states_[channel.kind()] = ChannelState::running;
@@ -162,6 +163,15 @@ void LiveSources::watch_frames(const CaptureOptions& options, bool overwrite, Ri
                         ? "uprobes need root; or start the program through ringside"
                         : opened.error().message);
     }
+}
+
+// Without them the run would be pointless, so a step that cannot be timed is an error.
+Result<> LiveSources::watch_steps(const CaptureOptions& options, Rights& rights) {
+    if (options.workload && !options.steps.requests.empty()) {
+        steps_ = TRY(StepWatch::open(options.steps, options.workload->pid, rights));
+        states_[ChannelKind::frames] = ChannelState::running;
+    }
+    return {};
 }
 
 void LiveSources::open_profiles(const CaptureOptions& options, Rights& rights) {

@@ -12,6 +12,7 @@
 #include "perf/rings/channel.h"
 #include "sources/proc/cpu_watch.h"
 #include "sources/proc/proc_scanner.h"
+#include "sources/steps/step_watch.h"
 #include "sources/symbols/symboliser.h"
 
 namespace ringside {
@@ -48,8 +49,9 @@ public:
     [[nodiscard]] const std::optional<CommandTree>& command_tree() const { return command_tree_; }
     [[nodiscard]] const HistoryLimits& history() const { return history_; }
     [[nodiscard]] Rights& rights() const { return *rights_; }
-    // These two are null if there is none.
+    // These three are null if there is none.
     [[nodiscard]] StackWatch* stacks() const { return stacks_.get(); }
+    [[nodiscard]] StepWatch* steps() const { return steps_.get(); }
     [[nodiscard]] FrameFifo* frame_fifo() const { return frame_fifo_.get(); }
     [[nodiscard]] NoteEncoder note_encoder() const;
 
@@ -69,6 +71,7 @@ private:
                    Rights& rights);
     void prepare_polling(CaptureOptions options, bool overwrite, Rights& rights);
     void watch_frames(const CaptureOptions& options, bool overwrite, Rights& rights);
+    Result<> watch_steps(const CaptureOptions& options, Rights& rights);
     void open_profiles(const CaptureOptions& options, Rights& rights);
     void note_source(std::string_view name, Availability state, std::string reason = {});
 
@@ -85,6 +88,7 @@ private:
     std::optional<CommandTree> command_tree_;
     HistoryLimits history_;
     std::shared_ptr<FrameFifo> frame_fifo_;
+    std::shared_ptr<StepWatch> steps_;
     ProcDuty proc_duty_ = ProcDuty::first_names;
     Notes preamble_;
 };

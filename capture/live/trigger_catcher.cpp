@@ -25,7 +25,9 @@ std::optional<TriggerCatcher::Catch> TriggerCatcher::take(const Model& model, bo
     Catch oldest = waiting_.front();
     const Timestamp now = model.window.now();
     // The picture can explain a frame only once that has been judged.
-    const bool can_explain = !oldest.alarm.frame || model.frames.has_judged(*oldest.alarm.frame) ||
+    const bool can_explain = !oldest.alarm.frame ||
+                             (model.frames.has_judged(*oldest.alarm.frame) &&
+                              model.steps.has_judged(*oldest.alarm.frame)) ||
                              now >= oldest.alarm.event.end + kLongestWaitForVerdict;
     if (!is_last && (now < oldest.wanted.end || !can_explain)) {
         return std::nullopt;

@@ -209,4 +209,24 @@ inline auto fields(StackUnwound& note) {
                     note.file);
 }
 
+inline auto fields(StepsEnded& note) {
+    return std::tie(note.task.pid, note.task.tid, note.step, note.threshold, note.bounds);
+}
+
+inline auto fields(StepsRead& note) {
+    return std::tie(note.until);
+}
+
+inline auto fields(ZoneEnded& note) {
+    return std::tie(note.interval, note.task.pid, note.task.tid, note.name, note.is_relayed);
+}
+
+inline auto fields(ValuePlotted& note) {
+    return std::tie(note.at, note.name, note.value);
+}
+
+inline auto fields(PipelineBuilt& note) {
+    return std::tie(note.interval, note.task.pid, note.task.tid);
+}
+
 }  // namespace ringside

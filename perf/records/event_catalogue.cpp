@@ -123,6 +123,18 @@ EventDescription describe_present_probe(std::string name, std::uint32_t pmu, std
     return event;
 }
 
+EventDescription describe_step_probe(std::string name, std::uint32_t pmu, std::uint64_t config,
+                                     std::string file, std::uint64_t offset) {
+    EventDescription event = describe_present_probe(std::move(name), pmu, std::move(file), offset);
+    event.attributes.config = config;
+#if defined(__x86_64__)
+    event.attributes.sample_regs_user = 1U << 7U;
+#elif defined(__aarch64__)
+    event.attributes.sample_regs_user = 1U << 31U;
+#endif
+    return event;
+}
+
 perf_event_attr as_recorded_probe(const EventDescription& probe, Pid ignored) {
     perf_event_attr attributes = probe.attributes;
     attributes.type = PERF_TYPE_SOFTWARE;

@@ -54,6 +54,12 @@ using TracepointGroup = std::vector<TracepointName>;
 [[nodiscard]] EventDescription describe_present_probe(std::string name, std::uint32_t pmu,
                                                       std::string file, std::uint64_t offset);
 
+// A uprobe for --step, with the stack pointer. `config` says whether it waits for the function's
+// return, and where its semaphore is.
+[[nodiscard]] EventDescription describe_step_probe(std::string name, std::uint32_t pmu,
+                                                   std::uint64_t config, std::string file,
+                                                   std::uint64_t offset);
+
 // The functions that are probed: those that present, and those after which a program that presents
 // no more has closed its window.
 inline constexpr std::string_view kSwapFunctions = "glXSwapBuffers eglSwapBuffers";

@@ -37,7 +37,7 @@ Result<UniqueFd> Channel::open_event(EventDescription& event, Tid thread, CpuId 
     const UniqueFd file =
         event.probed_file.empty() ? UniqueFd{} : TRY(open_regular_file(event.probed_file));
     const auto open = [&] {
-        return file ? rights.open_probe(event.attributes, cpu, file.get())
+        return file ? rights.open_probe(event.attributes, thread, cpu, file.get())
                     : rights.open_event(event.attributes, thread, cpu);
     };
     auto fd = open();

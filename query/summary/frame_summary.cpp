@@ -22,6 +22,10 @@ StreamSummary summarise_stream(const StreamSnapshot& stream) {
     StreamSummary summary{stream.who,    stream.source,    stream.in_workload,
                           sums.presents, figures_of(sums), sums.stutters};
     summary.has_gaps = stream.has_gaps;
+    summary.step = stream.step;
+    if (stream.step) {
+        summary.figures.average_fps.reset();  // Calls overlap, and have rests between them.
+    }
     for (const StutterFacts& stutter : stream.stutters) {
         summary.stutters.push_back(put_into_words(stutter));
     }
@@ -34,6 +38,18 @@ StreamSummary summarise_stream(const StreamSnapshot& stream) {
     return summary;
 }
 
+// The shortest length that so many thousandths of `count` frames do not exceed.
+std::optional<Duration> percentile_of(const FrameTotals& totals, std::int64_t count,
+                                      std::int64_t thousandths) {
+    for (std::int64_t passed = 0; const auto& [length, frames] : totals.lengths) {
+        passed += frames;
+        if (1000 * passed >= thousandths * count) {
+            return length;
+        }
+    }
+    return std::nullopt;
+}
+
 // The position at which the last `count` items start.
 std::ptrdiff_t start_of_last(const auto& items, std::int64_t count) {
     return std::ssize(items) - std::min(count, std::ssize(items));
@@ -43,7 +59,9 @@ std::ptrdiff_t start_of_last(const auto& items, std::int64_t count) {
 
 void StreamSnapshot::list_stutters(const Model& model, const FrameStream& stream, Timestamp since,
                                    const FrameTotals& before) {
-    const auto first_stutter = start_of_last(stream.stutters, totals.stutters - before.stutters);
+    const auto first_stutter =
+        start_of_last(stream.stutters, totals.stutters - totals.unexplained -
+                                           (before.stutters - before.unexplained));
     for (auto stutter = stream.stutters.begin() + first_stutter; stutter != stream.stutters.end();
          ++stutter) {
         stutters.push_back(facts_of(model, *stutter));
@@ -69,11 +87,11 @@ FrameFigures figures_of(const FrameTotals& totals) {
         return {};
     }
     FrameFigures figures{static_cast<double>(count) / seconds_of(totals.time)};
-    for (std::int64_t passed = 0; const auto& [length, frames] : totals.lengths) {
-        figures.p99 = frames > 0 && 100 * passed < 99 * count ? length : figures.p99;
-        figures.longest = frames > 0 ? length : figures.longest;
-        passed += frames;
-    }
+    figures.p50 = percentile_of(totals, count, 500);
+    figures.p95 = percentile_of(totals, count, 950);
+    figures.p99 = percentile_of(totals, count, 990);
+    figures.p999 = percentile_of(totals, count, 999);
+    figures.longest = percentile_of(totals, count, 1000);
     figures.gpu = known_if(totals.gpu_frames > 0,
                            totals.gpu / std::max<std::int64_t>(totals.gpu_watched_frames, 1));
     figures.bound_by = bottleneck_of(totals);

@@ -21,9 +21,13 @@ struct FrameFigures {
     Duration cpu_known{};
     Duration gpu_known{};
     bool has_gpu_gaps = false;
+    std::optional<Duration> p50{};
+    std::optional<Duration> p95{};
+    std::optional<Duration> p999{};
 
     [[nodiscard]] std::optional<double> low_fps() const {
-        return p99 && *p99 > 0ns ? std::optional{1 / seconds_of(*p99)} : std::nullopt;
+        return average_fps && p99 && *p99 > 0ns ? std::optional{1 / seconds_of(*p99)}
+                                                : std::nullopt;
     }
 };
 
@@ -37,6 +41,7 @@ struct StreamSummary {
     std::vector<StutterSummary> stutters{};
     std::vector<SlowdownSummary> slowdowns{};
     bool has_gaps = false;  // Some of its presents may have been missed.
+    std::optional<StepName> step{};
 };
 
 struct StreamSnapshot {
@@ -48,6 +53,7 @@ struct StreamSnapshot {
     std::vector<StutterFacts> stutters{};
     std::optional<StutterFacts> freeze{};  // It is not in the totals.
     std::vector<SlowdownFacts> slowdowns{};
+    std::optional<StepName> step{};
 
     // Those that were found, or have lasted, `since` the totals were those `before`.
     void list_stutters(const Model& model, const FrameStream& stream, Timestamp since,

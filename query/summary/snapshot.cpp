@@ -59,9 +59,13 @@ void copy_gpus(Snapshot& snapshot, const Model& model, Timestamp since) {
 void copy_frames(Snapshot& snapshot, const Model& model, Interval stretch) {
     snapshot.streams = model.streams.transformed<StreamSnapshot>([&](StreamIndex index) {
         const FrameStream& stream = model.streams[index];
-        return StreamSnapshot{stream.process.now(model.threads, model.domains), stream.source,
-                              stream.in_workload, stream.totals,
-                              model.frames.gaps().has_interrupted(stream.source, stretch)};
+        return StreamSnapshot{
+            .who = stream.process.now(model.threads, model.domains),
+            .source = stream.source,
+            .in_workload = stream.in_workload,
+            .totals = stream.totals,
+            .has_gaps = model.frames.gaps().has_interrupted(stream.source, stretch),
+            .step = stream.step};
     });
     snapshot.folded_frames = model.streams.folded();
     snapshot.has_folded_workload = model.streams.has_folded_workload();
@@ -101,6 +105,9 @@ void copy_lists(Snapshot& snapshot, const Model& model, const Snapshot* earlier)
     snapshot.plots = earlier || stretch.end < model.window.elapsed().end
                          ? model.plots.within({stretch.start + (earlier ? 1ns : 0ns), stretch.end})
                          : model.plots.totals();
+    snapshot.zones = earlier || stretch.end < model.window.elapsed().end
+                         ? model.zones.within({stretch.start + (earlier ? 1ns : 0ns), stretch.end})
+                         : model.zones.totals();
     snapshot.gaps = model.health.gaps_within(stretch);
     snapshot.stacks = std::make_shared<StackTable>(model.profile.table());
     const FrameTotals none;

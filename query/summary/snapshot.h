@@ -15,6 +15,7 @@
 #include "timeline/gpu/engines.h"
 #include "timeline/marks/marks.h"
 #include "timeline/marks/plots.h"
+#include "timeline/marks/zones.h"
 #include "timeline/profile/event_counters.h"
 #include "timeline/profile/sampled_event.h"
 #include "timeline/profile/stack_table.h"
@@ -118,6 +119,7 @@ struct Snapshot {
     // Lists.
     std::vector<MarkSpan> marks;
     std::vector<PlotFigures> plots;
+    std::vector<ZoneFigures> zones;
     std::vector<Gap> gaps;
 };
 

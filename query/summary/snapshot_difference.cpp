@@ -85,6 +85,7 @@ void take_off(FrameTotals& frames, const FrameTotals& earlier) {
     take_off(frames.presents, earlier.presents);
     take_off(frames.stutters, earlier.stutters);
     take_off(frames.slowdowns, earlier.slowdowns);
+    take_off(frames.unexplained, earlier.unexplained);
     take_off(frames.time, earlier.time);
     take_off_each(frames.bound_by, earlier.bound_by);
     take_off(frames.gpu, earlier.gpu);

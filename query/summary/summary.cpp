@@ -240,12 +240,14 @@ Summary summarise(const Snapshot& snapshot) {
                     .command_end = snapshot.command_end,
                     .marks = snapshot.marks,
                     .plots = snapshot.plots,
+                    .zones = snapshot.zones,
                     .health = {snapshot.counters, snapshot.self_cpu, snapshot.gaps,
                                snapshot.sources, snapshot.limits}};
     for (const ChannelKind channel : kEvery<ChannelKind>) {
         summary.health.missed[channel] = mean_missed(snapshot, channel);
     }
     summary.health.is_in_gap = snapshot.is_in_gap;
+    std::ranges::stable_sort(summary.zones, std::greater{}, &ZoneFigures::total);
     finish_profiles(summary, snapshot.sampled_events);
     return summary;
 }

@@ -16,6 +16,7 @@
 #include "timeline/events/events.h"
 #include "timeline/marks/marks.h"
 #include "timeline/marks/plots.h"
+#include "timeline/marks/zones.h"
 #include "timeline/store/health.h"
 
 namespace ringside {
@@ -101,6 +102,7 @@ struct Summary {
     std::int64_t unmapped_samples = 0;        // Among the active domains'.
     std::vector<MarkSpan> marks;
     std::vector<PlotFigures> plots{};
+    std::vector<ZoneFigures> zones{};  // The one with the most time comes first.
     HealthSummary health;
 };
 

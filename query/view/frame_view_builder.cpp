@@ -9,6 +9,7 @@ namespace ringside {
 namespace {
 
 constexpr std::size_t kStreamsShown = 2;
+constexpr std::size_t kStepsShown = 4;
 
 void count_frame(FrameTotals& totals, const Frame& frame) {
     totals.count_length(frame.interval.length());
@@ -96,6 +97,37 @@ FrameLane frame_lane(const View& view, const Model& model, const FrameStream& st
     return lane;
 }
 
+StepLane step_lane(const View& view, const FrameStream& stream, const StepName& step) {
+    const Series none(view.grid.columns);
+    StepLane lane{{step.name, stream.source, none, none, none, figures_of(stream.totals)},
+                  step.threshold,
+                  stream.totals.presents};
+    // Calls overlap, so one that ends later can have begun sooner.
+    for (const Frame& call : ending_in(stream.frames, {view.measured.start, kNever})) {
+        if (!call.interval.within(view.measured).empty()) {
+            draw_frame(lane.calls, call, view.grid);
+        }
+    }
+    return lane;
+}
+
+// Those with the most stutters, and else the first.
+std::vector<StepLane> step_lanes(const View& view, const Model& model,
+                                 std::vector<const FrameStream*> streams,
+                                 std::optional<Interval> caught) {
+    std::ranges::stable_sort(streams, std::greater{}, [](const FrameStream* stream) {
+        return std::bit_width(stream->stutters.size()) / 2;
+    });
+    std::vector<StepLane> lanes;
+    for (const FrameStream* stream : streams) {
+        if (stream->step && lanes.size() < kStepsShown) {
+            lanes.push_back(step_lane(view, *stream, *stream->step));
+            explain_lane(lanes.back().calls, model, *stream, view.measured, caught);
+        }
+    }
+    return lanes;
+}
+
 }  // namespace
 
 void add_frame_views(View& view, const Model& model, std::optional<Interval> caught) {
@@ -108,6 +140,8 @@ void add_frame_views(View& view, const Model& model, std::optional<Interval> cau
             streams.push_back(&stream);
         }
     }
+    view.steps = step_lanes(view, model, streams, caught);
+    std::erase_if(streams, [](const FrameStream* stream) { return stream->step.has_value(); });
     if (std::ranges::any_of(streams, &FrameStream::in_workload)) {
         std::erase_if(streams, [](const FrameStream* stream) { return !stream->in_workload; });
     }

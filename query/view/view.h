@@ -202,6 +202,35 @@ struct FrameLane {
     std::optional<SlowdownSummary> slowdown{};  // The latest that is in view.
 };
 
+// Only some of its calls are kept for drawing, so its figures are of the whole run.
+struct StepLane {
+    FrameLane calls;
+    Duration threshold;
+    std::int64_t count;
+};
+
+struct ZoneLane {
+    std::string name;
+    Series inside;  // Added up over threads.
+    Duration longest;
+};
+
+struct PlotLane {
+    std::string name;
+    Series above_floor{};
+    double floor = 0;  // Zero, or its lowest value if that is below.
+    double latest = 0;
+};
+
+// What a program has said of itself.
+struct ProgramView {
+    std::vector<ZoneLane> zones;
+    std::vector<PlotLane> plots;
+    Series zones_forgotten;  // Columns whose zones have made way for later ones.
+    Series plots_forgotten;
+    std::size_t left_out = 0;
+};
+
 // From a wake-up to the run that it led to, or from a job's submission to its start.
 struct Arrow {
     struct End {
@@ -253,6 +282,8 @@ struct View {
     bool knows_waits = false;
     bool polled = false;
     std::vector<FrameLane> frames;
+    std::vector<StepLane> steps;
+    ProgramView program;
     std::optional<std::string> missing_frames;  // Why the workload has none.
     std::vector<CpuLane> cpus;
     std::vector<HeatRow>

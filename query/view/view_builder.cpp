@@ -8,6 +8,7 @@
 #include "query/view/column_reader.h"
 #include "query/view/frame_view_builder.h"
 #include "query/view/gpu_view_builder.h"
+#include "query/view/program_view_builder.h"
 
 namespace ringside {
 namespace {
@@ -180,6 +181,7 @@ void ViewBuilder::fill(View& view, const Model& model, const Excerpt& excerpt,
                               view.follows_present ? kPresentFigures : view.measured.length()};
     domains_.add_to(view, model, reader, excerpt);
     add_frame_views(view, model, caught);
+    add_program_views(view, model);
     add_cpu_views(view, model, reader);
     add_gpu_views(view, model, reader, domains_.ranking(), gpu_order_);
     for (const ChannelKind channel : kEvery<ChannelKind>) {

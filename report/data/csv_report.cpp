@@ -24,6 +24,7 @@ constexpr std::array kIdentities{
     ListIdentity{"displays", {"crtc"}},
     ListIdentity{"irqs", {"name"}},
     ListIdentity{"plots", {"name"}},
+    ListIdentity{"zones", {"name"}},
     ListIdentity{"exits", {"reason"}},
     ListIdentity{"delayed_by", {"name"}},
     ListIdentity{"functions", {"mode", "name"}},

@@ -290,10 +290,15 @@ Document describe(const StreamSummary& stream) {
             {"name", value_of(stream.who.name)},
             {"domain", value_of(stream.who.domain)},
             {"source", kFrameSourceNames[stream.source]},
+            {"step", stream.step ? value_of(stream.step->name) : Document{}},
+            {"threshold_ms", stream.step ? milliseconds(stream.step->threshold) : Document{}},
             {"count", stream.count},
             {"avg_fps", value_of(figures.average_fps)},
             {"low_1_fps", value_of(figures.low_fps())},
+            {"p50_ms", milliseconds(figures.p50)},
+            {"p95_ms", milliseconds(figures.p95)},
             {"p99_ms", milliseconds(figures.p99)},
+            {"p999_ms", milliseconds(figures.p999)},
             {"max_ms", milliseconds(figures.longest)},
             {"gpu_ms", milliseconds(figures.gpu)},
             {"bound_by", figures.bound_by ? Document(*figures.bound_by) : Document{}},
@@ -319,6 +324,13 @@ Document describe(const PlotFigures& plot) {
             {"min", plot.min},
             {"mean", plot.mean()},
             {"max", plot.max}};
+}
+
+Document describe(const ZoneFigures& zone) {
+    return {{"name", value_of(*zone.name)},
+            {"count", zone.count},
+            {"total_ns", value_of(zone.total)},
+            {"max_ns", value_of(zone.longest)}};
 }
 
 Document describe(const Gap& gap) {
@@ -390,6 +402,7 @@ Document to_document(const Summary& summary) {
           {"main_event", value_of(summary.main_event)}}},
         {"frames", list_of(summary.frames, describe)},
         {"marks", list_of(summary.marks, describe)},
+        {"zones", list_of(summary.zones, describe)},
         {"plots", list_of(summary.plots, describe)},
         {"health", describe_health(summary)}};
 }

@@ -56,6 +56,17 @@ std::string engine_label(const std::optional<std::string>& device, const std::st
     return device ? *device + " " + name : name;
 }
 
+// In the order of their starts.
+std::vector<MarkSpan> marks_and_zones(const Model& model) {
+    std::vector<MarkSpan> marks = model.marks.within(model.window.elapsed());
+    for (const Zones::Span& span : model.zones.latest_spans()) {
+        marks.push_back({span.interval.start, *model.zones.totals()[span.zone].name, span.tid,
+                         span.interval.length()});
+    }
+    std::ranges::stable_sort(marks, {}, &MarkSpan::time);
+    return marks;
+}
+
 }  // namespace
 
 PerfettoExport::PerfettoExport(Timeline& timeline, Writer write)
@@ -193,7 +204,7 @@ void PerfettoExport::write_counters() {
 void PerfettoExport::write_marks() {
     std::map<Tid, std::vector<MarkRow>> rows;
     std::int64_t tracks = 0;
-    for (const MarkSpan& mark : model_.marks.within(model_.window.elapsed())) {
+    for (const MarkSpan& mark : marks_and_zones(model_)) {
         // A mark that would straddle the end of another goes to the thread's next row.
         std::vector<MarkRow>& own = rows[mark.tid];
         const Interval span{mark.time, mark.time + mark.length.value_or(0ns)};
@@ -219,7 +230,7 @@ void PerfettoExport::write_marks() {
 }
 
 void PerfettoExport::write_plots() {
-    for (const auto& [time, plot, value] : model_.plots.latest_points()) {
+    for (const auto& [time, plot, value, told] : model_.plots.latest_points()) {
         process_names_.try_emplace(kMarks, "Marks");
         write_event(fmt::format(R"("ph":"C","name":{},"pid":{},"ts":{},"args":{{"value":{}}})",
                                 quote(model_.plots.totals()[plot].name), std::int64_t{kMarks},

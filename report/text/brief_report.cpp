@@ -24,9 +24,11 @@ auto first_few(const auto& items, std::size_t count) {
 std::vector<std::string> brief_report(const Summary& summary) {
     std::vector<std::string> lines;
     for (const StreamSummary& frames : first_few(summary.frames, 1)) {
-        lines.push_back(fmt::format("{}{} frames, the longest {}, {} stutters",
-                                    brief_name(frames.who.name.value_or("?")), frames.count,
-                                    time_or_dash(frames.figures.longest), frames.stutter_count));
+        lines.push_back(
+            fmt::format("{}{} {}, the longest {}, {} stutters",
+                        brief_name(frames.step ? frames.step->name : frames.who.name.value_or("?")),
+                        frames.count, frames.step ? "calls" : "frames",
+                        time_or_dash(frames.figures.longest), frames.stutter_count));
     }
     for (const DomainSummary& domain : first_few(summary.domains, 4)) {
         const bool was_delayed = domain.delayed_by && !domain.delayed_by->empty();

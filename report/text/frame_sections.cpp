@@ -57,9 +57,22 @@ std::string describe_forgotten(const Summary& summary) {
                          : "";
 }
 
-std::string describe_frame_gaps(const Summary& summary) {
+// Those of steps, or those of frames.
+std::vector<const StreamSummary*> streams_with(const Summary& summary, bool steps) {
+    std::vector<const StreamSummary*> streams;
+    for (const StreamSummary& stream : summary.frames) {
+        if (stream.step.has_value() == steps) {
+            streams.push_back(&stream);
+        }
+    }
+    return streams;
+}
+
+std::string describe_frame_gaps(const Summary& summary,
+                                const std::vector<const StreamSummary*>& streams) {
     std::string text;
-    for (const StreamSummary& stream : top_of(summary.frames)) {
+    for (const StreamSummary* shown : top_of(streams)) {
+        const StreamSummary& stream = *shown;
         const FrameFigures& figures = stream.figures;
         const std::string name = printable(stream.who.name.value_or(kUnknown));
         if (stream.has_gaps) {
@@ -85,7 +98,9 @@ std::string frame_section(const Summary& summary) {
     Table table{{"FRAMES", "source", "bound by", "count", "fps", "1% low", "p99", "longest", "GPU",
                  "stutters"},
                 3};
-    for (const StreamSummary& stream : top_of(summary.frames)) {
+    const std::vector<const StreamSummary*> streams = streams_with(summary, false);
+    for (const StreamSummary* shown : top_of(streams)) {
+        const StreamSummary& stream = *shown;
         const FrameFigures& figures = stream.figures;
         table.add({stream.who.name.value_or(kUnknown),
                    std::string{kFrameSourceNames[stream.source]},
@@ -97,8 +112,24 @@ std::string frame_section(const Summary& summary) {
     const std::string missing =
         summary.missing_frames ? fmt::format("NO FRAMES  {}\n", printable(*summary.missing_frames))
                                : "";
-    return missing + table.render_if_filled() + rest_of(summary.frames.size()) +
-           describe_frame_gaps(summary);
+    return missing + table.render_if_filled() + rest_of(streams.size()) +
+           describe_frame_gaps(summary, streams);
+}
+
+std::string step_section(const Summary& summary) {
+    Table table{{"STEP", "process", "calls", "p50", "p95", "p99", "p99.9", "longest", "stutters"},
+                2};
+    const std::vector<const StreamSummary*> streams = streams_with(summary, true);
+    for (const StreamSummary* stream : top_of(streams)) {
+        const FrameFigures& figures = stream->figures;
+        table.add({stream->step.value_or(StepName{}).name, stream->who.name.value_or(kUnknown),
+                   std::to_string(stream->count), time_cell(figures.p50), time_cell(figures.p95),
+                   time_cell(figures.p99), time_cell(figures.p999), time_cell(figures.longest),
+                   std::to_string(stream->stutter_count)});
+    }
+    const bool has_gaps = std::ranges::any_of(streams, &StreamSummary::has_gaps);
+    return table.render_if_filled() + rest_of(streams.size()) +
+           (has_gaps ? "gaps hid some calls; the figures are of the rest\n" : "");
 }
 
 // Those of one kind are one line, and the one that cost most comes first.

@@ -102,6 +102,15 @@ std::string mark_section(const Summary& summary) {
     return summary.marks.empty() ? "" : table.render() + rest_of(summary.marks.size());
 }
 
+std::string zone_section(const Summary& summary) {
+    Table table{{"ZONE", "count", "total", "mean", "longest"}, 1};
+    for (const ZoneFigures& zone : top_of(summary.zones)) {
+        table.add({*zone.name, std::to_string(zone.count), format_duration(zone.total),
+                   format_duration(zone.total / zone.count), format_duration(zone.longest)});
+    }
+    return table.render_if_filled() + rest_of(summary.zones.size());
+}
+
 std::string plot_section(const Summary& summary) {
     const auto cell = [](double value) { return fmt::format("{:.10g}", value); };
     Table table{{"PLOT", "values", "min", "mean", "max"}, 1};
@@ -184,10 +193,10 @@ std::string text_report(const Summary& summary, bool lists_stutters) {
         text += "The workload was not seen to end.\n";
     }
     for (const auto section :
-         {frame_section, lists_stutters ? stutter_list_section : stutter_section, slowdown_section,
-          cpu_section, domain_section, delay_section, guest_section, counter_section,
-          thread_section, function_section, gpu_section, engine_section, display_section,
-          mark_section, plot_section, health_section}) {
+         {frame_section, step_section, lists_stutters ? stutter_list_section : stutter_section,
+          slowdown_section, cpu_section, domain_section, delay_section, guest_section,
+          counter_section, thread_section, function_section, gpu_section, engine_section,
+          display_section, mark_section, zone_section, plot_section, health_section}) {
         if (const std::string lines = section(summary); !lines.empty()) {
             text += '\n' + lines;
         }

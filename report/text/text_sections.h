@@ -51,6 +51,7 @@ inline std::string count_cell(std::optional<std::int64_t> count) {
 }
 
 [[nodiscard]] std::string frame_section(const Summary& summary);
+[[nodiscard]] std::string step_section(const Summary& summary);
 [[nodiscard]] std::string stutter_section(const Summary& summary);
 [[nodiscard]] std::string stutter_list_section(const Summary& summary);
 [[nodiscard]] std::string slowdown_section(const Summary& summary);

@@ -161,15 +161,26 @@ SymbolTable::Found SymbolTable::find(std::uint64_t place) const {
     return found;
 }
 
-std::optional<std::uint64_t> SymbolTable::start_of(std::string_view name) const {
-    const auto found = std::ranges::find_if(
-        entries_, [&](const Entry& entry) { return &names_[entry.name] == name; });
-    if (found == entries_.end()) {
-        return std::nullopt;
+std::vector<std::uint64_t> SymbolTable::starts_of(
+    const std::function<bool(std::string_view)>& is_wanted) const {
+    std::vector<std::uint64_t> starts;
+    for (const Entry& entry : entries_) {
+        if (!is_wanted(&names_[entry.name])) {
+            continue;
+        }
+        const Segment* segment = segment_at(segments_, entry.address);
+        const std::uint64_t start =
+            segment == nullptr ? entry.address : entry.address - segment->address + segment->offset;
+        if (starts.empty() || starts.back() != start) {
+            starts.push_back(start);
+        }
     }
-    const Segment* segment = segment_at(segments_, found->address);
-    return segment == nullptr ? found->address
-                              : found->address - segment->address + segment->offset;
+    return starts;
+}
+
+std::optional<std::uint64_t> SymbolTable::start_of(std::string_view name) const {
+    const auto starts = starts_of([name](std::string_view symbol) { return symbol == name; });
+    return starts.empty() ? std::nullopt : std::optional{starts.front()};
 }
 
 }  // namespace ringside

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -37,6 +38,9 @@ public:
 
     // The place at which the symbol of that name begins.
     [[nodiscard]] std::optional<std::uint64_t> start_of(std::string_view name) const;
+    // The same for each symbol that is wanted. Names are as the linker has them.
+    [[nodiscard]] std::vector<std::uint64_t> starts_of(
+        const std::function<bool(std::string_view)>& is_wanted) const;
 
 private:
     struct Entry {

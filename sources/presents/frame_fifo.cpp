@@ -8,6 +8,7 @@
 
 #include "base/system/files.h"
 #include "base/text.h"
+#include "sources/presents/fifo_words.h"
 
 namespace ringside {
 namespace {
@@ -103,6 +104,15 @@ Result<std::shared_ptr<FrameFifo>> FrameFifo::create(const std::string& path) {
                                        TRY(Doorbell::create()));
 }
 
+// `timing` is that of the next frame's end among the lines of one read.
+Note FrameFifo::take_line(Timestamp now, Timing& timing) {
+    const Present present = present_in_line(line_, now, timing);
+    const std::optional<Note> words = zone_or_plot_in_line(line_, present);
+    line_.clear();
+    timing = words && timing != Timing::unknown ? Timing::after_words : Timing::unknown;
+    return words.value_or(present);
+}
+
 // True if there may be more.
 bool FrameFifo::read_lines(const Listener& listener) {
     std::array<char, kReadBytes> buffer{};
@@ -118,8 +128,7 @@ bool FrameFifo::read_lines(const Listener& listener) {
     for (const char letter :
          std::string_view{buffer.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))}) {
         if (letter == '\n') {
-            listener.on_line(present_in_line(line_, now, std::exchange(timing, Timing::unknown)));
-            line_.clear();
+            listener.on_line(take_line(now, timing));
         } else if (line_.size() < kLongestLine) {
             line_ += letter;
         }

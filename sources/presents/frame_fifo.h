@@ -1,4 +1,5 @@
-// A FIFO to which a program writes a line at the end of each of its frames or steps.
+// A FIFO to which a program writes a line at the end of each of its frames or steps, and
+// others for its zones and plots.
 //
 // A writer would be killed or held up if nobody read. So a small process of its own waits for
 // ringside to end, in whatever way, and then discards what is written until the last writer is
@@ -12,7 +13,7 @@
 #include "base/system/cleanup_process.h"
 #include "base/system/doorbell.h"
 #include "base/system/mapping.h"
-#include "timeline/events/frame_events.h"
+#include "timeline/events/note.h"
 
 namespace ringside {
 
@@ -35,7 +36,7 @@ public:
     ~FrameFifo() { stop(); }
 
     struct Listener {
-        std::function<void(const Present&)> on_line;
+        std::function<void(Note)> on_line;
         std::function<void(Timestamp since, std::uint64_t lines)> on_loss;
     };
 
@@ -45,6 +46,7 @@ public:
 
 private:
     bool read_lines(const Listener& listener);
+    [[nodiscard]] Note take_line(Timestamp now, Timing& timing);
 
     UniqueFd fifo_;
     Mapping discards_;  // The discarder counts its lines there.

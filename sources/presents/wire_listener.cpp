@@ -34,12 +34,13 @@ Result<UniqueFd> listen_at(const std::string& name, SocketPlace place) {
     return listener;
 }
 
-// Reading memory that could shrink would raise SIGBUS.
-bool is_whole_wire(int fd) {
+// Zero unless it is a whole one. Reading memory that could shrink would raise SIGBUS.
+std::size_t size_of_wire(int fd) {
     struct stat status{};
     const int seals = fcntl(fd, F_GET_SEALS);
-    return seals >= 0 && (seals & F_SEAL_SHRINK) != 0 && fstat(fd, &status) == 0 &&
-           status.st_size == sizeof(Wire);
+    const bool is_whole = seals >= 0 && (seals & F_SEAL_SHRINK) != 0 && fstat(fd, &status) == 0 &&
+                          (status.st_size == sizeof(Wire) || status.st_size == kLongWireBytes);
+    return is_whole ? static_cast<std::size_t>(status.st_size) : 0;
 }
 
 }  // namespace
@@ -102,10 +103,11 @@ void WireListener::receive_wire(Caller& caller) {
         parcel = receive_parcel(caller.socket.get());
     }
     caller.socket.reset();
-    if (!parcel || !is_whole_wire(parcel->fd.get())) {
+    const std::size_t size = parcel ? size_of_wire(parcel->fd.get()) : 0;
+    if (!parcel || size == 0) {
         return;
     }
-    if (auto memory = Mapping::create(parcel->fd.get(), sizeof(Wire), PROT_READ)) {
+    if (auto memory = Mapping::create(parcel->fd.get(), size, PROT_READ)) {
         arrivals_.push_back({caller.owner, std::move(*memory)});
     }
 }

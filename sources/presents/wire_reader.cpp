@@ -1,5 +1,8 @@
 #include "sources/presents/wire_reader.h"
 
+#include <bit>
+#include <cmath>
+
 #include "base/system/files.h"
 #include "base/text.h"
 
@@ -34,6 +37,12 @@ bool is_known(WireSource source) {
            source == WireSource::program;
 }
 
+void tell_of_wire_loss(Timestamp since, std::uint64_t slots, Notes& notes) {
+    const Timestamp now = monotonic_now();
+    notes.emplace_back(GapBegan{now, kNoCpu, ChannelKind::frames, GapReason::lost, since});
+    notes.emplace_back(GapEnded{now, kNoCpu, ChannelKind::frames, slots});
+}
+
 }  // namespace
 
 // kNoTid for a thread in another pid namespace that has exited before it could be looked up.
@@ -55,31 +64,74 @@ Tid WireReader::thread_of(std::int32_t own_tid) {
     return thread->second;
 }
 
+Timestamp WireReader::time_of(std::uint64_t nanoseconds) const {
+    return timestamp_from(nanoseconds - static_cast<std::uint64_t>(clock_offset_.count()));
+}
+
+void WireReader::add_to_name(const Entry& entry) {
+    if (entry.event == WireEvent::name) {
+        name_.clear();
+    } else if (name_.empty() || name_.size() >= kLongestWireName) {
+        return;
+    }
+    name_ += c_string_in(std::as_bytes(std::span{entry.words}));
+}
+
+std::optional<Note> WireReader::note_of(const Entry& entry, const std::string& name) {
+    const Timestamp at = time_of(entry.words[0]);
+    const Interval ended{std::min(time_of(entry.words[1]), at), at};
+    const auto value = std::bit_cast<double>(entry.words[1]);
+    switch (entry.event) {
+        case WireEvent::present:
+            return Present{at,
+                           {pid_, thread_of(entry.tid)},
+                           static_cast<FrameSource>(entry.source),
+                           entry.words[1]};
+        case WireEvent::surface_created:
+            return SurfaceEvent{at, pid_, SurfaceChange::created};
+        case WireEvent::surface_destroyed:
+            return SurfaceEvent{at, pid_, SurfaceChange::destroyed};
+        case WireEvent::pipeline_build:
+            return PipelineBuilt{ended, {pid_, thread_of(entry.tid)}};
+        case WireEvent::zone:
+            if (!name.empty()) {
+                return ZoneEnded{ended, {pid_, thread_of(entry.tid)}, name};
+            }
+            break;
+        case WireEvent::plot:
+            if (!name.empty() && std::abs(value) < ValuePlotted::kTooLarge) {
+                return ValuePlotted{at, name, value};
+            }
+            break;
+        default:
+            break;
+    }
+    return std::nullopt;
+}
+
 // False if the slot does not hold the next event, whole.
 bool WireReader::read_slot(Notes& notes) {
-    const WireSlot& slot = wire().slots[next_ % Wire::kSlotCount];
+    const WireSlot& slot = slots()[next_ % slots().size()];
     const bool was_ready = slot.sequence.load(std::memory_order_acquire) == next_ + 1;
-    const Timestamp at = timestamp_from(static_cast<std::uint64_t>(slot.nanoseconds.load()) -
-                                        static_cast<std::uint64_t>(clock_offset_.count()));
-    const std::uint64_t window = slot.window;
-    const std::int32_t tid = slot.tid;
-    const WireSource source = slot.source;
-    const WireEvent event = slot.event;
+    const Entry entry{{static_cast<std::uint64_t>(slot.nanoseconds.load()), slot.window},
+                      slot.tid,
+                      slot.source,
+                      slot.event};
     if (!was_ready || slot.sequence.load(std::memory_order_acquire) != next_ + 1) {
         return false;
     }
-    if (at > monotonic_now() || !is_known(source)) {
+    if (entry.event == WireEvent::name || entry.event == WireEvent::more_name) {
+        add_to_name(entry);
+        return true;
+    }
+    const std::string name = std::exchange(name_, {});
+    const Timestamp at = time_of(entry.words[0]);
+    if (at > monotonic_now() || !is_known(entry.source)) {
         return true;
     }
     last_event_ = at;
-    if (event == WireEvent::present) {
-        notes.emplace_back(
-            Present{at, {pid_, thread_of(tid)}, static_cast<FrameSource>(source), window});
-    } else {
-        notes.emplace_back(SurfaceEvent{at, pid_,
-                                        event == WireEvent::surface_created
-                                            ? SurfaceChange::created
-                                            : SurfaceChange::destroyed});
+    if (auto note = note_of(entry, name)) {
+        notes.push_back(std::move(*note));
     }
     return true;
 }
@@ -87,31 +139,38 @@ bool WireReader::read_slot(Notes& notes) {
 // The writer goes on while the wire is read, so a reader that it has nearly caught up with moves
 // on.
 void WireReader::skip_overwritten(std::uint64_t end, Notes& notes) {
-    constexpr std::uint64_t kSafeBacklog = Wire::kSlotCount * 7 / 8;
-    if (end - next_ <= kSafeBacklog) {
+    const std::uint64_t safe_backlog = slots().size() * 7 / 8;
+    if (end - next_ <= safe_backlog) {
         return;
     }
-    const std::uint64_t lost = end > next_ ? end - next_ - kSafeBacklog : 0;
-    const Timestamp now = monotonic_now();
-    notes.emplace_back(GapBegan{now, kNoCpu, ChannelKind::frames, GapReason::lost, last_event_});
-    notes.emplace_back(GapEnded{now, kNoCpu, ChannelKind::frames, lost});
-    next_ = end > next_ ? end - kSafeBacklog : end;
+    const std::uint64_t lost = end > next_ ? end - next_ - safe_backlog : 0;
+    tell_of_wire_loss(last_event_, lost, notes);
+    next_ = end > next_ ? end - safe_backlog : end;
+    name_.clear();
 }
 
 bool WireReader::read(Notes& notes, bool is_last) {
     const std::uint64_t end = wire().taken.load(std::memory_order_relaxed);
     skip_overwritten(end, notes);
+    const Timestamp since = last_event_;
+    std::uint64_t overtaken = 0;  // Slots that the writer has filled anew during this call.
     for (; next_ != end; ++next_) {
         if (read_slot(notes)) {
             continue;
         }
         // If the same slot is unfinished next time too, its writer has been killed or stopped.
-        if (!is_last && stuck_at_ != next_) {
+        if (wire().taken.load(std::memory_order_relaxed) - next_ > slots().size()) {
+            ++overtaken;
+        } else if (!is_last && stuck_at_ != next_) {
             stuck_at_ = next_;
-            return false;
+            break;
         }
+        name_.clear();
     }
-    return true;
+    if (overtaken > 0) {
+        tell_of_wire_loss(since, overtaken, notes);
+    }
+    return next_ == end;
 }
 
 }  // namespace ringside

@@ -1,12 +1,13 @@
 #include "app/control/control_socket.h"
 #include "base/cpu_list.h"
+#include "base/system/plain_elf.h"
 #include "base/text.h"
 #include "broker/broker.h"
-#include "broker/exported_function.h"
 #include "gpu/poll/fdinfo.h"
 #include "gpu/poll/gpu_metrics.h"
 #include "overlay/actions/action.h"
 #include "report/data/condition.h"
+#include "sources/presents/fifo_words.h"
 #include "sources/presents/frame_fifo.h"
 #include "sources/presents/wire_reader.h"
 #include "tests/fuzz/targets.h"
@@ -65,8 +66,10 @@ void ask_broker(Bytes input) {
     if (seteuid(own) != 0) {
         std::abort();
     }
-    std::ignore = exported_function_at(
-        parcel.fd.get(), ByteReader{request}.read<BrokerRequest>().attributes.config2);
+    std::ignore =
+        function_at(parcel.fd.get(), ByteReader{request}.read<BrokerRequest>().attributes.config2,
+                    SymbolScope::any);
+    std::ignore = usdt_sites_in(parcel.fd.get());
     std::ignore = answer_in({parcel.bytes});
 }
 
@@ -86,7 +89,8 @@ Seeds broker_seeds() {
 
 // The same bytes as a line to the FIFO, and as what a program has left in the shared memory.
 void read_presents(Bytes input) {
-    std::ignore = present_in_line(text_of(input), monotonic_now(), Timing::when_read);
+    std::ignore = zone_or_plot_in_line(
+        text_of(input), present_in_line(text_of(input), monotonic_now(), Timing::when_read));
     Mapping mapping = Mapping::create(-1, sizeof(Wire), PROT_READ | PROT_WRITE).value();
     const std::span memory = mapping.memory();
     WireReader reader{Pid{getpid()}, std::move(mapping)};
@@ -99,7 +103,8 @@ void read_presents(Bytes input) {
 
 Seeds present_seeds() {
     constexpr std::array<std::uint64_t, 6> kOnePresent{1, 5, 1, 1000, 7, 0x100000005};
-    return {"pid=12 tid=13 time_ns=456", seed_from(kOnePresent) + seed_from(kOnePresent)};
+    return {"pid=12 tid=13 time_ns=456", "@zone a b 2ms", "@plot a 1e3",
+            seed_from(kOnePresent) + seed_from(kOnePresent)};
 }
 
 constexpr std::array kMessageTargets{

@@ -10,16 +10,17 @@
 namespace ringside {
 
 // Recordings store these numbers.
-enum class FrameSource : std::uint8_t { uprobe, layer, shim, fifo, program, count };
+enum class FrameSource : std::uint8_t { uprobe, layer, shim, fifo, program, step, count };
 
 inline constexpr auto kFrameSourceNames =
-    names_of<FrameSource>({"uprobe", "layer", "shim", "fifo", "program"});
+    names_of<FrameSource>({"uprobe", "layer", "shim", "fifo", "program", "step"});
 
 // How good a present's time is. Recordings store these numbers.
 enum class Timing : std::uint8_t {
     exact,
     when_read,  // The reader's wake-up may tell better.
     unknown,    // It queued behind others. It is counted, and the frames beside it have no length.
+    after_words,  // As `when_read`, but a zone or a plot came first, and woke the reader.
     count
 };
 

@@ -9,6 +9,7 @@
 #include "timeline/events/events.h"
 #include "timeline/events/frame_events.h"
 #include "timeline/events/gpu_events.h"
+#include "timeline/events/program_events.h"
 
 namespace ringside {
 
@@ -16,14 +17,16 @@ namespace ringside {
 struct InPidNamespace {};
 
 // A note's kind is its position here, counted from 1. Recordings store it: add new ones at the end.
-using Note = std::variant<
-    WindowOpened, WindowClosed, Coverage, CpuListed, SourceStatus, SelfUsage, GapBegan, GapEnded,
-    Mark, InPidNamespace, ThreadSeen, ThreadExit, WorkloadRoot, CpuReading, ThreadReading, GpuFound,
-    EngineReading, ClientReading, SensorReading, ThrottleReading, PowerReading, MemoryReading,
-    HierarchyFound, CgroupFound, CgroupSeen, ContainerNamed, QuotaReading, GuestNamed, StealReading,
-    XenDomainNamed, XenRunstate, XenLoss, XenVcpuReading, XenCpuReading, CounterChosen,
-    CounterCoverage, CounterReading, CodeMapped, Symbol, Present, SurfaceEvent, WiresRead,
-    CommandEnded, XenDomainEnded, GroupingChosen, AttentionChosen, StackUnwound>;
+using Note =
+    std::variant<WindowOpened, WindowClosed, Coverage, CpuListed, SourceStatus, SelfUsage, GapBegan,
+                 GapEnded, Mark, InPidNamespace, ThreadSeen, ThreadExit, WorkloadRoot, CpuReading,
+                 ThreadReading, GpuFound, EngineReading, ClientReading, SensorReading,
+                 ThrottleReading, PowerReading, MemoryReading, HierarchyFound, CgroupFound,
+                 CgroupSeen, ContainerNamed, QuotaReading, GuestNamed, StealReading, XenDomainNamed,
+                 XenRunstate, XenLoss, XenVcpuReading, XenCpuReading, CounterChosen,
+                 CounterCoverage, CounterReading, CodeMapped, Symbol, Present, SurfaceEvent,
+                 WiresRead, CommandEnded, XenDomainEnded, GroupingChosen, AttentionChosen,
+                 StackUnwound, StepsEnded, StepsRead, ZoneEnded, ValuePlotted, PipelineBuilt>;
 using Notes = std::vector<Note>;
 
 [[nodiscard]] inline Notes notes_of(const AttentionList& list) {

@@ -34,6 +34,7 @@ struct FrameTotals {
     Duration gpu_watched{};
     std::int64_t gpu_watched_frames = 0;
     std::int64_t gpu_hidden_frames = 0;
+    std::int64_t unexplained = 0;  // Of the stutters, and so not listed.
 
     void count_length(Duration length) {
         ++lengths[rounded_length(length)];
@@ -69,6 +70,12 @@ struct Slowdown {
     Explanation example;  // One of its frames, judged against those before it.
 };
 
+// What makes a stream one of calls, which need not follow each other as frames do.
+struct StepName {
+    std::string name;
+    Duration threshold{};
+};
+
 struct FrameStream {
     Pid pid = kNoPid;
     FrameSource source{};
@@ -88,6 +95,8 @@ struct FrameStream {
 
     std::optional<Explanation>
         freeze{};  // That a present may still end. It is in none of the above.
+
+    std::optional<StepName> step{};
 };
 
 }  // namespace ringside

@@ -16,32 +16,43 @@ bool is_same_window(const FrameStream& stream, const Present& present) {
 
 }  // namespace
 
-Present Frames::from_writer(Present relayed) {
-    const ThreadIndex reader = threads_.find(relayed.task.tid);
-    const Pid own = relayed.task.pid;
-    const Pid root = parts_.census.workload().value_or(WorkloadRoot{own}).pid;
-    relayed.task = {root, main_thread_of(root)};
-    const Journal::Log* log = reader == kNoThread ? nullptr : parts_.journal.log_of(reader);
+Frames::Writer Frames::writer_for(Task reader, Timestamp read_at) const {
+    const ThreadIndex index = threads_.find(reader.tid);
+    const Pid root = parts_.census.workload().value_or(WorkloadRoot{reader.pid}).pid;
+    const Writer unknown{{root, main_thread_of(root)}};
+    const Journal::Log* log = index == kNoThread ? nullptr : parts_.journal.log_of(index);
     if (log == nullptr) {
-        return relayed;
+        return unknown;
     }
     // The reader also sleeps on ringside's own locks.
     const auto entries = std::views::reverse(log->entries);
     const auto sleep = std::ranges::find_if(entries, [&](const JournalEntry& entry) {
         return entry.waker == Waker::thread && threads_.contains(entry.other) &&
-               threads_[entry.other.index].pid != own && entry.interval.end <= relayed.at;
+               threads_[entry.other.index].pid != reader.pid && entry.interval.end <= read_at;
     });
     if (sleep == entries.end()) {
-        return relayed;
+        return unknown;
     }
     const Thread& writer = threads_[sleep->other.index];
-    relayed.task = {writer.pid, writer.tid};
-    const bool is_fresh = last_relayed_ != sleep->interval.end;
-    last_relayed_ = sleep->interval.end;
+    return {{writer.pid, writer.tid}, sleep->interval.end};
+}
+
+Present Frames::from_writer(Present relayed) {
+    constexpr Duration kPromptRead = 2ms;
+    const Writer writer = writer_for(relayed.task, relayed.at);
+    relayed.task = writer.task;
+    if (!writer.woke_at) {
+        return relayed;
+    }
+    const Timestamp woken = *writer.woke_at;
+    const bool is_fresh = std::exchange(last_relayed_, woken) != woken;
     if (relayed.timing == Timing::when_read) {
         // A line that did not wake the reader has waited for it, for who knows how long.
         relayed.timing = is_fresh ? Timing::exact : Timing::unknown;
-        relayed.at = is_fresh ? sleep->interval.end : relayed.at;
+        relayed.at = is_fresh ? woken : relayed.at;
+    } else if (relayed.timing == Timing::after_words) {
+        // It was written between the wake-up and the read.
+        relayed.timing = relayed.at - woken < kPromptRead ? Timing::exact : Timing::unknown;
     }
     return relayed;
 }

@@ -56,6 +56,15 @@ public:
     [[nodiscard]] FrameObservers& observers() { return observers_; }
     [[nodiscard]] bool has_judged(Interval frame) const;
     [[nodiscard]] const PresentGaps& gaps() const { return gaps_; }
+    [[nodiscard]] const Parts& parts() const { return parts_; }
+
+    struct Writer {
+        Task task;                           // The workload's main thread, if it is not known.
+        std::optional<Timestamp> woke_at{};  // When it woke the reader.
+    };
+
+    // Who wrote the line that the FIFO's reader read at that time.
+    [[nodiscard]] Writer writer_for(Task reader, Timestamp read_at) const;
 
 private:
     // A new window of a process whose other one has fallen silent. It may be that one, made anew.

@@ -13,7 +13,7 @@ void PlotFigures::add(double value) {
     ++count;
 }
 
-void Plots::apply(const PlotPoint& event) {
+void Plots::add(const PlotPoint& event, Timestamp told) {
     if (!window_.contains(event.time)) {
         return;
     }
@@ -27,13 +27,14 @@ void Plots::apply(const PlotPoint& event) {
         totals_.push_back({std::string{name}});
     }
     totals_[place->second].add(event.value);
-    limits_.keep_latest(Limit::plot_points, points_, {event.time, place->second, event.value});
+    limits_.keep_latest(Limit::plot_points, points_,
+                        {event.time, place->second, event.value, told});
 }
 
 std::vector<PlotFigures> Plots::within(Interval bounds) const {
     std::map<std::size_t, PlotFigures> by_place;
-    for (auto point = std::ranges::lower_bound(points_, bounds.start, {}, &Point::time);
-         point != points_.end() && point->time <= bounds.end; ++point) {
+    for (auto point = std::ranges::lower_bound(points_, bounds.start, {}, &Point::told);
+         point != points_.end() && point->told <= bounds.end; ++point) {
         by_place[point->plot].add(point->value);
     }
     std::vector<PlotFigures> plots;

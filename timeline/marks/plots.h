@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "timeline/events/events.h"
+#include "timeline/events/program_events.h"
 #include "timeline/store/limits.h"
 #include "timeline/store/time_window.h"
 
@@ -29,19 +30,25 @@ public:
         Timestamp time;
         std::size_t plot;  // Its place in totals().
         double value;
+        Timestamp told;
     };
 
     Plots(const TimeWindow& window, LimitsReached& limits) : window_(window), limits_(limits) {}
 
-    void apply(const PlotPoint& event);
+    void apply(const PlotPoint& event) { add(event, event.time); }
+    void apply(const ValuePlotted& event) {
+        add({event.at, event.name, event.value}, window_.elapsed().end);
+    }
 
     // Of the whole window, in the order of their first values.
     [[nodiscard]] const std::vector<PlotFigures>& totals() const { return totals_; }
-    // Those that have values inside `bounds`, ends included.
+    // Those that were told values inside `bounds`, ends included.
     [[nodiscard]] std::vector<PlotFigures> within(Interval bounds) const;
     [[nodiscard]] const std::deque<Point>& latest_points() const { return points_; }
 
 private:
+    void add(const PlotPoint& event, Timestamp told);
+
     const TimeWindow& window_;
     LimitsReached& limits_;
     std::map<std::string, std::size_t, std::less<>> places_;

@@ -32,7 +32,7 @@ struct JournalEntry {
     }
 };
 
-enum class JournalReader : std::uint8_t { frames, count };
+enum class JournalReader : std::uint8_t { frames, steps, count };
 
 class Journal {
 public:

@@ -38,6 +38,9 @@ enum class Limit : std::uint8_t {
     sources,
     xen_vcpus,
     plots,
+    zones,
+    zone_spans,
+    slow_steps,
     count
 };
 
@@ -84,6 +87,10 @@ inline constexpr auto kLimits = table_of<Limit, LimitSpec>({
     {"sources", 256, Loss::of_the_present, "messages of further sources were left out"},
     {"xen_vcpus", 16'384, Loss::of_the_present, "events of further Xen vCPUs were left out"},
     {"plots", 4'096, Loss::of_the_present, "values of further plots were left out"},
+    {"zones", 4'096, Loss::of_the_present, "zones with further names were left out"},
+    {"zone_spans", 100'000, Loss::of_old_detail, "old zones count only in their totals"},
+    {"slow_steps", 200, Loss::of_the_present,
+     "slow steps came too fast to be explained, and are only counted; raise --step-threshold"},
 });
 
 struct LimitsReached : EnumArray<Limit, std::int64_t> {

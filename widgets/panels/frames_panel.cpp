@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "widgets/canvas/hud_state.h"
 #include "widgets/panels/panels.h"
+#include "widgets/panels/program_lanes.h"
 
 namespace ringside {
 namespace {
@@ -56,7 +57,7 @@ void draw_frames(Canvas& canvas, const View& view) {
                         hotkey_of(Panel::frames),
                         {{"none from the workload", theme::kNotice, Face::small}}});
         canvas.paragraph(printable(*view.missing_frames), theme::kNotice);
-    } else if (view.frames.empty()) {
+    } else if (view.frames.empty() && view.steps.empty()) {
         canvas.heading(
             {"FRAMES",
              hotkey_of(Panel::frames),
@@ -89,6 +90,7 @@ void draw_frames(Canvas& canvas, const View& view) {
             canvas.paragraph(printable(frames.slowdown->sentence), theme::kMuted);
         }
     }
+    draw_program_lanes(canvas, view);
 }
 
 }  // namespace ringside

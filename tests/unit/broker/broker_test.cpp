@@ -4,11 +4,13 @@
 #include <gmock/gmock.h>
 
 #include "base/system/own_rights.h"
+#include "base/system/plain_elf.h"
 #include "broker/event_policy.h"
-#include "broker/exported_function.h"
 #include "capture/decoders.h"
 #include "perf/records/event_catalogue.h"
+#include "perf/records/pmu.h"
 #include "sources/presents/uprobes.h"
+#include "sources/steps/step_sites.h"
 #include "tests/support/environment.h"
 #include "tests/support/sandbox.h"
 
@@ -111,6 +113,80 @@ TEST(BrokersStacks, AreCopiedOnlyFromTheClientsOwnProcesses) {
     EXPECT_FALSE(grants(0)) << "the broker itself";
 }
 
+class BrokersSteps : public testing::Test {
+protected:
+    static constexpr uid_t kUser = 59001;
+
+    void SetUp() override {
+        NEEDS_TRACING();
+        SKIP_UNLESS(Pmu::find("", "uprobe"), "needs uprobes");
+        sandbox.run(fmt::format("cp {}/test-steps program", build_folder()));
+    }
+
+    StepSite site_of(const std::string& step) {
+        const auto files = files_called(sandbox.path("program"), {}, kNoPid);
+        return locate_step(StepRequest::parse(step).value(), files).value().sites.front();
+    }
+
+    static perf_event_attr probe_at(std::uint64_t offset, std::uint64_t config = 0) {
+        return describe_step_probe("", Pmu::find("", "uprobe").value().type(), config, "", offset)
+            .attributes;
+    }
+
+    UniqueFd program() { return open_regular_file(sandbox.path("program")).value(); }
+
+    bool allows(const perf_event_attr& probe) {
+        return EventPolicy::check_step_probe(probe, program().get(), kUser).has_value();
+    }
+
+    Job sleeper(uid_t user) {
+        Job job = sandbox.start(
+            fmt::format("exec setpriv --clear-groups --reuid {0} --regid {0} sleep 60", user));
+        EXPECT_TRUE(eventually(
+            [&] { return read_line(fmt::format("/proc/{}/comm", job.pid())) == "sleep"; }));
+        return job;
+    }
+
+    Sandbox sandbox;
+};
+
+TEST_F(BrokersSteps, AreProbedOnlyOnTheClientsOwnThreads) {
+    const Job client = sleeper(kUser);
+    Broker broker{Pid{client.pid()}};
+    const perf_event_attr probe = probe_at(site_of("handle_request").offset, 1);
+    const auto grants = [&](int thread) {
+        Parcel parcel{{}, program(), Pid{client.pid()}};
+        append(parcel.bytes,
+               BrokerRequest{BrokerRequest::Kind::open_probe, Tid{thread}, CpuId{0}, probe});
+        return broker.answer(parcel).has_value();
+    };
+    EXPECT_TRUE(grants(sleeper(kUser).pid()));
+    EXPECT_FALSE(grants(sleeper(kUser + 1).pid()));
+    EXPECT_FALSE(grants(getpid()));
+    EXPECT_FALSE(grants(-1)) << "every thread of a CPU";
+    EXPECT_FALSE(grants(0)) << "the broker itself";
+}
+
+TEST_F(BrokersSteps, AreProbedInOthersFilesOnlyWhereThoseSaySo) {
+    const std::uint64_t function = site_of("handle_request").offset;
+    const StepSite usdt = site_of("usdt:shop:query__start,query__done");
+    EXPECT_TRUE(allows(probe_at(function, 1)));
+    EXPECT_TRUE(allows(probe_at(usdt.offset, usdt.semaphore << 32U)));
+    EXPECT_FALSE(allows(probe_at(function + 1)));
+    EXPECT_FALSE(allows(probe_at(function, usdt.semaphore << 32U)));
+    EXPECT_FALSE(allows(probe_at(usdt.offset, (usdt.semaphore + 2) << 32U)));
+    EXPECT_FALSE(allows(probe_at(usdt.offset, 1)));
+    EXPECT_FALSE(allows(probe_at(site_of("_start").offset, 1)));
+    perf_event_attr copying = probe_at(function);
+    copying.sample_type |= PERF_SAMPLE_STACK_USER;
+    EXPECT_FALSE(allows(copying));
+
+    sandbox.run(fmt::format("chown {} program", kUser));
+    EXPECT_TRUE(allows(probe_at(function + 1)));
+    sandbox.run("chmod u+s program");
+    EXPECT_FALSE(allows(probe_at(function)));
+}
+
 TEST_F(Refusals, OfPathsInDisguise) {
     for (const auto& [system, name] : {std::pair{"syscalls", "sys_enter_read"},
                                        {"sched", "../syscalls/sys_enter_read"},
@@ -133,7 +209,8 @@ TEST_F(Refusals, OfAProbeInsideAFunction) {
     const auto open = [&] { return open_regular_file(probes.front().probed_file).value(); };
     BrokerRequest request{BrokerRequest::Kind::open_probe, kNoTid, CpuId{0},
                           probes.front().attributes};
-    EXPECT_EQ(exported_function_at(open().get(), request.attributes.config2), probes.front().name);
+    EXPECT_EQ(function_at(open().get(), request.attributes.config2, SymbolScope::exported),
+              probes.front().name);
     EXPECT_TRUE(EventPolicy::check_probe(request.attributes, open().get()));
     ++request.attributes.config2;
     EXPECT_TRUE(refuses(request, kClient, open()));
