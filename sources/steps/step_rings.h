@@ -38,6 +38,7 @@ public:
     void list_descriptors(std::vector<pollfd>& watched);
     // Whether its one thread has exited.
     [[nodiscard]] bool has_hung_up();
+    [[nodiscard]] bool was_shrunk() const { return channel_.was_shrunk(); }
     [[nodiscard]] CallPairer& calls() { return calls_; }
 
 private:

@@ -11,9 +11,9 @@ namespace {
 // A call takes 112 bytes, so a MiB holds 190 ms of 50,000 calls a second.
 constexpr std::size_t kAllStepRingBytes = 16 << 20;
 constexpr std::size_t kLargeStepRing = 4 << 20;
-constexpr std::size_t kFirstThreadsRing = 2 << 20;
+constexpr std::size_t kFirstThreadsRing = 1 << 20;
 constexpr std::size_t kSmallStepRing = 256 << 10;
-constexpr std::size_t kThreadsWithLargeRings = 6;
+constexpr std::size_t kThreadsWithLargeRings = 8;
 // Each hit passes the probes of all threads.
 constexpr std::size_t kMostProbedThreads = 256;
 
@@ -113,6 +113,7 @@ bool StepWatch::probe_all_cpus(std::span<const Pid> processes) {
         std::clamp(kAllStepRingBytes / cpus->size(), 4 * kSmallStepRing, kLargeStepRing);
     auto rings = StepRings::open(probes_, {*cpus}, ring_bytes, rights_);
     if (rings) {
+        has_shrunk_rings_ = (*rings)->was_shrunk();
         opened_.push_back(std::move(*rings));
     }
     return rings.has_value();
@@ -126,6 +127,7 @@ Result<> StepWatch::probe_thread(Task thread) {
         probes_, {{kNoCpu}, {thread.tid}},
         open_count_ < kThreadsWithLargeRings ? kFirstThreadsRing : kSmallStepRing, rights_));
     ++open_count_;
+    has_shrunk_rings_ = has_shrunk_rings_ || rings->was_shrunk();
     const std::scoped_lock lock{mutex_};
     opened_.push_back(std::move(rings));
     bell_.ring();
@@ -144,7 +146,7 @@ void StepWatch::close_one_that_ended() {
 }
 
 Notes StepWatch::follow(std::span<const Task> threads) {
-    const std::int64_t before = late_threads_ + unprobed_threads_;
+    const std::string before = status().reason;
     std::set<Tid> living;
     for (const Task thread : threads) {
         living.insert(thread.tid);
@@ -153,7 +155,7 @@ Notes StepWatch::follow(std::span<const Task> threads) {
         }
         const Result<> probed = probe_thread(thread);
         if (probed || sched_getscheduler(number(thread.tid)) < 0) {
-            ++late_threads_;
+            has_late_threads_ = true;
         } else {
             ++unprobed_threads_;
             obstacle_ = advise_on_probes(probed.error(), rights_);
@@ -162,15 +164,24 @@ Notes StepWatch::follow(std::span<const Task> threads) {
     followed_.merge(living);
     std::erase_if(followed_, [](Tid thread) { return sched_getscheduler(number(thread)) < 0; });
     close_one_that_ended();
-    if (late_threads_ + unprobed_threads_ == before) {
-        return {};
+    return status().reason == before ? Notes{} : Notes{status()};
+}
+
+SourceStatus StepWatch::status() const {
+    SourceStatus status{std::string{kStepSource}};
+    const auto add = [&status](std::string_view limit) {
+        status.reason.append(status.reason.empty() ? "" : "; ").append(limit);
+    };
+    if (has_late_threads_) {
+        add("a new thread is probed a moment after it starts, so its first calls are not counted");
     }
-    std::string reason =
-        "a new thread is probed only a moment after it starts, so its first calls are not counted";
     if (unprobed_threads_ > 0) {
-        reason = fmt::format("{} threads are not probed: {}", unprobed_threads_, obstacle_);
+        add(fmt::format("{} threads are not probed: {}", unprobed_threads_, obstacle_));
     }
-    return {SourceStatus{std::string{kStepSource}, Availability::on, std::move(reason)}};
+    if (has_shrunk_rings_) {
+        add("its rings were shrunk to fit in locked memory; raise `ulimit -l`");
+    }
+    return status;
 }
 
 Notes StepWatch::drain(bool is_last, StepLoss& loss) {
@@ -226,7 +237,7 @@ void StepWatch::watch_rings(const std::stop_token& stop, const Post& post) {
 }
 
 void StepWatch::start(Post post) {
-    post({SourceStatus{std::string{kStepSource}}, StepsRead{monotonic_now()}}, false);
+    post({status(), StepsRead{monotonic_now()}}, false);
     thread_ = std::jthread{[this, post = std::move(post)](const std::stop_token& stop) {
         pthread_setname_np(pthread_self(), "ringside-steps");
         watch_rings(stop, post);

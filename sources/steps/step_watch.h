@@ -46,6 +46,7 @@ private:
     [[nodiscard]] bool probe_all_cpus(std::span<const Pid> processes);
     Result<> probe_thread(Task thread);
     void close_one_that_ended();
+    [[nodiscard]] SourceStatus status() const;
     [[nodiscard]] Notes drain(bool is_last, StepLoss& loss);
     void watch_rings(const std::stop_token& stop, const Post& post);
 
@@ -57,7 +58,8 @@ private:
     // These are for whoever calls follow().
     std::set<Tid> followed_;
     std::size_t open_count_ = 0;
-    std::int64_t late_threads_ = 0;
+    bool has_late_threads_ = false;
+    bool has_shrunk_rings_ = false;
     std::int64_t unprobed_threads_ = 0;
     std::string obstacle_;  // For the last of those.
 

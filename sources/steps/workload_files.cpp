@@ -168,8 +168,11 @@ bool is_used_by_others(int file, std::span<const Pid> processes, Rights& rights)
     if (fstat(file, &status) != 0 || !proc_matches_namespace()) {
         return true;
     }
-    const auto is_it = [&status](const CodeMapped& mapped) {
-        return mapped.code.inode == (status.st_ino & UINT32_MAX);
+    const std::string link = link_target_name(fmt::format("/proc/self/fd/{}", file)).value_or("");
+    const std::string name = link.substr(0, link.rfind(" (deleted)"));
+    const auto is_it = [&](const CodeMapped& mapped) {
+        return mapped.code.inode == (status.st_ino & UINT32_MAX) &&
+               mapped.code.path.ends_with(name);
     };
     return std::ranges::any_of(numbered_entries("/proc"), [&](int pid) {
         return std::ranges::count(processes, Pid{pid}) == 0 &&

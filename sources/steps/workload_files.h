@@ -29,7 +29,7 @@ struct WorkloadFile {
 [[nodiscard]] std::vector<WorkloadFile> files_called(const std::string& name,
                                                      std::vector<WorkloadFile> files, Pid process);
 
-// Whether any process but these runs code of that file. In doubt, one does.
+// Whether any process but these runs code of that file. If /proc cannot tell, one does.
 [[nodiscard]] bool is_used_by_others(int file, std::span<const Pid> processes, Rights& rights);
 
 }  // namespace ringside

@@ -123,12 +123,20 @@ TEST_F(LiveSteps, AnotherUserOfTheFileGetsNoProbeAndANewThreadIsFollowed) {
     EXPECT_EQ(calls, 103);
 }
 
+TEST_F(LiveSteps, FiftyThousandCallsASecondAreAllCountedOrTheLossIsSaid) {
+    const Json report =
+        sandbox.report("--channels frames --step handle_request -- ./test-steps flood 30000");
+    const Json& requests = report["frames"].at(0);
+    EXPECT_TRUE(requests["count"] == 30'000 || requests["has_gaps"] == true) << requests["count"];
+    EXPECT_LE(requests["count"], 30'000);
+}
+
 TEST_F(LiveSteps, CallsThatComeWhileRingsideIsStoppedAreToldAsLostAndNoneIsMadeUp) {
     const Json report = sandbox.report(
-        "--channels frames --step handle_request -- sh -c 'kill -STOP $PPID; ./test-steps flood "
-        "100000 >stopped; kill -CONT $PPID'");
+        "--channels frames --step handle_request -- sh -c 'kill -STOP $PPID; taskset -c 0 "
+        "./test-steps flood 50000 >stopped; kill -CONT $PPID'");
     const Json& requests = report["frames"].at(0);
-    EXPECT_LT(requests["count"], 100'000);
+    EXPECT_LT(requests["count"], 50'000);
     EXPECT_EQ(requests["has_gaps"], true);
     EXPECT_GT(report["health"]["lost"], 0);
     EXPECT_LE(requests["max_ms"], std::stod(sandbox.read("stopped")) / 1e6 * 1.001 + 0.001);
