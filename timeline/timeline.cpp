@@ -32,7 +32,8 @@ void Timeline::hand_out(const Event& event) {
                   model.throttling, model.xen, model.journal, model.census, model.disks,
                   model.memory, model.system, model.counters, model.spaces, model.profile,
                   model.gpus, model.engines, model.jobs, model.gpu_waits, model.displays,
-                  model.circumstances, model.prospects, model.frames, model.workload_name);
+                  model.circumstances, model.prospects, model.frames, model.workload_name,
+                  model.zones, model.program_evidence, model.steps);
 }
 
 template <class Event>
