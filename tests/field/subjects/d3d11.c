@@ -1,10 +1,13 @@
 // A Direct3D 11 program for Wine. It works for 10 ms in each frame, and for 200 ms in three of
-// them. It logs its hitches and its frames as tests/field/suite/logs.py describes.
+// them. With FIELD_ORDERS, it obeys orders instead, as tests/field/suite/drivers.py describes.
+// It logs its hitches and its frames as tests/field/suite/logs.py describes.
 
 #define COBJMACROS
 #include <d3d11.h>
 #include <stdio.h>
 #include <windows.h>
+
+#include "d3d11_stalls.h"
 
 enum { kFrames = 200, kFramesBetweenHitches = 50, kUsualMs = 10, kHitchMs = 200 };
 
@@ -14,15 +17,7 @@ typedef struct {
     ID3D11RenderTargetView* target;
 } Renderer;
 
-static double unix_ms(void) {
-    const double ms_from_1601_to_1970 = 11644473600e3;
-    FILETIME time;
-    GetSystemTimePreciseAsFileTime(&time);
-    const ULARGE_INTEGER ticks = {.LowPart = time.dwLowDateTime, .HighPart = time.dwHighDateTime};
-    return (double)ticks.QuadPart / 1e4 - ms_from_1601_to_1970;
-}
-
-__attribute__((noinline)) static void simulate(double ms) {
+__attribute__((noinline)) static void simulate(int ms) {
     const double end = unix_ms() + ms;
     volatile double height = 1;
     while (unix_ms() < end) {
@@ -32,9 +27,9 @@ __attribute__((noinline)) static void simulate(double ms) {
     }
 }
 
-static void hitch(void) {
+static void hitch(Stall stall, int ms) {
     const double start = unix_ms();
-    simulate(kHitchMs);
+    stall(ms);
     printf("field: hitch %.1f %.1f\n", start, unix_ms() - start);
 }
 
@@ -72,10 +67,13 @@ static void close_renderer(const Renderer* renderer) {
     ID3D11DeviceContext_Release(renderer->context);
 }
 
-static BOOL draw(const Renderer* renderer, int frame) {
-    const float colour[] = {0.1F, (float)frame / kFrames, 0.5F, 1};
+static void draw(const Renderer* renderer, int frame) {
+    const float colour[] = {0.1F, (float)(frame % kFrames) / kFrames, 0.5F, 1};
     ID3D11DeviceContext_ClearRenderTargetView(renderer->context, renderer->target, colour);
-    return IDXGISwapChain_Present(renderer->swap_chain, 0, 0) == S_OK;
+    if (IDXGISwapChain_Present(renderer->swap_chain, 0, 0) == S_OK) {
+        printf("field: frame %.1f\n", unix_ms());
+        fflush(stdout);
+    }
 }
 
 static void handle_messages(void) {
@@ -83,6 +81,47 @@ static void handle_messages(void) {
     while (PeekMessageA(&message, NULL, 0, 0, PM_REMOVE)) {
         DispatchMessageA(&message);
     }
+}
+
+static void play_plot(const Renderer* renderer) {
+    for (int frame = 0; frame < kFrames; ++frame) {
+        handle_messages();
+        if (frame > 0 && frame % kFramesBetweenHitches == 0) {
+            hitch(simulate, kHitchMs);
+        } else {
+            simulate(kUsualMs);
+        }
+        draw(renderer, frame);
+    }
+}
+
+// Returns whether to go on. Any order but a stall ends the game.
+static BOOL obey_next(FILE* orders) {
+    char line[64];
+    fseek(orders, 0, SEEK_CUR);  // It forgets having met the end of the file.
+    if (!fgets(line, sizeof line, orders)) {
+        return TRUE;
+    }
+    const Stall stall = stall_called(strtok(line, " "));
+    if (stall) {
+        hitch(stall, atoi(strtok(NULL, " ")));
+    }
+    return stall != NULL;
+}
+
+static BOOL play_on_orders(const Renderer* renderer, const char* path) {
+    FILE* orders = fopen(path, "rb");
+    if (!orders || !prepare_stalls()) {
+        fputs("cannot open the orders or the data\n", stderr);
+        return FALSE;
+    }
+    for (int frame = 0; obey_next(orders); ++frame) {
+        handle_messages();
+        simulate(kUsualMs);
+        draw(renderer, frame);
+    }
+    fclose(orders);
+    return TRUE;
 }
 
 int main(void) {
@@ -93,17 +132,11 @@ int main(void) {
         fputs("there is no Direct3D 11 device\n", stderr);
         return 1;
     }
-    for (int frame = 0; frame < kFrames; ++frame) {
-        handle_messages();
-        if (frame > 0 && frame % kFramesBetweenHitches == 0) {
-            hitch();
-        } else {
-            simulate(kUsualMs);
-        }
-        if (draw(&renderer, frame)) {
-            printf("field: frame %.1f\n", unix_ms());
-            fflush(stdout);
-        }
+    const char* orders = getenv("FIELD_ORDERS");
+    if (!orders) {
+        play_plot(&renderer);
+    } else if (!play_on_orders(&renderer, orders)) {
+        return 1;
     }
     close_renderer(&renderer);
     DestroyWindow(window);

@@ -6,8 +6,8 @@ import sys
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from . import processes, runner
-from .model import Scenario, SetupError
+from . import processes, runner, totals
+from .model import Run, Scenario, SetupError
 from .scenarios import SCENARIOS
 from .scorecard import Scorecard
 
@@ -25,11 +25,12 @@ def choose(patterns: list[str]) -> list[Scenario]:
     ]
 
 
-def run_and_score(scenario: Scenario, scorecard: Scorecard) -> None:
+def run_and_score(scenario: Scenario, scorecard: Scorecard, runs: list[Run]) -> None:
     try:
         run = runner.run(scenario, RESULTS / scenario.name)
         for check in scenario.checks:
             scorecard.add(scenario.name, check(run))
+        runs.append(run)
     except SetupError as error:
         scorecard.add_error(scenario.name, str(error))
 
@@ -40,8 +41,10 @@ def run_all(scenarios: list[Scenario]) -> bool:
         signal.signal(number, lambda received, _: sys.exit(128 + received))
     with open(RESULTS / "scorecard.txt", "w") as copy:
         scorecard = Scorecard([sys.stdout, copy], max(len(each.name) for each in scenarios))
+        runs: list[Run] = []
         for scenario in scenarios:
-            run_and_score(scenario, scorecard)
+            run_and_score(scenario, scorecard, runs)
+        totals.add(runs, scorecard, RESULTS)
         return scorecard.finish()
 
 

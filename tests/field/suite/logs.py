@@ -6,6 +6,7 @@ The project's own subjects print these lines, with times in milliseconds since 1
     field: hitch TIME DURATION     after a stall
     field: slowdown TIME           as the pace drops
     field: hang TIME               as it stops drawing for good
+    field: call TIME DURATION      after a command to a server; its client prints this
 """
 
 import re
@@ -15,6 +16,7 @@ from itertools import pairwise
 from .model import Run, Span
 
 FRAME_LINE = r"^field: frame "
+CALL_LINE = r"^field: call "
 
 
 def now_ms() -> float:
@@ -27,16 +29,27 @@ def monotonic_ms(unix_ms: str) -> float:
 
 def times_ms(run: Run, word: str) -> list[float]:
     found = re.findall(rf"^field: {word} ([\d.]+)\s", run.output, re.MULTILINE)
-    return [monotonic_ms(each) for each in found]
+    offset_ms = monotonic_ms("0")
+    return [float(each) + offset_ms for each in found]
 
 
 def frames(run: Run) -> list[Span]:
     return [Span(start, end - start) for start, end in pairwise(times_ms(run, "frame"))]
 
 
+def spans(run: Run, word: str) -> list[Span]:
+    found = re.findall(rf"^field: {word} ([\d.]+) ([\d.]+)\s", run.output, re.MULTILINE)
+    offset_ms = monotonic_ms("0")
+    return [Span(float(start) + offset_ms, float(duration)) for start, duration in found]
+
+
 def hitches(run: Run) -> list[Span]:
-    found = re.findall(r"^field: hitch ([\d.]+) ([\d.]+)\s", run.output, re.MULTILINE)
-    return [Span(monotonic_ms(start), float(duration)) for start, duration in found]
+    return spans(run, "hitch")
+
+
+def intervals(run: Run) -> list[Span]:
+    """A server's commands, or else the program's frames."""
+    return spans(run, "call") or frames(run)
 
 
 def presents(run: Run) -> int:

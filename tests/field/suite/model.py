@@ -1,6 +1,7 @@
 """What a scenario is made of, and what is known after it has run."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -36,6 +37,12 @@ class Span:
     def overlaps(self, other: "Span") -> bool:
         return self.start_ms < other.end_ms and other.start_ms < self.end_ms
 
+    def shared_ms(self, other: "Span") -> float:
+        return max(0, min(self.end_ms, other.end_ms) - max(self.start_ms, other.start_ms))
+
+    def widened(self, margin_ms: float) -> "Span":
+        return Span(self.start_ms - margin_ms, self.duration_ms + 2 * margin_ms)
+
 
 @dataclass(frozen=True)
 class Program:
@@ -69,6 +76,25 @@ class Score:
     right: bool
 
 
+@dataclass(frozen=True)
+class Truth:
+    """What the explanation of a planted stall should say."""
+
+    kind: str  # Its row in the table.
+    cause: str
+    party: str | None = None  # The name of the thread that is to blame, if not the program itself.
+    party_optional: bool = False
+    main_thread: bool = False  # The stall is in that thread of the program, and in no other.
+    reasons: tuple[str, ...] = ()  # Any of these is right.
+    details: Mapping[str, str] = field(default_factory=dict)  # Keys, and a pattern for each value.
+
+
+@dataclass(frozen=True)
+class Stall:
+    truth: Truth
+    span: Span
+
+
 @dataclass
 class Run:
     """The runner fills this in as the scenario goes on. Checks get it complete."""
@@ -79,6 +105,7 @@ class Run:
     desktop_environment: Environment
     pid: int = 0  # Of the process that draws, as the machine sees it.
     planted: Span | None = None
+    stalls: list[Stall] = field(default_factory=list)
     status: int | None = None
     report: Json = field(default_factory=dict)
 
@@ -89,6 +116,7 @@ class Run:
 
 
 Action = Callable[[Run], None]
+Setting = Callable[[Run], AbstractContextManager[object]]
 Check = Callable[[Run], Iterable[Score]]
 
 
@@ -102,3 +130,4 @@ class Scenario:
     wrapper: str = ""  # What comes between ringside's "--" and the program.
     ringside: str = "report"  # Its command and options.
     action: Action | None = None  # What is done while the program runs.
+    setting: Setting = nullcontext  # Entered before the program starts, and left once it is gone.

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from .logs import FRAME_LINE
+from .logs import CALL_LINE, FRAME_LINE
 from .model import Program
 
 OPENARENA_SETTINGS = {
@@ -21,11 +21,12 @@ OPENARENA_SETTINGS = {
 }
 
 
-def openarena(waits: int = 200, wayland: bool = False) -> Program:
-    """Plays the start of a demo. The engine counts off two waits in each frame."""
+def openarena(waits: int | None = 200, wayland: bool = False) -> Program:
+    """Plays a demo, and quits after the waits. The engine counts off two in each frame."""
+    end = f"+wait {waits} +quit" if waits else "+set nextdemo 'demo demo088-test1'"
     settings = " ".join(f"+set {name} {value}" for name, value in OPENARENA_SETTINGS.items())
     return Program(
-        f"openarena {settings} +demo demo088-test1 +wait {waits} +quit",
+        f"openarena {settings} +demo demo088-test1 {end}",
         process="ioquake3",
         # Unlike a timedemo's count, these lines include the loading screen.
         presents=r" shaders/surfs ",
@@ -34,6 +35,12 @@ def openarena(waits: int = 200, wayland: bool = False) -> Program:
         environment={"SDL_VIDEODRIVER": "wayland" if wayland else "x11"},
         wayland=wayland,
     )
+
+
+def openarena_with_log() -> Program:
+    game = openarena(waits=None)
+    command = f"python3 /opt/subjects/openarena.py {game.command} +set com_speeds 1"
+    return replace(game, command=command)
 
 
 def godot(plot: str) -> Program:
@@ -85,6 +92,33 @@ def d3d11(wayland: bool = False) -> Program:
             "DXVK_STATE_CACHE": "disable",
         },
         wayland=wayland,
+    )
+
+
+def wined3d() -> Program:
+    """The same program on Wine's own Direct3D, which draws with OpenGL."""
+    game = d3d11()
+    overrides = f"{game.environment['WINEDLLOVERRIDES']};d3d11,dxgi=b"
+    return replace(game, environment={**game.environment, "WINEDLLOVERRIDES": overrides})
+
+
+def training_loop() -> Program:
+    """With -X perf, Python's own functions show in stacks."""
+    return Program(
+        "python3 -X perf /opt/subjects/train.py",
+        process="train",
+        presents=FRAME_LINE,
+        presents_source="its log",
+    )
+
+
+def redis() -> Program:
+    """redis.py writes the container's config.json into the scenario's folder."""
+    return Program(
+        "runc run ringside-field",
+        process="redis-server",
+        presents=CALL_LINE,
+        presents_source="its client's log",
     )
 
 

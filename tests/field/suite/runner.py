@@ -69,6 +69,14 @@ def measure(run: Run) -> None:
     run.report = read_report(run)
 
 
+def measure_in_setting(run: Run) -> None:
+    with run.scenario.setting(run):
+        try:
+            measure(run)
+        finally:
+            processes.end_descendants()
+
+
 def run(scenario: Scenario, folder: Path) -> Run:
     folder.mkdir()
     shutil.chown(folder, scenario.rights.user)
@@ -80,7 +88,7 @@ def run(scenario: Scenario, folder: Path) -> Run:
             environment = environment_of(scenario, desktop, scratch, folder)
             result = Run(scenario, folder, environment, desktop)
             save_command(result)
-            measure(result)
+            measure_in_setting(result)
             return result
         finally:
             processes.end_descendants()

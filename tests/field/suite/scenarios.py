@@ -16,6 +16,7 @@ from .programs import (
     vkcube,
     vkcube_32,
 )
+from .stall_scenarios import CALM, WITH_STALLS
 from .users import ROOT, SUDO, USER
 
 BWRAP = "bwrap --unshare-user --bind / / --dev-bind /dev /dev"
@@ -182,4 +183,6 @@ SCENARIOS = [
     *WITH_STACKS,
     *WITH_TROUBLE,
     *WITH_THE_HUD,
+    *WITH_STALLS,
+    *CALM,
 ]

@@ -19,12 +19,18 @@ class Scorecard:
 
     def add(self, scenario: str, scores: Iterable[Score]) -> None:
         for score in scores:
-            self.scores.append(score)
             self.count(scenario, score.right)
-            verdict = "ok" if score.right else "MISS"
-            self.print_row(
-                scenario, score.subject, score.truth, score.source, score.figure, verdict
-            )
+            self.add_row(scenario, score)
+
+    def add_totals(self, scores: Iterable[Score]) -> None:
+        """These are of several scenarios together, and count against none of them."""
+        for score in scores:
+            self.add_row("in all", score)
+
+    def add_row(self, name: str, score: Score) -> None:
+        self.scores.append(score)
+        verdict = "ok" if score.right else "MISS"
+        self.print_row(name, score.subject, score.truth, score.source, score.figure, verdict)
 
     def add_error(self, scenario: str, reason: str) -> None:
         self.count(scenario, right=False)
@@ -40,7 +46,7 @@ class Scorecard:
         )
         if self.failed:
             self.print_line(f"To repeat the others: scripts/field {' '.join(self.failed)}")
-        return not self.failed
+        return not self.failed and right == len(self.scores)
 
     def count(self, scenario: str, right: bool) -> None:
         self.scenarios.add(scenario)

@@ -12,6 +12,7 @@ const PLOTS = {
 	"slowdown": {100: "slow_down", 180: "quit"},
 	"hang": {80: "hang"},
 	"steady": {200: "quit"},
+	"orders": {1: "take_orders"},
 }
 
 var plot = PLOTS[OS.get_environment("GODOT_PLOT")]
@@ -73,6 +74,10 @@ func hang():
 	print("field: hang ", OS.get_system_time_msecs())
 	while true:
 		OS.delay_msec(1000)
+
+
+func take_orders():
+	add_child(load("res://orders.gd").new())
 
 
 func quit():
