@@ -35,8 +35,16 @@ __attribute__((noinline)) static void find_path(int ms) {
     }
 }
 
+// Wine gives a thread's description to the kernel as its name. MinGW does not declare the call.
+static void name_thread(const WCHAR* name) {
+    typedef HRESULT(WINAPI * Describe)(HANDLE, const WCHAR*);
+    void* describe = GetProcAddress(GetModuleHandleA("kernel32"), "SetThreadDescription");
+    ((Describe)describe)(GetCurrentThread(), name);
+}
+
 static DWORD WINAPI work(void* unused) {
     (void)unused;
+    name_thread(L"field-worker");
     while (WaitForSingleObject(job_given, INFINITE) == WAIT_OBJECT_0) {
         EnterCriticalSection(&job_lock);
         SetEvent(job_begun);
@@ -97,19 +105,12 @@ static HANDLE open_data(const char* name, DWORD access) {
     return CreateFileA(path, access, FILE_SHARE_READ, NULL, OPEN_EXISTING, 0, NULL);
 }
 
-// Wine gives a thread's description to the kernel as its name. MinGW does not declare the call.
-static void name_thread(HANDLE thread, const WCHAR* name) {
-    typedef HRESULT(WINAPI * Describe)(HANDLE, const WCHAR*);
-    void* describe = GetProcAddress(GetModuleHandleA("kernel32"), "SetThreadDescription");
-    ((Describe)describe)(thread, name);
-}
-
 static BOOL prepare_stalls(void) {
     InitializeCriticalSection(&job_lock);
     job_given = CreateEventA(NULL, FALSE, FALSE, NULL);
     job_begun = CreateEventA(NULL, FALSE, FALSE, NULL);
     job_done = CreateEventA(NULL, FALSE, FALSE, NULL);
-    name_thread(CreateThread(NULL, 0, work, NULL, 0, NULL), L"field-worker");
+    CloseHandle(CreateThread(NULL, 0, work, NULL, 0, NULL));
     level_file = open_data("level.pak", GENERIC_READ);
     save_file = open_data("save.dat", GENERIC_WRITE);
     return level_file != INVALID_HANDLE_VALUE && save_file != INVALID_HANDLE_VALUE;

@@ -18,7 +18,7 @@ from .model import SetupError, Span
 
 PTRACE_DETACH, PTRACE_SEIZE, PTRACE_INTERRUPT = 17, 0x4206, 0x4207
 WAIT_FOR_THREADS = 0x40000000  # __WALL
-FLOOD_THREADS = 8
+FLOOD_THREADS = 16
 
 Job = Callable[[Span], Span]  # From when it is to act, to when it did.
 

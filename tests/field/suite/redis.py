@@ -26,7 +26,7 @@ SETTINGS = {
     "slowlog-log-slower-than": "1000",
 }
 ROOT = Path("/tmp/container")
-SEARCH_MS = 15  # The command that is under way when a stall comes from outside.
+SEARCH_MS = 24  # The command that is under way when a stall comes from outside.
 
 
 def bind(source: Path | str, place: str, mode: str) -> dict[str, object]:
@@ -86,7 +86,7 @@ class RedisDriver(Driver):
 
     @contextlib.contextmanager
     def at_work(self, time_ms: float) -> Iterator[None]:
-        sleep_until(time_ms - SEARCH_MS / 4)
+        sleep_until(time_ms - SEARCH_MS / 2)
         start_ms = self.begin_call(*self.search(SEARCH_MS))
         yield
         self.finish_slow_call(start_ms)
