@@ -2,8 +2,8 @@ ringside_library(timeline
     SOURCES
     events/channel_kind.cpp events/sensors.cpp events/system_events.cpp
     store/cpus.cpp store/domains.cpp store/health.cpp store/history.cpp store/identity.cpp
-    store/ledger.cpp store/system.cpp store/tallies.cpp store/threads.cpp store/timers.cpp
-    store/usage.cpp
+    store/ledger.cpp store/tallies.cpp store/threads.cpp store/timers.cpp store/usage.cpp
+    machine/system.cpp
     marks/marks.cpp marks/plots.cpp marks/zones.cpp
     owners/census.cpp owners/cgroup_owner.cpp owners/cgroups.cpp owners/placement.cpp
     owners/process_name.cpp

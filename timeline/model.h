@@ -13,6 +13,7 @@
 #include "timeline/gpu/displays.h"
 #include "timeline/gpu/gpu_waits.h"
 #include "timeline/gpu/jobs.h"
+#include "timeline/machine/system.h"
 #include "timeline/marks/marks.h"
 #include "timeline/marks/plots.h"
 #include "timeline/marks/zones.h"
@@ -22,7 +23,6 @@
 #include "timeline/sched/unprivileged.h"
 #include "timeline/sched/xen.h"
 #include "timeline/store/coverage.h"
-#include "timeline/store/system.h"
 #include "timeline/waits/disks.h"
 #include "timeline/waits/off_cpu.h"
 
@@ -63,9 +63,11 @@ struct Model {
     DomainTable domains{shape, options.attention, limits};
     CpuTable kernel_cpus{window, shape};
     Health health{window, limits, shape};
-    System system{window, domains, shape};
     NameTable names{limits};
     Ledger ledger{window, threads, domains, shape};
+
+    // machine/
+    System system{window, domains, shape};
 
     // marks/
     Marks marks{window, limits};

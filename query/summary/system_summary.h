@@ -5,7 +5,7 @@
 
 #include "query/summary/off_cpu_summary.h"
 #include "timeline/events/system_events.h"
-#include "timeline/store/sensor_track.h"
+#include "timeline/machine/sensor_track.h"
 
 namespace ringside {
 

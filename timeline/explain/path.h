@@ -3,9 +3,9 @@
 
 #include "timeline/explain/blame.h"
 #include "timeline/explain/circumstances.h"
+#include "timeline/machine/system.h"
 #include "timeline/sched/journal.h"
 #include "timeline/sched/throttling.h"
-#include "timeline/store/system.h"
 #include "timeline/waits/memory_use.h"
 
 namespace ringside {

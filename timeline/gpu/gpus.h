@@ -7,8 +7,8 @@
 #include <string_view>
 
 #include "timeline/events/gpu_events.h"
+#include "timeline/machine/sensor_track.h"
 #include "timeline/owners/census.h"
-#include "timeline/store/sensor_track.h"
 
 namespace ringside {
 

@@ -4,8 +4,8 @@
 #include <map>
 
 #include "timeline/events/system_events.h"
+#include "timeline/machine/sensor_track.h"
 #include "timeline/store/domains.h"
-#include "timeline/store/sensor_track.h"
 #include "timeline/store/time_window.h"
 
 namespace ringside {

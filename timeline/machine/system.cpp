@@ -1,4 +1,4 @@
-#include "timeline/store/system.h"
+#include "timeline/machine/system.h"
 
 namespace ringside {
 
