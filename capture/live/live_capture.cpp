@@ -244,14 +244,8 @@ void LiveCapture::start_polling() {
 // A short-lived program may take its files with it, so this does not wait for someone to look.
 Timestamp LiveCapture::find_symbols() {
     Duration cost{};
-    pump_->visit([&] {
-        cost = cpu_time_of([this] { symboliser_.collect(decoders_.model(), false); });
-        // Only frames and steps are explained.
-        if (StackWatch* stacks = sources_.stacks()) {
-            stacks->want_sleeps(decoders_.model().journal.is_on() &&
-                                sources_.states()[ChannelKind::waits] == ChannelState::running);
-        }
-    });
+    pump_->visit(
+        [&] { cost = cpu_time_of([this] { symboliser_.collect(decoders_.model(), false); }); });
     cost += cpu_time_of([this] { pump_->post(symboliser_.resolve()); });
     return monotonic_now() + std::clamp(cost * 4, kNamingPeriod, 2 * kNamingPeriod);
 }
@@ -331,6 +325,11 @@ void LiveCapture::after_drain() {
     }
     catcher_.review(decoders_.model(), recent_);
     recent_.trim();
+    // Only frames and steps are explained.
+    if (StackWatch* stacks = sources_.stacks()) {
+        stacks->want_sleeps(decoders_.model().journal.is_on() &&
+                            sources_.states()[ChannelKind::waits] == ChannelState::running);
+    }
 }
 
 void LiveCapture::tell_of_starvation() {

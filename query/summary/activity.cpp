@@ -168,13 +168,19 @@ std::vector<std::string> names_in(const StackTable& table, StackIndex index) {
     return names;
 }
 
-// SDL, libxcb and the like sleep for the program, so its own executable says more.
+// SDL, libxcb, the standard library's templates and the like sleep for the program.
+bool is_wrapper(const Call& call) {
+    const std::string_view scope = call.function.substr(0, call.function.find_first_of("<("));
+    return scope.starts_with("std::") || scope.contains(" std::") ||
+           (call.library.starts_with("lib") && call.library.contains(".so."));
+}
+
 const Call* caller_of_sleep(const std::vector<Call>& calls) {
     const auto rank_of = [](const Call& call) {
         const bool is_program = call.role == Role::program;
         const bool is_named = is_program && call.has_symbol() && call.function != "_start";
-        const bool is_wrapper = call.library.starts_with("lib") && call.library.contains(".so.");
-        return std::tuple{is_named && !is_wrapper, is_named, is_program && !call.has_symbol()};
+        return std::tuple{is_named && !is_wrapper(call), is_named,
+                          is_program && !call.has_symbol()};
     };
     const auto best = std::ranges::max_element(calls, {}, rank_of);
     return rank_of(*best) == std::tuple{false, false, false} ? nullptr : &*best;

@@ -99,6 +99,12 @@ Result<> StackWatch::add_sleeps(const std::vector<CpuId>& cpus, Rights& rights) 
     return {};
 }
 
+void StackWatch::want_sleeps(bool wanted) {
+    if (wants_sleeps_.exchange(wanted) != wanted) {
+        bell_.ring();
+    }
+}
+
 std::string StackWatch::limit() const {
     const std::size_t copied = copy_size_for(channels_.front().ring_size().bytes());
     if (copied == kLargestCopy) {
@@ -163,18 +169,20 @@ void StackWatch::watch_rings(const std::stop_token& stop, const Post& post) {
         }
     }
     const std::size_t at_first = watched.size();
-    Duration patience = 0ns;
+    Duration patience = kQuietPeriod;
     Timestamp reviewed = monotonic_now();
     for (bool is_last = false; !is_last;) {
         wait_for_any(watched, patience);
+        if (watched.front().revents != 0) {
+            bell_.silence();
+        }
         is_last = stop.stop_requested();
         const Timestamp now = monotonic_now();
         Notes notes = drain(is_last ? now : now - kOrderingLag);
         // A ring whose first thread has exited hangs up for good, though others still write to it.
         std::erase_if(watched, [](const pollfd& fd) { return (fd.revents & POLLHUP) != 0; });
         const bool gets_no_wake_ups = watched.size() < at_first && !notes.empty();
-        patience = gets_no_wake_ups ? kPeriodWithoutWakeUps
-                                    : std::clamp(2 * patience, kPeriodWithoutWakeUps, kQuietPeriod);
+        patience = gets_no_wake_ups ? kPeriodWithoutWakeUps : std::min(2 * patience, kQuietPeriod);
         if (sleeps_ && sleeps_->look(now, wants_sleeps_, stream_, notes)) {
             patience = SleepWatch::kPeriod;
         }

@@ -41,7 +41,7 @@ public:
     void stop();
     // Any thread may call these.
     void set_paused(bool paused) { is_paused_ = paused; }
-    void want_sleeps(bool wanted) { wants_sleeps_ = wanted; }
+    void want_sleeps(bool wanted);
 
 private:
     StackWatch(std::vector<Channel> channels, std::vector<Task> threads, Doorbell bell,
@@ -59,7 +59,7 @@ private:
     std::uint64_t told_lost_ = 0;
     std::atomic<bool> is_paused_ = false;
     std::unique_ptr<SleepWatch> sleeps_;
-    std::atomic<bool> wants_sleeps_ = true;
+    std::atomic<bool> wants_sleeps_ = false;
     Doorbell bell_;
     std::jthread thread_;
 };
