@@ -183,6 +183,7 @@ static inline struct ringside_wire_* ringside_hand_over_(int peer) {
     address = mmap(RINGSIDE_NULL_, size, PROT_READ | PROT_WRITE, MAP_SHARED, memory, 0);
     if (address != MAP_FAILED) {
         wire = RINGSIDE_AS_(struct ringside_wire_*, address);
+        memset(wire, 0, size); /* So that no zone waits for a page. */
         wire->pid = getpid();
         ringside_send_(peer, memory);
     }
