@@ -1,7 +1,9 @@
 // A file of sysfs that is read again and again. Keeping it open saves most of the cost.
 #pragma once
 
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 #include <array>
@@ -27,9 +29,8 @@ public:
 
     // Empty if it cannot be read.
     std::string_view read(Page& page) {
-        if (struct stat status{}; !fd_ || fstat(fd_.get(), &status) != 0 || status.st_nlink == 0) {
-            fd_ = UniqueFd{};
-            fd_ = UniqueFd{open(path_.c_str(), O_RDONLY | O_CLOEXEC)};
+        if (!fd_ || was_replaced()) {
+            reopen();
         }
         const ssize_t size = fd_ ? pread(fd_.get(), page.data(), page.size(), 0) : -1;
         error_ = size < 0 ? errno : 0;
@@ -47,8 +48,22 @@ public:
     std::optional<long> number() { return parse_number<long>(line()); }
 
 private:
+    // sysfs tells by an error. A file that is mounted over it, or stands in for it, does not.
+    [[nodiscard]] bool was_replaced() const {
+        struct stat status{};
+        return !is_in_sysfs_ && (fstat(fd_.get(), &status) != 0 || status.st_nlink == 0);
+    }
+
+    void reopen() {
+        fd_ = UniqueFd{};
+        fd_ = UniqueFd{open(path_.c_str(), O_RDONLY | O_CLOEXEC)};
+        struct statfs system{};
+        is_in_sysfs_ = fd_ && fstatfs(fd_.get(), &system) == 0 && system.f_type == SYSFS_MAGIC;
+    }
+
     std::string path_;
     UniqueFd fd_;
+    bool is_in_sysfs_ = false;
     int error_ = 0;
 };
 

@@ -9,7 +9,7 @@
 namespace ringside {
 namespace {
 
-constexpr Duration kKfdPeriod = 1s;
+constexpr Duration kKfdPeriod = 2s;
 constexpr long kLargestKfdSize = 1L << 46;
 
 // A GPU that is split has a node for each part, whose number stands in the PCI function's place.

@@ -1,5 +1,6 @@
 #include "gpu/poll/sysfs_probe.h"
 
+#include <algorithm>
 #include <array>
 #include <system_error>
 
@@ -53,6 +54,12 @@ constexpr std::array kSensorFiles{
     SensorFile{Sensor::idle_residency, SysfsBase::device, "tile0/gt0/gtidle/idle_residency_ms", 0.1,
                true},
 };
+
+// These change slowly, so a value is used again for a while.
+constexpr Duration kSteadyPeriod = 1s;
+constexpr std::array kSteadySensors{Sensor::memory_total,        Sensor::shared_memory_total,
+                                    Sensor::power_limit,         Sensor::temperature,
+                                    Sensor::hotspot_temperature, Sensor::fan};
 
 // Intel's drivers have a file for each reason, and one that says whether there is any.
 struct IntelReason {
@@ -138,9 +145,12 @@ SysfsProbe::SysfsProbe(const GpuDevice& gpu) : metrics_(keep_if_there(gpu.folder
 
 void SysfsProbe::read(File& file, Timestamp now, SensorValues& values) {
     const SensorFile& kind = *file.kind;
-    const auto value = file.file.number();
+    const bool is_fresh = file.last_value && now - file.last_read < kSteadyPeriod &&
+                          std::ranges::count(kSteadySensors, kind.sensor) != 0;
+    const auto value = is_fresh ? file.last_value : file.file.number();
     const auto before = std::exchange(file.last_value, value);
-    const Duration passed = now - std::exchange(file.last_read, now);
+    const Duration passed = now - file.last_read;
+    file.last_read = is_fresh ? file.last_read : now;
     // amdgpu has files for sensors that the chip lacks.
     if (const int error = file.file.error(); !value && error != EOPNOTSUPP) {
         values.troubles.emplace(

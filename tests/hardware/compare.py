@@ -141,7 +141,7 @@ def figure_of(report: Any, device: str, key: str, pid: int) -> Optional[float]:
         return sum(shares) if shares else None
     if key == "busy_percent":
         shares = [100 * (engine["busy_ns"] or 0) / engine["known_ns"] for engine in engines]
-        return min(sum(shares), 100) if shares else gpu.get("load_percent")
+        return min(sum(shares), 100) if shares else figure_of(report, device, "load_percent", pid)
     return None if gpu.get(key) is None else float(gpu[key])
 
 

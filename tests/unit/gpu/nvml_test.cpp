@@ -137,8 +137,8 @@ TEST_F(FakeNvml, TheXidErrorThatTakesTheGpuAwayIsStillTold) {
     raise_xid(31);
     poll(1000);
     make_fail("*", 15);
-    poll(2000);
     raise_xid(79);
+    poll_when_due(2000, [](std::int64_t /*time*/) {});
     const GpuSummary gpu = finish(3000).gpus.at(0);
     EXPECT_EQ(sessions(), 0);
     EXPECT_EQ(gpu.sensors[Sensor::xid_errors], 2);
