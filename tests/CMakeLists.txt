@@ -23,6 +23,16 @@ target_link_options(test-names PRIVATE -fno-sanitize=all LINKER:--build-id)
 add_library(fake-nvml MODULE support/fake_nvml.cpp)
 target_link_libraries(fake-nvml PRIVATE ringside_options)
 
+foreach(series 450 535)
+    add_library(fake-nvml-${series} MODULE support/fake_nvml.cpp)
+    target_compile_definitions(fake-nvml-${series} PRIVATE FAKE_NVML_SERIES=${series})
+    target_link_libraries(fake-nvml-${series} PRIVATE ringside_options)
+    add_dependencies(fake-nvml fake-nvml-${series})
+endforeach()
+
+add_executable(test-composited lab/composited.cpp)
+target_link_libraries(test-composited PRIVATE ringside_base PkgConfig::drm)
+
 add_library(swap-limit MODULE support/swap_limit.cpp)
 target_link_libraries(swap-limit PRIVATE ringside_options ${CMAKE_DL_LIBS})
 
@@ -109,6 +119,7 @@ ringside_tests(unit
     unit/query/knowledge_test.cpp unit/query/view_test.cpp
     unit/perf/decoder_test.cpp unit/perf/ring_test.cpp
     unit/gpu/fdinfo_test.cpp unit/gpu/nvml_test.cpp unit/gpu/sensors_test.cpp
+    unit/gpu/compute_test.cpp unit/gpu/instinct_metrics_test.cpp
     unit/sources/counters_test.cpp unit/sources/missed_exits_test.cpp unit/sources/symbols_test.cpp
     unit/sources/system_test.cpp
     unit/capture/shedder_test.cpp
@@ -133,5 +144,7 @@ ringside_tests(gui
         gui/screen.cpp gui/wayland_test.cpp LIBRARIES PkgConfig::x11 PNG::PNG)
 ringside_tests(lab
     SOURCES lab/domains_test.cpp lab/faults_test.cpp lab/frames_test.cpp lab/lab_test.cpp
+        lab/linux_7_test.cpp
     LIBRARIES ringside_sources)
+add_dependencies(lab-tests test-composited)
 add_subdirectory(hardware)

@@ -6,8 +6,8 @@
 #include <span>
 
 #include "base/pacer.h"
+#include "base/system/kept_file.h"
 #include "gpu/devices/discovery.h"
-#include "gpu/devices/kept_file.h"
 #include "gpu/poll/engine_accounts.h"
 
 namespace ringside {

@@ -5,7 +5,7 @@
 #include <system_error>
 
 #include "base/system/files.h"
-#include "gpu/devices/kept_file.h"
+#include "base/system/kept_file.h"
 #include "gpu/poll/gpu_metrics.h"
 
 namespace ringside {

@@ -4,14 +4,14 @@
 #include <memory>
 #include <set>
 
+#include "base/system/kept_file.h"
 #include "perf/records/pmu.h"
-#include "sources/sensors/sensor_file.h"
 
 namespace ringside {
 namespace {
 
 using Paths = std::vector<std::string>;
-using SensorFiles = std::shared_ptr<std::vector<SensorFile>>;
+using SensorFiles = std::shared_ptr<std::vector<KeptFile>>;
 
 // The paths of a folder's entries.
 Paths paths_in(const std::string& folder, std::string_view prefix) {
@@ -24,10 +24,10 @@ Paths paths_in(const std::string& folder, std::string_view prefix) {
 
 // Null if none can be read.
 SensorFiles open_sensor_files(const Paths& paths) {
-    auto files = std::make_shared<std::vector<SensorFile>>();
+    auto files = std::make_shared<std::vector<KeptFile>>();
     for (const std::string& path : paths) {
-        if (auto file = SensorFile::open(path); file && file->read()) {
-            files->push_back(std::move(*file));
+        if (KeptFile file{path}; file.number()) {
+            files->push_back(std::move(file));
         }
     }
     return files->empty() ? nullptr : files;
@@ -35,16 +35,16 @@ SensorFiles open_sensor_files(const Paths& paths) {
 
 std::optional<std::int64_t> highest_in(const SensorFiles& files) {
     std::optional<std::int64_t> highest;
-    for (const SensorFile& file : *files) {
-        highest = std::max(highest, file.read());
+    for (KeptFile& file : *files) {
+        highest = std::max(highest, file.number());
     }
     return highest;
 }
 
 std::optional<std::int64_t> sum_in(const SensorFiles& files) {
     std::int64_t sum = 0;
-    for (const SensorFile& file : *files) {
-        const std::optional<std::int64_t> value = file.read();
+    for (KeptFile& file : *files) {
+        const std::optional<std::int64_t> value = file.number();
         if (!value) {
             return std::nullopt;
         }
@@ -100,12 +100,12 @@ Paths cpu_thermal_zones(const std::string& root) {
 
 // A counter of microjoules, which starts again from zero at `range`.
 struct EnergyZone {
-    SensorFile file;
+    KeptFile file;
     std::int64_t range;
     std::optional<std::int64_t> before{};
 
     std::optional<std::int64_t> advance() {
-        const std::optional<std::int64_t> now = file.read();
+        const std::optional<std::int64_t> now = file.number();
         const std::optional<std::int64_t> last = std::exchange(before, now);
         if (!now || !last) {
             return std::nullopt;
@@ -136,12 +136,11 @@ Result<Gauge> find_package_zones(const std::string& root) {
         if (!read_line(zone + "/name").starts_with("package-")) {
             continue;
         }
-        auto file = SensorFile::open(zone + "/energy_uj");
-        if (!file) {
+        KeptFile file{zone + "/energy_uj"};
+        if (!file.number()) {
             return fail("only root may read the CPU's energy; use sudo or --elevate");
         }
-        zones->push_back(
-            {std::move(*file), read_number(zone + "/max_energy_range_uj").value_or(0)});
+        zones->push_back({std::move(file), read_number(zone + "/max_energy_range_uj").value_or(0)});
     }
     if (zones->empty()) {
         return fail("this machine does not measure its CPU's power");
