@@ -26,7 +26,6 @@ public:
         : rounds_(root + "/proc", {2s, 3s}), rights_(rights) {}
 
     void update(Timestamp now);
-    [[nodiscard]] Timestamp due() const { return rounds_.due(); }
 
     // Of several that hold one client, the first is the likeliest to be its user.
     [[nodiscard]] std::set<DrmHolder> of(std::span<const std::string> nodes) const;

@@ -179,8 +179,10 @@ Notes GpuPoller::poll(Timestamp now, bool is_last) {
     return notes;
 }
 
+// Waking costs more than the reading. So the survey and the search for clients wait for a GPU's
+// turn.
 Timestamp GpuPoller::due() const {
-    Timestamp due = std::min(holders_ ? holders_->due() : kNever, surveyed_ + kSurveyPeriod);
+    Timestamp due = surveyed_ + (watches_.empty() ? kSurveyPeriod : 2 * kSurveyPeriod);
     for (const GpuWatch& watch : watches_) {
         due = std::min(due, watch.due());
     }
