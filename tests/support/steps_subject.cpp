@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 #include <csetjmp>
 #include <fstream>
@@ -40,13 +39,16 @@ int library_step(int value);
 
 namespace {
 
-using Times = std::array<std::int64_t, 2>;
-
 std::int64_t now() {
     return std::chrono::steady_clock::now().time_since_epoch() / 1ns;
 }
 
 }  // namespace
+
+struct Times {
+    std::int64_t first;
+    std::int64_t last;
+};
 
 extern "C" Times handle_request(std::chrono::milliseconds delay) {
     const std::int64_t start = now();
@@ -105,7 +107,7 @@ void serve_on_threads(int count, int requests, const std::string& gate) {
         const std::int64_t before = now();
         const Times inside = handle_request(100ms);
         const std::int64_t after = now();
-        std::cout << before << ' ' << inside[0] << ' ' << inside[1] << ' ' << after << '\n';
+        std::cout << before << ' ' << inside.first << ' ' << inside.last << ' ' << after << '\n';
     }
 }
 
