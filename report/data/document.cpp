@@ -240,7 +240,7 @@ Document describe(const GpuSummary& gpu) {
     for (const Sensor sensor : kEvery<Sensor>) {
         const std::optional<double> value = gpu.sensors[sensor];
         item[std::string{kSensors[sensor].key}] =
-            value && kSensors[sensor].is_bytes() ? Document(std::llround(*value)) : value_of(value);
+            value && kSensors[sensor].is_level() ? Document(std::llround(*value)) : value_of(value);
     }
     item["throttle_reasons"] = list_of(gpu.throttles, describe);
     item["processes"] = list_of(gpu.processes, describe);

@@ -1,11 +1,11 @@
-foreach(name draw game generate gpus stacks)
+foreach(name draw game generate polling stacks)
     add_executable(bench-${name} ${name}.cpp)
     target_compile_options(bench-${name} PRIVATE -O2)
 endforeach()
 target_link_libraries(bench-draw PRIVATE ringside_overlay PkgConfig::egl)
 target_link_libraries(bench-game PRIVATE ringside_base glfw PkgConfig::egl)
 target_link_libraries(bench-generate PRIVATE ringside_capture)
-target_link_libraries(bench-gpus PRIVATE ringside_gpu)
+target_link_libraries(bench-polling PRIVATE ringside_capture)
 target_link_libraries(bench-stacks PRIVATE ringside_base)
-add_custom_target(benchmarks DEPENDS programs bench-draw bench-game bench-generate bench-gpus
+add_custom_target(benchmarks DEPENDS programs bench-draw bench-game bench-generate bench-polling
     bench-stacks)

@@ -4,7 +4,7 @@
 source "$(dirname "${BASH_SOURCE[0]}")/measure.sh"
 
 # shellcheck disable=SC2034 # It is for scripts/bench.
-COMPARISONS=(switch file hud slowdown drawing start hidden memory scale stacks gpus)
+COMPARISONS=(switch file hud slowdown drawing start hidden memory scale stacks polling)
 SCHEDULER_EVENTS=(-e sched:sched_switch -e sched:sched_waking)
 
 # Prints the microseconds of a round trip. On one CPU, that is two switches and two wake-ups.
@@ -240,15 +240,62 @@ mock_gpu() {
     } >"$process/fdinfo/3"
 }
 
-compare_gpus() {
-    local gpu how
-    for gpu in {0..7}; do
-        mock_gpu "$gpu"
+# mock_cpus: 64 CPUs in two packages, with every sensor of Intel's.
+mock_cpus() {
+    local cpus=machine/sys/devices/system/cpu cpu package hwmon zone
+    echo 'cpu  64 0 64 64 0 0 0 0 0 0' >machine/proc/stat
+    for cpu in {0..63}; do
+        mkdir -p "$cpus/cpufreq/policy$cpu" "$cpus/cpu$cpu"/{thermal_throttle,topology}
+        ln -sfn "../cpufreq/policy$cpu" "$cpus/cpu$cpu/cpufreq"
+        echo 3000000 >"$cpus/cpufreq/policy$cpu/scaling_cur_freq"
+        echo powersave >"$cpus/cpufreq/policy$cpu/scaling_governor"
+        echo $((cpu / 32)) >"$cpus/cpu$cpu/topology/physical_package_id"
+        echo 0 | tee "$cpus/cpu$cpu/thermal_throttle/package_throttle_"{count,total_time_ms} >/dev/null
+        echo "cpu$cpu 1 0 1 1 0 0 0 0 0 0" >>machine/proc/stat
     done
-    echo '0.00 0.00 0.00 1/8 107' >machine/proc/loadavg
-    for how in traced polled; do
-        note "8 GPUs, $how" "$(bench-gpus "$PWD/machine" 10 "$how")"
+    for package in 0 1; do
+        hwmon=machine/sys/class/hwmon/hwmon$package zone=machine/sys/class/powercap/intel-rapl:$package
+        mkdir -p "$hwmon" "$zone"
+        echo coretemp >"$hwmon/name"
+        echo "Package id $package" >"$hwmon/temp1_label"
+        echo 60000 >"$hwmon/temp1_input"
+        echo "package-$package" >"$zone/name"
+        echo 1000 >"$zone/energy_uj"
     done
 }
 
-judge_gpus() { show '% of a CPU'; }
+# mock_processes: 300 that are at rest, beside the GPUs' eight.
+mock_processes() {
+    local pid file
+    mkdir -p machine/proc/pressure
+    for file in meminfo vmstat pressure/{cpu,io,memory}; do
+        cat "/proc/$file" >"machine/proc/$file"
+    done
+    for pid in {100..407}; do
+        mkdir -p "machine/proc/$pid"/{fd,task/"$pid"}
+        echo '9000 1000 500 10 0 800 0' >"machine/proc/$pid/statm"
+        echo '0::/user.slice' >"machine/proc/$pid/cgroup"
+    done
+    echo '0.00 0.00 0.00 1/308 407' >machine/proc/loadavg
+}
+
+compare_polling() {
+    local gpu how source cost
+    for gpu in {0..7}; do
+        mock_gpu "$gpu"
+    done
+    mock_cpus
+    mock_processes
+    for how in traced polled; do
+        while read -r source cost; do
+            note "$source, engines $how" "$cost"
+        done < <(bench-polling "$PWD/machine" 16 "$how")
+    done
+}
+
+judge_polling() {
+    note budget 0.3
+    show '% of a CPU'
+    ratio 'all, engines traced' budget 1
+    ratio 'all, engines polled' budget 1
+}

@@ -49,8 +49,18 @@ protected:
             EXPECT_EQ(thread["tid"], 5000);
             EXPECT_EQ(thread["domain"], "process:" + name);
         }
-        EXPECT_EQ(find_by(report["domains"], "name", "kvmspin")["kind"], "vm");
         expect_modes_fill_window(report);
+    }
+
+    void expect_late_drivers_are_traced() {
+        const Json guest = find_by(result("reuse")["domains"], "name", "kvmspin");
+        EXPECT_EQ(guest["kind"], "vm");
+        EXPECT_GT(find_by(guest["exits"], "reason", "interrupt")["count"], 0);
+
+        const Json late = result("late");
+        expect_engines_match(late, sandbox.read("out/late.csv"), 2);
+        EXPECT_EQ(find_by(late["health"]["gaps"], "channel", "gpu")["reason"], "not_recorded");
+        EXPECT_EQ(sandbox.report("out/late.data"), late);
     }
 };
 
@@ -59,10 +69,7 @@ TEST_P(Faults, CpusPidsGuestsADriverAndTheBrokerComeAndGo) {
     ASSERT_NO_FATAL_FAILURE(boot("faults", 2));
     expect_cpus_are_followed();
     expect_a_reused_pid_is_another_program();
-
-    const Json late = result("late");
-    expect_engines_match(late, sandbox.read("out/late.csv"), 5, false);
-    EXPECT_EQ(find_by(late["health"]["gaps"], "channel", "gpu")["reason"], "not_recorded");
+    expect_late_drivers_are_traced();
 
     const Json orphaned = result("broker");
     EXPECT_EQ(source_of(orphaned, "broker")["state"], "unavailable");

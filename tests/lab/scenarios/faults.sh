@@ -38,10 +38,10 @@ reuse() {
         echo 4999 >/proc/sys/kernel/ns_last_pid
         "./$name" hot 300ms
     done
+    lab-kvm && sleep 2.5 # KVM comes after the start.
     kvmspin 1 >/dev/null
     sleep 0.3
 }
-lab-kvm
 measure reuse reuse --channels sched,kvm
 
 load_driver() { lab-fakegpu && sleep 1.5 && gpuload gfx 300 4000 >/dev/null && gpuload sdma0 300 4000 >/dev/null; }
