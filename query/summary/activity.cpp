@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <set>
 
+#include "base/text.h"
 #include "query/summary/code_roles.h"
 
 namespace ringside {
@@ -11,6 +13,7 @@ namespace {
 
 constexpr std::size_t kDeepestStack = 128;
 constexpr std::size_t kPortionsKept = 5;
+constexpr std::ptrdiff_t kNearCalls = 3;
 
 // One of the stacks, in names.
 struct Trace {
@@ -127,16 +130,24 @@ const Trace& typical_of(const Traces& traces, const std::set<Call>& holders, Rea
 
 // The program's own, if any holder is. Another's says less than a reason does.
 std::optional<Call> deepest_holder(const Trace& trace, const std::set<Call>& holders) {
-    std::optional<Call> deepest;
+    std::vector<Call> held;
     for (const Call& call : trace.calls) {
-        if (holders.contains(call) && call.role == Role::program) {
-            return call;
-        }
-        if (holders.contains(call) && !deepest && trace.reason == Reason::none) {
-            deepest = call;
+        if (holders.contains(call) && std::ranges::count(held, call) == 0) {
+            held.push_back(call);
         }
     }
-    return deepest;
+    const auto own = std::ranges::find(held, Role::program, &Call::role);
+    if (own == held.end()) {
+        return held.empty() || trace.reason != Reason::none ? std::nullopt
+                                                            : std::optional{held.front()};
+    }
+    // A stripped program still names what it exports, and a near caller's name beats an address.
+    const auto near = std::ranges::subrange(own, held.end()) | std::views::take(kNearCalls);
+    const auto named = std::ranges::find_if(near, [&own](const Call& call) {
+        return call.has_symbol() && call.library == own->library &&
+               !is_listed(call.function, "main _start");
+    });
+    return named == near.end() ? *own : *named;
 }
 
 // A descriptor is looked up late, and may have been another file's by then. So most must agree.
@@ -168,10 +179,11 @@ std::vector<std::string> names_in(const StackTable& table, StackIndex index) {
     return names;
 }
 
-// SDL, libxcb, the standard library's templates and the like sleep for the program.
+// SDL, libxcb, the standard libraries of C++ and Python and the like sleep for the program.
 bool is_wrapper(const Call& call) {
     const std::string_view scope = call.function.substr(0, call.function.find_first_of("<("));
     return scope.starts_with("std::") || scope.contains(" std::") ||
+           call.function.contains("/lib/python3") ||
            (call.library.starts_with("lib") && call.library.contains(".so."));
 }
 
@@ -199,7 +211,7 @@ SleepPlace place_of_sleep(const StackTable& table, const SampledSleep& sleep) {
     place.stack = names_in(table, sleep.stack);
     place.is_in_graphics_driver = trace.reason == Reason::graphics_driver;
     if (const Call* caller = caller_of_sleep(trace.calls);
-        caller != nullptr && caller->has_symbol()) {
+        caller != nullptr && !caller->function.empty()) {
         place.function = caller->function;
     } else if (caller != nullptr) {
         place.library = caller->library;

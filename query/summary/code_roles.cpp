@@ -92,6 +92,7 @@ Call call_to(std::string_view function, Call code) {
     code.function = function;
     if (code.role == Role::unknown && !function.empty()) {
         code.role = Role::program;  // Its runtime has named it.
+        code.library = function.starts_with("py::") ? "Python code" : code.library;
     } else if (code.role == Role::program &&
                (function.ends_with("@plt") || starts_with_any(function, kHelperStarts))) {
         code.role = Role::runtime;

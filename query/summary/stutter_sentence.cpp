@@ -49,6 +49,16 @@ std::string file_name_in(const std::optional<std::string>& path) {
     return path ? path->substr(path->rfind('/') + 1) : "a file";
 }
 
+// Python writes its names as "py::Trainer.save:/opt/train.py".
+std::string words_for_function(std::string_view name) {
+    constexpr std::string_view kPython = "py::";
+    if (!name.starts_with(kPython)) {
+        return brief_function_name(name);
+    }
+    const auto [function, path] = split_once(name.substr(kPython.size()), ':');
+    return fmt::format("{} of {}", function, file_name_in(std::string{path}));
+}
+
 std::string words_for(const Portion& portion, const Activity& activity) {
     const std::string file = file_name_in(activity.file);
     switch (portion.reason) {
@@ -65,7 +75,7 @@ std::string words_for(const Portion& portion, const Activity& activity) {
         case Reason::fsync:
             return "syncing " + file;
         default:
-            return "in " + brief_function_name(portion.name);
+            return "in " + words_for_function(portion.name);
     }
 }
 
@@ -90,7 +100,7 @@ std::string words_for(const Activity& activity) {
         return shares_in(activity.hot, activity);
     }
     const std::string function =
-        activity.is_spread ? "" : brief_function_name(activity.function.value_or(""));
+        activity.is_spread ? "" : words_for_function(activity.function.value_or(""));
     const bool is_named = activity.has_symbol && !function.empty();
     if (is_one_kind && (largest.reason != Reason::none || function.empty())) {
         return fmt::format(", mostly {}{}", words_for(largest, activity),
@@ -99,7 +109,7 @@ std::string words_for(const Activity& activity) {
     // An address says less than plain words do.
     const bool says_more = is_named || (!function.empty() && largest.reason == Reason::none);
     const std::string place = says_more ? ", mostly in " + function : "";
-    return is_one_kind && is_named ? place : place + shares_in(activity.division, activity);
+    return is_one_kind && says_more ? place : place + shares_in(activity.division, activity);
 }
 
 std::string words_for_running(const FindingFacts& finding) {
@@ -110,7 +120,7 @@ std::string words_for_running(const FindingFacts& finding) {
     return fmt::format(
         ", mostly compiling shaders for {} Vulkan pipeline{}{}", finding.pipelines,
         finding.pipelines == 1 ? "" : "s",
-        activity.has_symbol ? ", in " + brief_function_name(activity.function.value_or("")) : "");
+        activity.has_symbol ? ", in " + words_for_function(activity.function.value_or("")) : "");
 }
 
 // " in save_game", or nothing.
@@ -122,7 +132,7 @@ std::string words_for_place(const std::optional<SleepPlace>& sleep) {
         return " in the graphics driver";
     }
     if (sleep->function) {
-        return " in " + brief_function_name(*sleep->function);
+        return " in " + words_for_function(*sleep->function);
     }
     return sleep->library ? " in " + *sleep->library : "";
 }
@@ -213,9 +223,9 @@ std::string words_for_sleep(const FindingFacts& finding, const StutterFacts& fac
     const std::string text =
         fmt::format("slept for {}{}{}", whole_milliseconds(finding.time), words_for_wait(sleep),
                     has_timed_out ? " until a timeout" : "");
-    return facts.has_norm && facts.summary.has_ended
-               ? fmt::format("{}, {} more than usual", text,
-                             whole_milliseconds(std::min(finding.excess, finding.time)))
+    const bool is_partly_usual = finding.excess + 1ms < finding.time;
+    return facts.has_norm && facts.summary.has_ended && is_partly_usual
+               ? fmt::format("{}, {} more than usual", text, whole_milliseconds(finding.excess))
                : text;
 }
 
@@ -236,8 +246,9 @@ std::string words_for_memory(const FindingFacts& finding) {
     std::string text = fmt::format("spent {} {}", whole_milliseconds(finding.time),
                                    words_for_shortage(finding.reason));
     if (const auto& limit = finding.memory_limit) {
-        text += fmt::format(", because the cgroup {} is at its limit of {}", limit->cgroup,
-                            format_bytes(static_cast<double>(limit->bytes)));
+        const std::string name = limit->cgroup == "/" ? "/" : file_name_in(limit->cgroup);
+        text += fmt::format(", because the cgroup {} is at its limit", name);
+        text += limit->bytes ? " of " + format_bytes(static_cast<double>(*limit->bytes)) : "";
     } else if (finding.is_at_memory_limit) {
         text += ", because its cgroup is at its limit";
     }

@@ -52,7 +52,7 @@ private:
     static constexpr Duration kShortestSleep = 2ms;
     // A thread that has not slept at a place for this long has no habit of it.
     static constexpr Duration kBreak = 200ms;
-    static constexpr Duration kNovelty = 60ms;
+    static constexpr Duration kNovelty = 150ms;
 
     struct Habit {
         Timestamp since = kTimeZero;

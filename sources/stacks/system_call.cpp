@@ -82,6 +82,23 @@ Wait wait_on(const std::string& target, WaitKind kind) {
     return {kind, target.substr(0, target.rfind(" (deleted)"))};
 }
 
+// The freezer of version 1 has no tracepoint. It wakes a thread into the refrigerator, or makes
+// a light sleep uninterruptible where it is.
+bool is_frozen(const std::string& folder) {
+    const std::string place = read_line(folder + "/wchan");
+    if (is_listed(place, "__refrigerator do_freezer_trap")) {
+        return true;
+    }
+    const bool is_light = place.contains("nanosleep") || place.starts_with("futex_");
+    const std::string stat = is_light ? read_line(folder + "/stat") : "";
+    return stat.substr(stat.rfind(')') + 1).starts_with(" D");
+}
+
+// `select` with no descriptors is how Wine, among others, sleeps.
+bool selects_nothing(const SystemCall& call, bool is_32_bit) {
+    return call.number == (is_32_bit ? 308 : SYS_pselect6) && call.first_argument == 0;
+}
+
 }  // namespace
 
 // "NUMBER ARGUMENT... SP PC", with no arguments for the number -1.
@@ -98,9 +115,11 @@ std::optional<SystemCall> parse_system_call(std::string_view text) {
 }
 
 Wait wait_in(const SystemCall& call, bool is_32_bit, const std::string& folder) {
-    // The freezer of version 1 has no tracepoint.
-    if (is_listed(read_line(folder + "/wchan"), "__refrigerator do_freezer_trap")) {
+    if (is_frozen(folder)) {
         return {WaitKind::frozen};
+    }
+    if (selects_nothing(call, is_32_bit)) {
+        return {WaitKind::timer};
     }
     const auto* known = std::ranges::find(kKnownCalls, call.number,
                                           is_32_bit ? &KnownCall::on_i386 : &KnownCall::native);

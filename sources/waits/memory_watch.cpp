@@ -96,9 +96,10 @@ void MemoryWatch::read_process(Pid pid, Holder& holder, Notes& notes) {
     }
     holder.cgroups = read_file(folder + "/cgroup").value_or("");
     const MemoryLimits::Nearest nearest = limits_.nearest_for(holder.cgroups);
+    const std::int64_t limit = nearest.room <= nearest.limit / 4 ? nearest.limit : 0;
     if (has_changed || is_young || nearest.cgroup != holder.told.cgroup ||
-        nearest.limit != holder.told.limit_bytes) {
-        holder.told = {kTimeZero, pid, resident, nearest.cgroup, nearest.limit};
+        limit != holder.told.limit_bytes) {
+        holder.told = {kTimeZero, pid, resident, nearest.cgroup, limit};
         notes.emplace_back(holder.told);
     }
 }

@@ -76,6 +76,7 @@ struct ResidentReading {
     // Of the cgroups that it is in, the one that is nearest to a memory limit. Empty if none has
     // one.
     std::string cgroup{};
+    // 0 while the cgroup is far from it. If that reclaims all the same, it had another limit.
     std::int64_t limit_bytes = 0;
 };
 

@@ -77,7 +77,8 @@ void Disks::apply(const DiskRequest& event) {
     Queue& queue = queues_[extent.disk];
     if (extent.sectors == 0) {
         queue.flush = request;
-    } else if (queue.by_sector.insert_or_assign(extent.sector, request).second) {
+    } else {
+        queue.by_sector.emplace(extent.sector, request);
         ++pending_count_;
     }
 }
@@ -116,9 +117,11 @@ void Disks::apply(const DiskCompletion& event) {
     auto request = queue.by_sector.lower_bound(event.extent.sector);
     while (request != queue.by_sector.end() &&
            request->first - event.extent.sector < event.extent.sectors) {
+        const std::uint64_t next = request->first + request->second.sectors;
         complete(request->second, event, queue);
-        request = queue.by_sector.erase(request);
+        queue.by_sector.erase(request);
         --pending_count_;
+        request = queue.by_sector.lower_bound(next);
     }
 }
 

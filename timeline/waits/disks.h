@@ -44,7 +44,7 @@ private:
     };
 
     struct Queue {
-        std::map<std::uint64_t, Pending> by_sector;
+        std::multimap<std::uint64_t, Pending> by_sector;  // At one place, the oldest first.
         std::optional<Pending> flush;
         Timestamp last_completion = kTimeZero;
     };

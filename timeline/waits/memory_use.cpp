@@ -1,5 +1,7 @@
 #include "timeline/waits/memory_use.h"
 
+#include "timeline/store/identity.h"
+
 namespace ringside {
 namespace {
 
@@ -68,7 +70,8 @@ std::optional<MemoryLimit> MemoryUse::limit_of(Pid pid) const {
     if (known == holders_.end() || known->second.latest.cgroup.empty()) {
         return std::nullopt;
     }
-    return MemoryLimit{known->second.latest.cgroup, known->second.latest.limit_bytes};
+    const ResidentReading& latest = known->second.latest;
+    return MemoryLimit{latest.cgroup, known_if(latest.limit_bytes > 0, latest.limit_bytes)};
 }
 
 std::vector<MemoryUse::Growth> MemoryUse::takers_around(Timestamp time,

@@ -11,7 +11,7 @@ namespace ringside {
 
 struct MemoryLimit {
     std::string cgroup;
-    std::int64_t bytes;
+    std::optional<std::int64_t> bytes;
 };
 
 class MemoryUse {

@@ -7,7 +7,8 @@ from . import logs, reports
 from .model import Json, Run, Score, Span
 
 AFTERMATH_MS = 50
-LIBRARY_REASONS = ("shader_compile", "graphics_driver")  # The sentence has plain words for these.
+# Sentences have plain words for two kinds of library, and for a party that has no pid.
+PLAIN_WORDS = ("compiling shaders", "the graphics driver", "this virtual machine's host")
 
 
 def stutters(run: Run) -> list[Json]:
@@ -60,7 +61,7 @@ def names_in(stutter: Json, pid: int) -> Iterator[str | None]:
 def names_something(stutter: Json, run: Run) -> bool:
     """It counts only if it is in the sentence, and is not just the program's own name."""
     nothing = (run.scenario.program.process, "[unknown]")
-    return stutter["reason"] in LIBRARY_REASONS or any(
+    return any(
         name and name not in nothing and name in stutter["explanation"]
-        for name in names_in(stutter, run.pid)
+        for name in (*PLAIN_WORDS, *names_in(stutter, run.pid))
     )

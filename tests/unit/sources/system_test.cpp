@@ -223,6 +223,13 @@ TEST_F(MachineMemory, TheNearestLimitIsTheOneWithLeastRoom) {
     EXPECT_EQ(std::tie(limit.cgroup, limit.bytes), std::tuple("/lxc.payload.web", 1000000));
 }
 
+TEST_F(MachineMemory, ALimitThatIsFarOffIsNotGivenAsTheOneThatWasReached) {
+    write_all_in(kPod, {{"memory.max", "1000000"}, {"memory.current", "90000"}});
+    take(MemoryWatch{root.path("")}.start(at(0)));
+    const MemoryLimit limit = timeline.model().memory.limit_of(Pid{100}).value();
+    EXPECT_EQ(std::tie(limit.cgroup, limit.bytes), std::tuple("/lxc.payload.web", std::nullopt));
+}
+
 TEST_F(MachineMemory, AContainerHasItsMemoryAndThePressureOfItsWholeCgroup) {
     MemoryWatch memory{root.path("")};
     set_pressure(7'000'000);
@@ -254,6 +261,13 @@ TEST(SystemCalls, ADescriptorTellsAFileFromASocket) {
     EXPECT_EQ(wait_for(SYS_fdatasync, 4), Found(WaitKind::fsync, "/data/dump.rdb"));
     EXPECT_EQ(wait_for(SYS_futex, 4), Found(WaitKind::lock, ""));
     EXPECT_EQ(wait_for(3, 4, true), Found(WaitKind::read, "/data/dump.rdb"));
+    EXPECT_EQ(wait_for(SYS_pselect6, 4), Found(WaitKind::poll, ""));
+    EXPECT_EQ(wait_for(SYS_pselect6, 0), Found(WaitKind::timer, ""));
+    thread.write("wchan", "hrtimer_nanosleep");
+    thread.write("stat", "7 (a) D b) S 1 7");
+    EXPECT_EQ(wait_for(SYS_nanosleep, 0), Found(WaitKind::timer, ""));
+    thread.write("stat", "7 (game) D 1 7");
+    EXPECT_EQ(wait_for(SYS_nanosleep, 0), Found(WaitKind::frozen, ""));
     EXPECT_EQ(parse_system_call("running\n"), std::nullopt);
     EXPECT_EQ(parse_system_call("-1 0x7ffc10 0x7f20\n").value().stack_pointer, 0x7ffc10U);
 }

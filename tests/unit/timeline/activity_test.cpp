@@ -69,6 +69,17 @@ TEST_F(Doing, WorkThatIsSpreadOverHelpersGoesByTheirCaller) {
     EXPECT_NEAR(stutter.activity.hot[0].share, 0.25, 1e-6) << "weights are whole nanoseconds";
 }
 
+TEST_F(Doing, AStrippedHelperGoesByTheExportedFunctionThatCallsIt) {
+    const StutterSummary stutter =
+        explain([this] { run_in(8, "game:game+0x40 game:game+0x40 game:match_keys"); });
+    EXPECT_EQ(stutter.sentence, "42 ms: game ran for 36 ms, mostly in match_keys");
+}
+
+TEST_F(Doing, APythonFunctionGoesByItsNameAndFile) {
+    const StutterSummary stutter = explain([this] { run_in(8, "jit:py::Trainer.step:/a/t.py"); });
+    EXPECT_EQ(stutter.sentence, "42 ms: game ran for 36 ms, mostly in Trainer.step of t.py");
+}
+
 TEST_F(Doing, ACopyGoesByItsCaller) {
     const StutterSummary stutter =
         explain([this] { run_in(8, "libc.so.6:__memmove_avx game:grow_pool game:spawn"); });

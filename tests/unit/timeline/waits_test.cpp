@@ -68,8 +68,12 @@ protected:
     }
 
     OffCpuSummary off_cpu_of(const std::string& name) {
-        const Summary summary = summarise(timeline.model());
-        return std::ranges::find(summary.domains, name, &DomainSummary::name)->off_cpu.value();
+        for (const DomainSummary& domain : summarise(timeline.model()).domains) {
+            if (name == (domain.kind == DomainKind::workload ? "game" : domain.name)) {
+                return domain.off_cpu.value();
+            }
+        }
+        throw std::out_of_range{name};
     }
 };
 
@@ -100,6 +104,22 @@ TEST_F(Waiting, ANeighbourThatHasTheDiskIsTheCulprit) {
     EXPECT_EQ(stutter.sentence,
               "50 ms: game waited 40 ms to sync save.bin in save_game, while the disk vda was busy "
               "with hog");
+}
+
+TEST_F(Waiting, SoIsOneThatWritesTheSamePlaceManyTimesAtOnce) {
+    const StutterSummary stutter = explain([this] {
+        for (int turn = 0; turn < 4; ++turn) {
+            queue(kHog, 1000, 2048);
+        }
+        sync([this] {
+            for (int turn = 0; turn < 4; ++turn) {
+                wait(9ms);
+                complete(1000, 2048);
+            }
+        });
+    });
+    EXPECT_EQ(culprit_of(stutter), "hog");
+    EXPECT_EQ(off_cpu_of("hog").traffic.value().written_bytes, 4 << 20);
 }
 
 TEST_F(Waiting, ANeighbourWhoseRequestsPassByQuicklyIsNot) {
@@ -198,7 +218,7 @@ TEST_F(Waiting, ReclaimAtALimitNamesTheCgroupAndWhoFilledIt) {
     });
     EXPECT_EQ(std::tie(stutter.cause, stutter.reason), std::tuple(Cause::memory, Reason::reclaim));
     EXPECT_EQ(stutter.sentence,
-              "40 ms: game spent 30 ms reclaiming memory, because the cgroup /games is at its "
+              "40 ms: game spent 30 ms reclaiming memory, because the cgroup games is at its "
               "limit of 256 MiB; hog had been taking memory");
     EXPECT_EQ(off_cpu_of("game").making_room, 30ms);
     EXPECT_EQ(off_cpu_of("hog").memory_bytes, 200 << 20);
