@@ -183,7 +183,7 @@ std::vector<std::string> names_in(const StackTable& table, StackIndex index) {
 bool is_wrapper(const Call& call) {
     const std::string_view scope = call.function.substr(0, call.function.find_first_of("<("));
     return scope.starts_with("std::") || scope.contains(" std::") ||
-           call.function.contains("/lib/python3") ||
+           scope.starts_with("__gthread") || call.function.contains("/lib/python3") ||
            (call.library.starts_with("lib") && call.library.contains(".so."));
 }
 

@@ -3,6 +3,7 @@
 #include <sys/uio.h>
 
 #include <cerrno>
+#include <thread>
 
 #include "base/system/files.h"
 #include "perf/records/event_catalogue.h"
@@ -22,6 +23,26 @@ constexpr std::int64_t kLooksForAStack = 4;  // It costs as much as so many that
 constexpr Duration kRestAfterFlood = 5s;
 // A thread that has been running for this long has woken, or is no part of a short stall.
 constexpr Duration kLongestWatch = 2s;
+
+// A thread that has only just left its CPU may be in a run of short sleeps, such as many syncs.
+constexpr Duration kJustNow = 1ms;
+constexpr int kTriesAtShortSleeps = 6;
+constexpr Duration kTimeBetweenTries = 50us;
+
+// The call in which it sleeps at that place. Nothing if it runs, or sleeps elsewhere.
+Result<std::optional<SystemCall>> call_at(const SleepSite& site, const std::string& folder,
+                                          int tries) {
+    while (true) {
+        const auto call = parse_system_call(TRY(read_file(folder + "/syscall")));
+        if (call && call->stack_pointer == site.stack_pointer) {
+            return call;
+        }
+        if (--tries == 0) {
+            return std::nullopt;
+        }
+        std::this_thread::sleep_for(kTimeBetweenTries);
+    }
+}
 
 // As much of it as is mapped.
 Bytes read_stack_of(Task task, std::uint64_t start, ByteBuffer& buffer) {
@@ -88,9 +109,11 @@ void SleepWatch::note_departure(const Origin& origin, const StackCopy& copy) {
 void SleepWatch::examine(const Departure& departure, StackStream& stacks, Notes& notes) {
     const std::string folder =
         fmt::format("/proc/{}/task/{}", number(departure.task.pid), number(departure.task.tid));
-    const auto text = read_file(folder + "/syscall");
+    const int tries = monotonic_now() - departure.time < kJustNow ? kTriesAtShortSleeps : 1;
+    looks_ += tries;
+    const auto found = call_at(departure.site, folder, tries);
     const Timestamp at = monotonic_now();
-    const bool is_refused = !text && (text.error().code == EPERM || text.error().code == EACCES);
+    const bool is_refused = !found && (found.error().code == EPERM || found.error().code == EACCES);
     // A thread that is ending is refused too.
     if (is_refused && link_target(folder + "/cwd").has_value() &&
         !std::exchange(has_told_of_refusal_, true)) {
@@ -99,8 +122,8 @@ void SleepWatch::examine(const Departure& departure, StackStream& stacks, Notes&
             "where a thread sleeps is read only from processes that you may debug; start the "
             "program through ringside, or run `sudo ringside --as-root`"});
     }
-    const auto call = parse_system_call(text.value_or(""));
-    if (!call || call->stack_pointer != departure.site.stack_pointer) {
+    const std::optional<SystemCall> call = found.value_or(std::nullopt);
+    if (!call) {
         return;
     }
     looks_ += kLooksForAStack;
@@ -109,7 +132,7 @@ void SleepWatch::examine(const Departure& departure, StackStream& stacks, Notes&
                          departure.registers,
                          read_stack_of(departure.task, call->stack_pointer, stack_)};
     // If it has woken meanwhile, what was read may be of another sleep.
-    if (parse_system_call(read_file(folder + "/syscall").value_or("")) == call) {
+    if (call_at(departure.site, folder, tries).value_or(std::nullopt) == call) {
         notes.emplace_back(SleepSampled{at, departure.task, wait.kind, wait.file,
                                         departure.site.program_counter,
                                         stacks.unwind(departure.task, copy)});
@@ -142,7 +165,6 @@ bool SleepWatch::look(Timestamp now, bool is_wanted, StackStream& stacks, Notes&
         if (is_on_ && !departure.is_settled && looks_ < kMostLooks &&
             habits_.is_unusual(departure.site, departure.time, now)) {
             departure.is_settled = true;
-            ++looks_;
             examine(departure, stacks, notes);
         }
     }

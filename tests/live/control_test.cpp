@@ -22,7 +22,7 @@ TEST_F(Control, StatusFollowsEachAction) {
     Job job = sandbox.start_ringside("report --channels sched --panels modes,7");
     Json status = ctl("status").json();
     EXPECT_EQ(status["panels"], Json::parse(R"({"frames": false, "modes": true, "domains": false,
-        "engines": false, "counters": false, "profile": false, "health": true})"));
+        "engines": false, "counters": false, "profile": false, "health": true, "system": false})"));
     for (const auto& [words, key, value] : std::vector<std::tuple<std::string, std::string, bool>>{
              {"hide", "/visible", false},
              {"toggle", "/visible", true},
