@@ -30,6 +30,15 @@ void append_c_string(ByteBuffer& data, std::string_view text) {
     append(data, '\0');
 }
 
+// Newer kernels spell one field in a way that libtraceevent cannot parse, and perf then complains.
+std::string as_perf_can_print(std::string format) {
+    constexpr std::string_view kMember = "REC->ent.pid";
+    for (std::size_t at = 0; (at = format.find(kMember, at)) != std::string::npos;) {
+        format.replace(at, kMember.size(), "REC->common_pid");
+    }
+    return format;
+}
+
 }  // namespace
 
 Result<std::vector<FormatText>> parse_tracing_data(Bytes data) {
@@ -76,7 +85,7 @@ ByteBuffer encode_tracing_data(std::span<const FormatText> formats) {
         append_c_string(data, system);
         append(data, static_cast<std::uint32_t>(texts.size()));
         for (const std::string_view text : texts) {
-            append_sized(data, text);
+            append_sized(data, as_perf_can_print(std::string{text}));
         }
     }
     append(data, std::uint32_t{0});  // Kernel symbols.

@@ -346,9 +346,10 @@ std::string clause_of(const FindingFacts& finding, const StutterFacts& facts) {
     if (!finding.awaited) {
         return owner + " " + predicate;
     }
-    return fmt::format("{} waited{} for {}{}, which {}", owner, words_for_wait(finding.owner_sleep),
-                       finding.awaits_child ? "its child process " : "",
-                       name_and_domain(*finding.awaited), predicate);
+    const std::string wait = words_for_wait(finding.owner_sleep);
+    return fmt::format(
+        "{} waited for {}{}, which {}{}", owner, finding.awaits_child ? "its child process " : "",
+        name_and_domain(*finding.awaited), predicate, wait.empty() ? "" : "; the wait was" + wait);
 }
 
 std::string clauses_of(const StutterFacts& facts) {

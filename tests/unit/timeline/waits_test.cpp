@@ -176,7 +176,8 @@ TEST_F(Waiting, AWaitForAWorkerSaysWhereAndOnWhat) {
     });
     EXPECT_EQ(std::tie(stutter.cause, stutter.reason), std::tuple(Cause::blocked, Reason::lock));
     EXPECT_EQ(stutter.sentence,
-              "50 ms: game waited on a lock in save_game for worker, which ran for 40 ms");
+              "50 ms: game waited for worker, which ran for 40 ms; the wait was on a lock in "
+              "save_game");
 }
 
 TEST_F(Waiting, ASleepThatTimesOutSaysSo) {
