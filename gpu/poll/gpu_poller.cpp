@@ -174,6 +174,7 @@ Notes GpuPoller::poll(Timestamp now, bool is_last) {
         holders_->update(now);
     }
     for (GpuWatch& watch : watches_) {
+        watch.be_one_of(watches_.size());
         watch.poll(now, is_last, notes);
     }
     return notes;

@@ -162,16 +162,22 @@ void GpuWatch::read_use(Timestamp now, std::span<GpuProbe* const> probes, Notes&
     }
 }
 
+void GpuWatch::be_one_of(std::size_t count) {
+    constexpr std::int64_t kMostSlowness = 4;
+    slowness_ = std::clamp<std::int64_t>(static_cast<std::int64_t>(count) / 2, 1, kMostSlowness);
+}
+
 Duration GpuWatch::use_period(Timestamp now) const {
     if (is_traced_) {
-        return kMemoryPeriod;
+        return kMemoryPeriod * slowness_;
     }
     const bool is_urgent = !has_totals_ && now - last_active_ < kIdleBeforeRest;
-    return std::max(is_urgent ? kBusyClientsPeriod : kTotalsPeriod, driver_.poll_period);
+    return std::max(is_urgent ? kBusyClientsPeriod : kTotalsPeriod,
+                    driver_.poll_period * slowness_);
 }
 
 Duration GpuWatch::sensor_period() const {
-    return std::max(kSensorPeriod, driver_.poll_period);
+    return std::max(kSensorPeriod, driver_.poll_period) * slowness_;
 }
 
 void GpuWatch::tell_power_state(Timestamp now, Notes& notes) {
@@ -223,7 +229,7 @@ void GpuWatch::poll(Timestamp now, bool is_last, Notes& notes) {
 
 Timestamp GpuWatch::due() const {
     if (state_ != PowerState::awake) {
-        return state_read_ + kSensorPeriod;
+        return state_read_ + kSensorPeriod * slowness_;
     }
     return std::min(sensor_pacer_.due(), reads_use_with_sensors_ ? kNever : use_pacer_.due());
 }

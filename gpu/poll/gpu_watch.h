@@ -21,6 +21,8 @@ public:
     // The last poll reads all that it may, whether or not that is due.
     void poll(Timestamp now, bool is_last, Notes& notes);
     [[nodiscard]] Timestamp due() const;
+    // Among many GPUs, each is read less often, so that all together cost what two do.
+    void be_one_of(std::size_t count);
     [[nodiscard]] const GpuDevice& device() const { return device_; }
 
 private:
@@ -43,6 +45,7 @@ private:
     KeptFile runtime_status_;
     std::vector<std::unique_ptr<GpuProbe>> probes_;
     bool is_traced_;
+    std::int64_t slowness_ = 1;
     EngineAccounts accounts_;
     Pacer sensor_pacer_;
     Pacer use_pacer_;

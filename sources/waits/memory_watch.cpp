@@ -15,7 +15,7 @@ constexpr Duration kRoundPeriod = 500ms;
 constexpr Duration kPressurePeriod = 1s;
 // Most processes stay as they are. Those are read in turns, unless memory is on the move.
 constexpr int kReadingsToSettle = 6;
-constexpr int kRoundsBetweenTurns = 16;
+constexpr int kRoundsBetweenTurns = 32;
 constexpr std::int64_t kStirringBytes = 32 << 20;
 
 struct MemoryTotals {
