@@ -35,5 +35,6 @@ endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/ImGui.cmake)
 
+find_program(GLSLANG glslangValidator REQUIRED)
 find_program(WAYLAND_SCANNER wayland-scanner REQUIRED)
 pkg_get_variable(WAYLAND_PROTOCOLS wayland-protocols pkgdatadir)

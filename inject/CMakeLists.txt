@@ -1,14 +1,28 @@
 set(injected_folder ${PROJECT_BINARY_DIR}/lib/ringside)
 add_custom_target(injected ALL)
 
+set(shader_folder ${PROJECT_BINARY_DIR}/shaders)
+file(MAKE_DIRECTORY ${shader_folder})
+foreach(stage vert frag)
+    add_custom_command(OUTPUT ${shader_folder}/picture.${stage}.h DEPENDS picture.${stage}
+        COMMAND ${GLSLANG} --quiet -V --vn picture_${stage} -o ${shader_folder}/picture.${stage}.h
+            ${CMAKE_CURRENT_SOURCE_DIR}/picture.${stage} VERBATIM)
+endforeach()
+add_custom_target(shaders DEPENDS ${shader_folder}/picture.vert.h ${shader_folder}/picture.frag.h)
+
+set(layer_sources layer.cpp vulkan_kit.cpp vulkan_painter.cpp)
+set(shim_sources shim.cpp gl_painter.cpp)
+
 # The layer and the shim are loaded into other people's programs, so they need nothing but the C
 # library. The shim's dlsym() must end in a jump, whatever the build type.
 function(add_injected bits name_suffix subfolder)
     foreach(name layer shim)
         set(target ringside-${name}${name_suffix})
-        add_library(${target} MODULE ${name}.cpp)
+        add_library(${target} MODULE ${${name}_sources})
+        add_dependencies(${target} shaders)
         target_link_libraries(${target} PRIVATE ringside_options ${CMAKE_DL_LIBS})
-        target_include_directories(${target} SYSTEM PRIVATE ${VULKAN_HEADERS})
+        target_include_directories(${target} SYSTEM PRIVATE ${VULKAN_HEADERS} ${GL_HEADERS}
+            ${shader_folder})
         target_compile_options(${target} PRIVATE ${ARGN} -O2 -foptimize-sibling-calls
             -fno-exceptions -fno-rtti -fno-sanitize=all -fvisibility=hidden)
         target_link_options(${target} PRIVATE ${ARGN} -fno-sanitize=all LINKER:--as-needed

@@ -1,13 +1,12 @@
 // The Vulkan layer. It notes the moment of each present and the time that pipelines take to build,
-// and passes every call on unchanged.
+// and draws the HUD if that is asked for. Otherwise it passes every call on unchanged.
 #include <vulkan/vk_layer.h>
 
 #include <bit>
-#include <new>
 #include <tuple>
 #include <utility>
 
-#include "inject/wire_writer.h"
+#include "inject/layer_table.h"
 
 namespace ringside {
 namespace {
@@ -16,79 +15,15 @@ namespace {
 using CreateShaders = VkResult(VKAPI_PTR*)(VkDevice, std::uint32_t, const void*,
                                            const VkAllocationCallbacks*, void*);
 
-// The functions that compile shaders, and their types in the same order.
-constexpr std::array kBuilderNames{"vkCreateGraphicsPipelines", "vkCreateComputePipelines",
-                                   "vkCreateRayTracingPipelinesKHR",
-                                   "vkCreateRayTracingPipelinesNV", "vkCreateShadersEXT"};
+// In the order of kBuilderNames.
 using BuilderTypes = std::tuple<PFN_vkCreateGraphicsPipelines, PFN_vkCreateComputePipelines,
                                 PFN_vkCreateRayTracingPipelinesKHR,
                                 PFN_vkCreateRayTracingPipelinesNV, CreateShaders>;
 
-// Notes on instances, devices and swapchains. They are never freed, only used again, so a present
-// can look one up without a lock.
-//
-// The next layer's functions are looked up as their object is created. Asked later, loaders before
-// 1.3.251 give the lowest layer the top of the chain.
-struct LayerEntry {
-    std::atomic<std::uint64_t> key;  // Zero if it is free.
-    LayerEntry* next = nullptr;
-    PFN_vkGetInstanceProcAddr instance_function = nullptr;
-    PFN_vkGetDeviceProcAddr device_function = nullptr;
-    PFN_vkDestroyInstance destroy_instance = nullptr;
-    PFN_vkDestroyDevice destroy_device = nullptr;
-    PFN_vkCreateSwapchainKHR create_swapchain = nullptr;
-    PFN_vkDestroySwapchainKHR destroy_swapchain = nullptr;
-    PFN_vkQueuePresentKHR present = nullptr;
-    std::array<PFN_vkVoidFunction, kBuilderNames.size()> builders{};
-    VkInstance instance = nullptr;
-    std::atomic<std::uint64_t> surface = 0;  // It outlasts a swapchain, which each resize replaces.
-};
-
-class LayerTable {
-public:
-    [[nodiscard]] LayerEntry* find(std::uint64_t key) const {
-        LayerEntry* entry = first_;
-        while (entry != nullptr && entry->key != key) {
-            entry = entry->next;
-        }
-        return entry;
-    }
-
-    [[nodiscard]] bool has_surface(std::uint64_t surface) const {
-        const LayerEntry* entry = first_;
-        while (entry != nullptr && (entry->key == 0 || entry->surface != surface)) {
-            entry = entry->next;
-        }
-        return entry != nullptr;
-    }
-
-    // Null if there is no memory.
-    LayerEntry* add(std::uint64_t key) {
-        for (LayerEntry* entry = first_; entry != nullptr; entry = entry->next) {
-            if (std::uint64_t free = 0; entry->key.compare_exchange_strong(free, key)) {
-                return entry;
-            }
-        }
-        void* memory = std::malloc(sizeof(LayerEntry));
-        auto* entry = memory == nullptr ? nullptr : new (memory) LayerEntry{key, first_};
-        while (entry != nullptr && !first_.compare_exchange_weak(entry->next, entry)) {
-        }
-        return entry;
-    }
-
-    void remove(std::uint64_t key) const {
-        if (LayerEntry* entry = find(key)) {
-            entry->key = 0;
-        }
-    }
-
-private:
-    std::atomic<LayerEntry*> first_ = nullptr;
-};
-
 constinit WireWriter layer_wire;
 constinit LayerTable dispatchers;
 constinit LayerTable swapchains;
+constinit LayerTable queues;
 
 // A device and its queues, or an instance and its physical devices, start with the same pointer.
 std::uint64_t key_of(const void* handle) {
@@ -102,9 +37,10 @@ std::uint64_t number_of(Handle handle) {
 
 // The loader's list of the layers below, which each layer must move on by one.
 template <class Link>
-Link* find_link(const void* chain, VkStructureType type) {
+Link* find_link(const void* chain, VkStructureType type,
+                VkLayerFunction part = VK_LAYER_LINK_INFO) {
     const auto* link = static_cast<const Link*>(chain);
-    while (link != nullptr && (link->sType != type || link->function != VK_LAYER_LINK_INFO)) {
+    while (link != nullptr && (link->sType != type || link->function != part)) {
         link = static_cast<const Link*>(link->pNext);
     }
     return const_cast<Link*>(link);
@@ -133,6 +69,9 @@ VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCal
     entry->instance_function = next;
     entry->instance = *instance;
     keep(entry->destroy_instance, next(*instance, "vkDestroyInstance"));
+    keep(entry->memory_of, next(*instance, "vkGetPhysicalDeviceMemoryProperties"));
+    keep(entry->families_of, next(*instance, "vkGetPhysicalDeviceQueueFamilyProperties"));
+    keep(entry->capabilities_of, next(*instance, "vkGetPhysicalDeviceSurfaceCapabilitiesKHR"));
     layer_wire.attach();
     return result;
 }
@@ -143,6 +82,29 @@ void destroy_instance(VkInstance instance, const VkAllocationCallbacks* allocato
         const PFN_vkDestroyInstance next = entry->destroy_instance;
         dispatchers.remove(key_of(instance));
         next(instance, allocator);
+    }
+}
+
+void prepare_to_draw(LayerEntry& entry, const LayerEntry& instance,
+                     const VkDeviceCreateInfo& info) {
+    const auto* loader = find_link<VkLayerDeviceCreateInfo>(
+        info.pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO, VK_LOADER_DATA_CALLBACK);
+    if (loader == nullptr || layer_wire.easel() == nullptr) {
+        return;
+    }
+    entry.device.set_loader_data = loader->u.pfnSetDeviceLoaderData;
+    entry.device.load(entry.device_function);
+    instance.memory_of(entry.gpu, &entry.device.memory);
+
+    std::array<VkQueueFamilyProperties, 32> families{};
+    std::uint32_t count = 0;
+    instance.families_of(entry.gpu, &count, nullptr);
+    count = std::min<std::uint32_t>(count, families.size());
+    instance.families_of(entry.gpu, &count, families.data());
+    entry.drawing_families = 0;
+    for (std::uint32_t family = 0; family < count; ++family) {
+        const bool can_draw = (families[family].queueFlags & VK_QUEUE_GRAPHICS_BIT) != 0;
+        entry.drawing_families |= can_draw ? 1U << family : 0;
     }
 }
 
@@ -171,6 +133,11 @@ VkResult create_device(VkPhysicalDevice gpu, const VkDeviceCreateInfo* info,
     for (std::size_t builder = 0; builder < kBuilderNames.size(); ++builder) {
         entry->builders[builder] = next(*device, kBuilderNames[builder]);
     }
+    keep(entry->get_queue, next(*device, "vkGetDeviceQueue"));
+    keep(entry->get_queue_2, next(*device, "vkGetDeviceQueue2"));
+    entry->gpu = gpu;
+    entry->device = {*device};
+    prepare_to_draw(*entry, *owner, *info);
     return result;
 }
 
@@ -182,13 +149,55 @@ void destroy_device(VkDevice device, const VkAllocationCallbacks* allocator) {
     }
 }
 
+// A later device's queue can have the same address, and is then noted over it.
+void note_queue(VkQueue queue, std::uint32_t family) {
+    if (queue == nullptr || layer_wire.easel() == nullptr) {
+        return;
+    }
+    const auto key = reinterpret_cast<std::uintptr_t>(queue);
+    LayerEntry* entry = queues.find(key);
+    if (entry = entry != nullptr ? entry : queues.add(key); entry != nullptr) {
+        entry->family = family;
+    }
+}
+
+void get_queue(VkDevice device, std::uint32_t family, std::uint32_t index, VkQueue* queue) {
+    dispatchers.find(key_of(device))->get_queue(device, family, index, queue);
+    note_queue(*queue, family);
+}
+
+void get_queue_2(VkDevice device, const VkDeviceQueueInfo2* info, VkQueue* queue) {
+    dispatchers.find(key_of(device))->get_queue_2(device, info, queue);
+    note_queue(*queue, info->queueFamilyIndex);
+}
+
+// Drawing into the images needs the one use, and a screenshot the other.
+VkImageUsageFlags usage_for_drawing(const LayerEntry& device,
+                                    const VkSwapchainCreateInfoKHR& info) {
+    const LayerEntry* instance = dispatchers.find(key_of(device.gpu));
+    VkSurfaceCapabilitiesKHR offered{};
+    if (instance == nullptr || instance->capabilities_of == nullptr ||
+        instance->capabilities_of(device.gpu, info.surface, &offered) != VK_SUCCESS) {
+        return 0;
+    }
+    return offered.supportedUsageFlags &
+           (VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
+}
+
 VkResult create_swapchain(VkDevice device, const VkSwapchainCreateInfoKHR* info,
                           const VkAllocationCallbacks* allocator, VkSwapchainKHR* swapchain) {
-    const VkResult result =
-        dispatchers.find(key_of(device))->create_swapchain(device, info, allocator, swapchain);
+    const LayerEntry& owner = *dispatchers.find(key_of(device));
+    const bool draws = owner.device.set_loader_data != nullptr;
+    VkSwapchainCreateInfoKHR wanted = *info;
+    wanted.imageUsage |= draws ? usage_for_drawing(owner, *info) : 0;
+    const VkResult result = owner.create_swapchain(device, &wanted, allocator, swapchain);
     if (LayerEntry* entry =
             result == VK_SUCCESS ? swapchains.add(number_of(*swapchain)) : nullptr) {
         entry->surface = number_of(info->surface);
+        void* memory = draws ? std::malloc(sizeof(VulkanPainter)) : nullptr;
+        entry->painter = memory == nullptr ? nullptr
+                                           : new (memory)
+                                                 VulkanPainter{owner.device, *swapchain, wanted};
         layer_wire.tell(WireEvent::surface_created, WireSource::layer);
     }
     return result;
@@ -198,6 +207,10 @@ void destroy_swapchain(VkDevice device, VkSwapchainKHR swapchain,
                        const VkAllocationCallbacks* allocator) {
     if (const LayerEntry* entry =
             number_of(swapchain) == 0 ? nullptr : swapchains.find(number_of(swapchain))) {
+        if (entry->painter != nullptr) {
+            entry->painter->~VulkanPainter();
+            std::free(entry->painter);
+        }
         const std::uint64_t surface = entry->surface;
         swapchains.remove(number_of(swapchain));
         if (!swapchains.has_surface(surface)) {
@@ -207,12 +220,34 @@ void destroy_swapchain(VkDevice device, VkSwapchainKHR swapchain,
     dispatchers.find(key_of(device))->destroy_swapchain(device, swapchain, allocator);
 }
 
+PresentingQueue describe_queue(const LayerEntry& device, VkQueue queue) {
+    const LayerEntry* entry = queues.find(reinterpret_cast<std::uintptr_t>(queue));
+    const std::uint32_t family = entry != nullptr ? entry->family : VK_QUEUE_FAMILY_IGNORED;
+    return {queue, family, family < 32 && (device.drawing_families >> family & 1U) != 0};
+}
+
+// Each drawing waits for the one before, the first for the program, and the present for the last.
 VkResult queue_present(VkQueue queue, const VkPresentInfoKHR* info) {
+    const LayerEntry& device = *dispatchers.find(key_of(queue));
+    VkPresentInfoKHR present = *info;
+    VkSemaphore last_drawn{};
     for (std::uint32_t index = 0; index < info->swapchainCount; ++index) {
         const LayerEntry* swapchain = swapchains.find(number_of(info->pSwapchains[index]));
         layer_wire.present(WireSource::layer, swapchain != nullptr ? swapchain->surface.load() : 0);
+        Easel* easel = layer_wire.easel();
+        if (easel == nullptr || swapchain == nullptr || swapchain->painter == nullptr) {
+            continue;
+        }
+        VkSemaphore drawn = swapchain->painter->paint(
+            *easel, describe_queue(device, queue), info->pImageIndices[index],
+            {present.pWaitSemaphores, present.waitSemaphoreCount});
+        if (drawn != VkSemaphore{}) {
+            last_drawn = drawn;
+            present.waitSemaphoreCount = 1;
+            present.pWaitSemaphores = &last_drawn;
+        }
     }
-    return dispatchers.find(key_of(queue))->present(queue, info);
+    return device.present(queue, &present);
 }
 
 template <std::size_t builder, class Function = std::tuple_element_t<builder, BuilderTypes>>
@@ -254,6 +289,8 @@ PFN_vkVoidFunction hook_for_device(const char* name, PFN_vkVoidFunction next) {
     }
     next = if_named(name, "vkGetDeviceProcAddr", device_function, next);
     next = if_named(name, "vkDestroyDevice", destroy_device, next);
+    next = if_named(name, "vkGetDeviceQueue", get_queue, next);
+    next = if_named(name, "vkGetDeviceQueue2", get_queue_2, next);
     next = if_named(name, "vkCreateSwapchainKHR", create_swapchain, next);
     next = if_named(name, "vkDestroySwapchainKHR", destroy_swapchain, next);
     next = if_builder(name, next, std::make_index_sequence<kBuilderNames.size()>{});

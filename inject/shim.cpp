@@ -1,47 +1,66 @@
 // The library that is preloaded into a command. It notes the moment of each swap of GLX or EGL,
-// however the program has come by the function, and passes the call on unchanged.
+// however the program has come by the function, draws the HUD if that is asked for, and passes the
+// call on unchanged.
 #include <dlfcn.h>
 #include <link.h>
 
+#include "inject/gl_painter.h"
 #include "inject/wire_writer.h"
 
 namespace ringside {
 namespace {
 
 enum class GlRole : std::uint8_t {
-    swap,      // Its second argument is the window.
-    teardown,  // If no swap follows, the program has closed its window.
-    lookup,    // It hands out other functions by name.
+    swap,         // Its second argument is the window.
+    teardown,     // If no swap follows, the program has closed its window.
+    context_end,  // Of EGL's. A program can do that at any time.
+    lookup,       // It hands out other functions by name.
 };
 
 // A hook takes exactly the arguments of the function that it hooks. On i386 they are on the stack,
 // where a function may write over its own, so one too many would damage the caller's variables.
 // Results are in registers, and this type passes any of them along.
 using GlResult = std::int64_t;
-using GlHandle = std::uintptr_t;
 using Lookup = void* (*)(const char* name);
 using SymbolLookup = void* (*)(void* library, const char* name) noexcept;
 
 constinit WireWriter shim_wire;
 [[gnu::tls_model("initial-exec")]] constinit thread_local bool is_in_call = false;
 
+void* find_displaced(const char* name, void* caller);
+
 template <class... Others>
-void note_swap(GlHandle /*display*/, GlHandle window, Others... /*others*/) {
+void note_swap(void* next, GlHandle display, GlHandle window, Others... /*others*/) {
     shim_wire.present(WireSource::shim, window);
+    if (Easel* easel = shim_wire.easel()) {
+        paint_before_swap(*easel, display, window, find_displaced, next);
+    }
+}
+
+// The handle is a context's or a window's, which cannot be the same.
+void note_end(GlHandle /*display*/, GlHandle handle) {
+    forget_gl_context(handle);
+}
+
+void note_end(GlHandle display) {
+    forget_gl_contexts_of(display);
 }
 
 // One call can pass through several hooks, as when another preloaded library has its own.
 template <GlRole role, class... Arguments>
 GlResult call_through(void* next, Arguments... arguments) {
     const bool was_in_call = is_in_call;
+    is_in_call = true;
     if (!was_in_call) {
         if constexpr (role == GlRole::swap) {
-            note_swap(arguments...);
-        } else {
+            note_swap(next, arguments...);
+        } else if (shim_wire.easel() != nullptr) {
+            note_end(arguments...);
+        }
+        if constexpr (role == GlRole::teardown) {
             shim_wire.tell(WireEvent::surface_destroyed, WireSource::shim);
         }
     }
-    is_in_call = true;
     const auto call = reinterpret_cast<GlResult (*)(Arguments...)>(next);
     const GlResult result = call != nullptr ? call(arguments...) : 0;
     is_in_call = was_in_call;
@@ -98,6 +117,7 @@ using TimedSwaps =
     StandIns<GlRole::swap, GlHandle, GlHandle, std::int64_t, std::int64_t, std::int64_t>;
 using Destructions = StandIns<GlRole::teardown, GlHandle, GlHandle>;
 using Disconnections = StandIns<GlRole::teardown, GlHandle>;
+using ContextEnds = StandIns<GlRole::context_end, GlHandle, GlHandle>;
 using Lookups = StandIns<GlRole::lookup, const char*>;
 
 struct GlFunction {
@@ -120,6 +140,7 @@ constexpr std::array kGlFunctions{
     one_of<Destructions>("glXDestroyContext"),
     one_of<Destructions>("glXDestroyWindow"),
     one_of<Destructions>("eglDestroySurface"),
+    one_of<ContextEnds>("eglDestroyContext"),
     one_of<Disconnections>("eglTerminate"),
     one_of<Destructions>("XDestroyWindow"),
     one_of<Disconnections>("XCloseDisplay"),
@@ -142,7 +163,7 @@ void* hooked(const char* name, void* found) {
     if (found == nullptr || function == nullptr) {
         return found;
     }
-    if (function->role != GlRole::teardown) {
+    if (function->role == GlRole::swap || function->role == GlRole::lookup) {
         shim_wire.attach();
     }
     return function->stand_in_for(found);
@@ -275,6 +296,11 @@ EXPORT_TEARDOWN(eglDestroySurface, (GlHandle display, GlHandle surface), display
 EXPORT_TEARDOWN(eglTerminate, (GlHandle display), display)
 EXPORT_TEARDOWN(XDestroyWindow, (GlHandle display, GlHandle window), display, window)
 EXPORT_TEARDOWN(XCloseDisplay, (GlHandle display), display)
+GlResult eglDestroyContext(GlHandle display, GlHandle context) {
+    void* next = ringside::find_displaced("eglDestroyContext", __builtin_return_address(0));
+    return ringside::call_through<ringside::GlRole::context_end>(next, display, context);
+}
+
 EXPORT_LOOKUP(glXGetProcAddress)
 EXPORT_LOOKUP(glXGetProcAddressARB)
 EXPORT_LOOKUP(eglGetProcAddress)

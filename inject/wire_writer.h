@@ -14,6 +14,7 @@
 #include <initializer_list>
 
 #include "base/unique_fd.h"
+#include "inject/easel.h"
 #include "inject/wire.h"
 
 namespace ringside {
@@ -29,6 +30,7 @@ public:
         }
         const int error = errno;
         wire_ = nullptr;  // A forked child must not write to its parent's.
+        easel_ = nullptr;
         // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing else can read it.
         if (const char* variable = getenv(kWireVariable);
             variable != nullptr && std::strlen(variable) > kWireSecretLength) {
@@ -41,6 +43,9 @@ public:
         attach();
         write(WireEvent::present, source, window);
     }
+
+    // Null unless ringside may draw inside this program's frames.
+    [[nodiscard]] Easel* easel() const { return easel_; }
 
     [[nodiscard]] static std::int64_t now() {
         timespec time{};
@@ -87,11 +92,11 @@ private:
 
     // It is sealed, so that it cannot shrink under ringside. Growing it past the limit on the size
     // of files would raise SIGXFSZ.
-    static UniqueFd make_memory() {
+    static UniqueFd make_memory(std::size_t size) {
         rlimit limit{};
         UniqueFd memory{memfd_create("ringside-frames", MFD_CLOEXEC | MFD_ALLOW_SEALING)};
-        if (!memory || getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur < sizeof(Wire) ||
-            ftruncate(memory.get(), sizeof(Wire)) != 0 ||
+        if (!memory || getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur < size ||
+            ftruncate(memory.get(), static_cast<off_t>(size)) != 0 ||
             fcntl(memory.get(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) != 0) {
             return {};
         }
@@ -109,12 +114,31 @@ private:
         sendmsg(peer, &message, MSG_NOSIGNAL);
     }
 
+    // Its pages take memory only once they are used.
+    UniqueFd make_memory_with_easel() {
+        // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing else can read it.
+        if (getenv(kDrawVariable) == nullptr) {
+            return {};
+        }
+        UniqueFd memory = make_memory(Easel::kOffset + sizeof(Easel));
+        void* address = mmap(nullptr, sizeof(Easel), PROT_READ | PROT_WRITE, MAP_SHARED,
+                             memory.get(), Easel::kOffset);
+        if (address == MAP_FAILED) {
+            return {};
+        }
+        easel_ = static_cast<Easel*>(address);
+        return memory;
+    }
+
     void offer_wire(const char* secret, const char* name) {
         const UniqueFd peer = connect_to(name);
         if (!peer || !(is_same_user(peer.get()) || greets_with(peer.get(), secret))) {
             return;
         }
-        const UniqueFd memory = make_memory();
+        UniqueFd memory = make_memory_with_easel();
+        if (!memory) {
+            memory = make_memory(sizeof(Wire));
+        }
         void* address = mmap(nullptr, sizeof(Wire), PROT_READ | PROT_WRITE,
                              MAP_SHARED | MAP_POPULATE, memory.get(), 0);
         if (address != MAP_FAILED) {
@@ -141,8 +165,9 @@ private:
         slot.sequence.store(number + 1, std::memory_order_release);
     }
 
-    std::atomic<pid_t> owner_ = 0;       // The process that has tried to attach.
-    std::atomic<Wire*> wire_ = nullptr;  // It stays mapped until the process ends.
+    std::atomic<pid_t> owner_ = 0;         // The process that has tried to attach.
+    std::atomic<Wire*> wire_ = nullptr;    // It stays mapped until the process ends.
+    std::atomic<Easel*> easel_ = nullptr;  // So does this.
 };
 
 }  // namespace ringside
