@@ -9,7 +9,8 @@ _ringside() {
     --frames) choices='auto layer shim uprobe off' ;;
     --stacks) choices='auto off fp dwarf' ;;
     --step-threshold) choices='1ms 10ms 100ms' ;;
-    --preset) choices='strip frames default server all' ;;
+    --preset) choices='game strip frames default server all' ;;
+    --draw) choices='auto window in-game' ;;
     --theme) choices='dark light' ;;
     -P | --position) choices=$(echo {top,middle,bottom}-{left,centre,right}) ;;
     --group-by) choices='auto cgroup process' ;;

@@ -8,6 +8,7 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/unique_fd.h"
+#include "capture/bookmark.h"
 #include "capture/recording/dump.h"
 #include "query/summary/snapshot.h"
 #include "query/summary/summary.h"
@@ -68,6 +69,8 @@ public:
     // A file that holds as much of the past as can be had. It may share its position with an
     // earlier one.
     virtual Result<UniqueFd> past();
+    // In that file.
+    [[nodiscard]] virtual Bookmarks bookmarks() { return {}; }
 };
 
 // A capture that is started and stopped, unlike a file.

@@ -53,6 +53,11 @@ constexpr auto kChannelEvents = table_of<ChannelKind, ChannelEvents>({
     {on_any_machine<wait_tracepoints>, {decode_disk_event, decode_memory_event, decode_stop_event}},
 });
 
+template <class... Kinds>
+bool is_one_of(const Note& note) {
+    return (std::holds_alternative<Kinds>(note) || ...);
+}
+
 // Markers come only from other tools' files, and have no channel.
 std::vector<Decoder> all_decoders() {
     std::vector<Decoder> decoders;
@@ -105,16 +110,25 @@ void Decoders::take_note(Timestamp time, Bytes raw) {
         timeline_.push(Counted{Counter::malformed});
         return;
     }
-    if (std::holds_alternative<WindowClosed>(*note)) {
+    apply(*note);
+}
+
+void Decoders::apply(const Note& note) {
+    constexpr std::size_t kLongestPreamble = 1 << 13;
+    if (std::holds_alternative<WindowClosed>(note)) {
         saw_end_ = true;
-    } else if (std::holds_alternative<InPidNamespace>(*note)) {
+    } else if (std::holds_alternative<InPidNamespace>(note)) {
         tracepoints_.ids().enter_namespace();
-    } else if (const auto* coverage = std::get_if<Coverage>(&*note)) {
+    } else if (const auto* coverage = std::get_if<Coverage>(&note)) {
         records_.expect(*coverage);
-    } else if (const auto* opened = std::get_if<TracepointOpened>(&*note)) {
+    } else if (const auto* opened = std::get_if<TracepointOpened>(&note)) {
         add_late(*opened);
     }
-    std::visit([this](const auto& event) { timeline_.push(event); }, *note);
+    if (is_one_of<CpuListed, GroupingChosen, InPidNamespace, TracepointOpened>(note) &&
+        preamble_.size() < kLongestPreamble) {
+        preamble_.push_back(note);
+    }
+    std::visit([this](const auto& event) { timeline_.push(event); }, note);
 }
 
 }  // namespace ringside

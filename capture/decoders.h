@@ -4,6 +4,7 @@
 #include "gpu/devices/discovery.h"
 #include "perf/decode/record_decoder.h"
 #include "perf/records/event_catalogue.h"
+#include "timeline/events/note.h"
 #include "timeline/timeline.h"
 
 namespace ringside {
@@ -26,6 +27,11 @@ public:
     [[nodiscard]] Tracepoints& tracepoints() { return tracepoints_; }
     [[nodiscard]] RecordDecoder& records() { return records_; }
 
+    // As if it had come in the stream.
+    void apply(const Note& note);
+    // Those that a stream has told once, and that a checkpoint does not tell again.
+    [[nodiscard]] const Notes& preamble() const { return preamble_; }
+
     // Whether a stream of ringside's own has come to its proper end.
     [[nodiscard]] bool saw_end() const { return saw_end_; }
 
@@ -37,6 +43,7 @@ private:
     StreamClock clock_{timeline_};
     Tracepoints tracepoints_;
     RecordDecoder records_;
+    Notes preamble_;
     std::size_t late_count_ = 0;
     bool saw_end_ = false;
 };

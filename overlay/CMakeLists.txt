@@ -20,9 +20,10 @@ ringside_library(overlay
     actions/action.cpp actions/key_bindings.cpp
     render/egl_context.cpp render/fonts.cpp render/gl_functions.cpp render/image.cpp
     render/offscreen.cpp render/renderer.cpp render/settings.cpp
-    window/hotkeys.cpp window/hud_window.cpp window/wayland_connection.cpp window/wayland_input.cpp
+    window/easels.cpp window/hotkeys.cpp window/hud_window.cpp window/in_game_surface.cpp
+    window/wayland_connection.cpp window/wayland_input.cpp
     window/wayland_surface.cpp window/x11_surface.cpp window/x_connection.cpp
-    inspect/inspector.cpp
+    inspect/inspector.cpp inspect/inspector_stutters.cpp
     presenter.cpp
     PUBLIC ringside_capture ringside_report ringside_widgets
     PRIVATE glfw protocols PNG::PNG PkgConfig::egl PkgConfig::fontconfig PkgConfig::fribidi

@@ -1,12 +1,15 @@
 #include "overlay/presenter.h"
 
 #include "base/system/messages.h"
+#include "base/text.h"
 #include "overlay/render/offscreen.h"
+#include "widgets/panels/brief_rows.h"
 
 namespace ringside {
 namespace {
 
 constexpr Duration kNoticeTime = 3s;
+constexpr Duration kNoveltyTime = 5s;
 
 }  // namespace
 
@@ -18,14 +21,17 @@ Presenter::Presenter(EventLoop& loop, Capture& capture, ViewRange range,
       views_(range),
       state_(settings.first_state),
       configured_panels_(settings.panels),
+      configured_preset_(settings.first_state.preset),
+      easels_(settings.easels),
       settings_(settings.window),
       frame_period_(settings.frame_period),
       on_close_(std::move(hooks.on_close)),
       inspector_(loop, capture, settings.closeups,
-                 {[this] { draw(); }, std::move(hooks.save_report)}) {}
+                 {[this] { draw(); }, std::move(hooks.save_report),
+                  [this](const std::string& text) { copy(text); }}) {}
 
 Result<> Presenter::open_window(WindowKind kind) {
-    window_ = TRY(HudWindow::open(kind, settings_));
+    window_ = TRY(HudWindow::open(kind, settings_, easels_));
     has_window_ = true;
     return {};
 }
@@ -54,7 +60,12 @@ void Presenter::configure(const HudSettings& settings) {
     change([&](HudState& state) {
         const bool has_changed =
             std::exchange(configured_panels_, settings.panels).values != settings.panels.values;
-        state.panels = has_changed ? settings.panels : state.panels;
+        const std::optional<Preset> preset = settings.first_state.preset;
+        if (std::exchange(configured_preset_, preset) != preset || has_changed) {
+            state.panels = settings.panels;
+            state.preset = preset;
+        }
+        state.fields = settings.first_state.fields;
         state.theme = settings.first_state.theme;
         state.key_hints = settings.first_state.key_hints;
     });
@@ -83,6 +94,32 @@ bool Presenter::update_notice() {
     const std::scoped_lock lock{notice_mutex_};
     const std::string current = monotonic_now() < notice_ends_ ? notice_ : "";
     return std::exchange(state_.notice, current) != current;
+}
+
+// The same. A frozen picture stays as it is.
+bool Presenter::update_novelty() {
+    const bool is_new = state_.frozen || monotonic_now() - last_change_ < kNoveltyTime;
+    return std::exchange(state_.is_new, is_new) != is_new;
+}
+
+void Presenter::copy(const std::string& text) {
+    if (window_ && window_->surface().copy(text)) {
+        notify("copied");
+        return;
+    }
+    for (const std::string_view line : split(text, '\n')) {
+        say_line(std::string{line});
+    }
+    notify("there is no clipboard here, so it is printed in ringside's terminal");
+}
+
+void Presenter::prepare_state(const View& view) {
+    state_.inspection = inspector_.is_on() ? std::optional{inspector_.inspection()} : std::nullopt;
+    state_.is_brief = window_ && state_.preset == Preset::usual && range_ == ViewRange::present &&
+                      !inspector_.is_on();
+    if (state_.is_brief) {
+        review_brief_rows(state_.brief_rows, view);
+    }
 }
 
 // True if there were any for inspection.
@@ -131,9 +168,8 @@ void Presenter::on_window_events() {
 void Presenter::draw(bool has_only_moved) {
     constexpr int kMostRounds = 3;
     for (int round = 0; round < kMostRounds && window_ && state_.visible; ++round) {
-        state_.inspection =
-            inspector_.is_on() ? std::optional{inspector_.inspection()} : std::nullopt;
         if (const auto view = current_view()) {
+            prepare_state(*view);
             if (has_only_moved && round == 0) {
                 window_->move_on(*view, state_);
             } else {
@@ -146,9 +182,14 @@ void Presenter::draw(bool has_only_moved) {
     }
 }
 
+// A card is all figures, which cannot be read as fast as lanes move.
+Duration Presenter::frame_period() const {
+    return state_.shape() == HudShape::card ? frame_period_ * 5 / 2 : frame_period_;
+}
+
 void Presenter::schedule_frame() {
     if (window_ && state_.visible && !std::exchange(frame_is_scheduled_, true)) {
-        loop_.after(frame_period_ - monotonic_now().time_since_epoch() % frame_period_,
+        loop_.after(frame_period() - monotonic_now().time_since_epoch() % frame_period(),
                     [this] { on_frame(); });
     }
 }
@@ -157,7 +198,8 @@ void Presenter::on_frame() {
     frame_is_scheduled_ = false;
     const bool damaged = check_window();
     const bool moves = range_ == ViewRange::present && !state_.frozen && !inspector_.is_on();
-    if (const bool has_changed = update_notice() || damaged; has_changed || moves) {
+    const bool has_aged = update_novelty();
+    if (const bool has_changed = update_notice() || damaged || has_aged; has_changed || moves) {
         draw(!has_changed);
     }
     schedule_frame();
@@ -165,6 +207,10 @@ void Presenter::on_frame() {
 
 void Presenter::change(const std::function<void(HudState&)>& edit) {
     edit(state_);
+    last_change_ = monotonic_now();
+    update_novelty();
+    inspector_.set_shows_functions(state_.panels[Panel::profile]);
+    inspector_.update();
     check_window();
     if (window_ && state_.visible) {
         draw();
@@ -203,6 +249,15 @@ Result<> Presenter::show_profile(const std::string& event) {
     return {};
 }
 
+void Presenter::show_preset(std::optional<Preset> preset) {
+    const std::size_t next = number(state_.preset.value_or(Preset::all)) + 1U;
+    change([chosen =
+                preset.value_or(kEvery<Preset>.at(next % kEvery<Preset>.size()))](HudState& state) {
+        state.preset = chosen;
+        state.panels = panels_of(chosen);
+    });
+}
+
 void Presenter::set_range(ViewRange range) {
     range_ = range;
     views_ = ViewBuilder{range};
@@ -216,6 +271,9 @@ void Presenter::set_range(ViewRange range) {
 Result<> Presenter::set_inspecting(bool inspecting) {
     if (!window_) {
         return fail("there is no window to inspect in; try `ringside ctl dump`, and replay that");
+    }
+    if (window_->surface().system() == kInGameSystem) {
+        return fail("the game keeps the mouse; try `ringside ctl dump`, and replay that");
     }
     if (range_ == ViewRange::whole || inspecting == inspector_.is_on()) {
         return {};
@@ -243,9 +301,9 @@ Result<std::function<Result<Image>()>> Presenter::photograph(std::optional<Inter
     } else {
         view = TRY(current_view());
     }
+    prepare_state(view);
     HudState state = state_;
     state.notice.clear();
-    state.inspection = inspector_.is_on() ? state.inspection : std::nullopt;
     check_window();
     if (!window_) {
         return [view = std::move(view), state, settings = settings_] {

@@ -22,7 +22,8 @@ struct HudSettings {
     PanelSet panels;  // As they were asked for. The first state may show more.
     WindowSettings window;
     Duration frame_period;
-    FileOptions closeups;  // For decoding a part of the past again.
+    FileOptions closeups;            // For decoding a part of the past again.
+    std::shared_ptr<Easels> easels;  // Null unless it may be drawn inside the game.
 };
 
 class Presenter {
@@ -52,6 +53,8 @@ public:
     [[nodiscard]] Result<> set_inspecting(bool inspecting);
     // Opens the profile panel on that event or, with none or "next", on the next one.
     [[nodiscard]] Result<> show_profile(const std::string& event);
+    // With none, the next.
+    void show_preset(std::optional<Preset> preset);
     // Takes how the HUD is to look, and of the panels only a change.
     void configure(const HudSettings& settings);
 
@@ -65,6 +68,10 @@ public:
 private:
     Result<View> current_view();
     bool update_notice();
+    bool update_novelty();
+    void prepare_state(const View& view);
+    void copy(const std::string& text);
+    [[nodiscard]] Duration frame_period() const;
     bool check_window();
     void on_window_events();
     bool take_inputs();
@@ -79,6 +86,9 @@ private:
     ViewBuilder views_;
     HudState state_;
     PanelSet configured_panels_;
+    std::optional<Preset> configured_preset_;
+    std::shared_ptr<Easels> easels_;
+    Timestamp last_change_ = monotonic_now();
     WindowSettings settings_;
     Duration frame_period_;
     std::optional<View> frozen_view_;

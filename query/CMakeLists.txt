@@ -1,12 +1,13 @@
 ringside_library(query
     SOURCES
     knowledge.cpp
-    summary/activity.cpp summary/code_roles.cpp
+    stutters/activity.cpp stutters/code_roles.cpp stutters/stutter_detail.cpp
+    stutters/stutter_facts.cpp stutters/stutter_gist.cpp stutters/stutter_list.cpp
+    stutters/stutter_sentence.cpp
     summary/counter_values.cpp summary/domain_details.cpp summary/frame_summary.cpp
     summary/gpu_summary.cpp summary/known_time.cpp summary/missing_frames.cpp summary/profiles.cpp
     summary/off_cpu_summary.cpp summary/snapshot.cpp summary/system_summary.cpp
-    summary/snapshot_difference.cpp summary/snapshot_trimming.cpp
-    summary/stutter_facts.cpp summary/stutter_sentence.cpp summary/summary.cpp
+    summary/snapshot_difference.cpp summary/snapshot_trimming.cpp summary/summary.cpp
     view/column_reader.cpp view/domain_ranking.cpp view/domain_view_builder.cpp view/exact_spans.cpp
     view/frame_view_builder.cpp view/gpu_view_builder.cpp view/view.cpp view/view_builder.cpp
     view/program_view_builder.cpp view/zoom.cpp

@@ -39,6 +39,14 @@ target_link_libraries(swap-limit PRIVATE ringside_options ${CMAKE_DL_LIBS})
 add_executable(test-presenter support/presenter.cpp)
 target_link_libraries(test-presenter PRIVATE ringside_base glfw PkgConfig::egl)
 
+add_executable(test-gl-game support/gl_game.cpp)
+target_link_libraries(test-gl-game PRIVATE ringside_base glfw GL)
+add_executable(test-scene support/scene.cpp)
+target_link_libraries(test-scene PRIVATE ringside_base glfw GL)
+add_executable(test-vulkan-game support/vulkan_game.cpp)
+target_link_libraries(test-vulkan-game PRIVATE ringside_base glfw vulkan)
+add_dependencies(test-presenter test-gl-game test-vulkan-game)
+
 add_executable(test-swapper support/swapper.cpp)
 target_link_libraries(test-swapper PRIVATE ringside_base PkgConfig::egl)
 
@@ -116,7 +124,7 @@ ringside_tests(unit
     unit/timeline/lifetimes_test.cpp unit/timeline/owners_test.cpp
     unit/timeline/pace_test.cpp unit/timeline/scheduler_test.cpp unit/timeline/streams_test.cpp
     unit/timeline/titles_test.cpp unit/timeline/waits_test.cpp unit/timeline/workload_test.cpp
-    unit/query/knowledge_test.cpp unit/query/view_test.cpp
+    unit/query/knowledge_test.cpp unit/query/stutters_test.cpp unit/query/view_test.cpp
     unit/perf/decoder_test.cpp unit/perf/ring_test.cpp
     unit/gpu/fdinfo_test.cpp unit/gpu/nvml_test.cpp unit/gpu/sensors_test.cpp
     unit/gpu/compute_test.cpp unit/gpu/instinct_metrics_test.cpp
@@ -138,10 +146,13 @@ ringside_tests(live
         live/frames_test.cpp live/judging_test.cpp live/launcher_test.cpp live/reach_test.cpp
         live/overload_test.cpp live/record_test.cpp live/serve_test.cpp live/stalls_test.cpp
         live/names_test.cpp live/profiles_test.cpp live/stacks_test.cpp live/terminal_test.cpp
-        live/steps_test.cpp live/waits_test.cpp)
+        live/steps_test.cpp live/waits_test.cpp live/bookmarks_test.cpp
+    LIBRARIES ringside_capture)
+# The model's names are also those of other tests' fixtures.
+set_source_files_properties(live/bookmarks_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 ringside_tests(gui
     SOURCES gui/inspect_test.cpp gui/looks_test.cpp gui/overlay_test.cpp gui/presents_test.cpp
-        gui/screen.cpp gui/wayland_test.cpp LIBRARIES PkgConfig::x11 PNG::PNG)
+        gui/in_game_test.cpp gui/screen.cpp gui/wayland_test.cpp LIBRARIES PkgConfig::x11 PNG::PNG)
 ringside_tests(lab
     SOURCES lab/domains_test.cpp lab/faults_test.cpp lab/frames_test.cpp lab/lab_test.cpp
         lab/linux_7_test.cpp

@@ -15,6 +15,7 @@ ringside_library(timeline
     profile/sampled_event.cpp profile/sampler.cpp profile/stack_table.cpp
     explain/blame.cpp explain/explanation.cpp explain/gpu_use.cpp explain/interval_explainer.cpp
     explain/circumstances.cpp explain/clues.cpp explain/particulars.cpp explain/path.cpp
+    explain/path_outline.cpp
     explain/zone_times.cpp
     frames/bottleneck.cpp frames/echo_filter.cpp frames/frame_judge.cpp frames/frame_prospects.cpp
     frames/frames.cpp frames/pace.cpp frames/present_gaps.cpp frames/stream_table.cpp

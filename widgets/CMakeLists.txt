@@ -1,7 +1,9 @@
 ringside_library(widgets
     SOURCES
     canvas/canvas.cpp canvas/canvas_inspection.cpp canvas/hud_state.cpp canvas/lane_atlas.cpp
-    canvas/layout.cpp canvas/time_axis.cpp
+    canvas/layout.cpp canvas/presets.cpp canvas/time_axis.cpp
+    panels/brief_rows.cpp panels/card.cpp panels/stutter_detail_view.cpp
+    panels/stutter_list_view.cpp
     panels/counters_panel.cpp panels/domains_panel.cpp panels/engines_panel.cpp
     panels/frames_panel.cpp panels/health_panel.cpp panels/modes_panel.cpp panels/panels.cpp
     panels/profile_panel.cpp panels/program_lanes.cpp panels/system_panel.cpp

@@ -40,7 +40,7 @@ constexpr std::array kVerbs{
         Verb::ctl, "ctl", "ctl [--instance PID] ACTION...",
         "Control a running ringside: status | show|hide|toggle [PANEL] | keys | inspect |\n"
         "    freeze|unfreeze|toggle-freeze | screenshot [FILE] | dump [FILE|-] | mark TEXT |\n"
-        "    profile [EVENT|next] | pause|resume CHANNEL | quit |\n"
+        "    preset [NAME|next] | profile [EVENT|next] | pause|resume CHANNEL | quit |\n"
         "    enable|disable EVENT [DOMAIN] [--live] [--config] | active|passive|ignore DOMAIN|all"},
 };
 
@@ -83,7 +83,8 @@ std::string help_for(const VerbSpec& verb) {
                         "-h,--help", "--version");
     if (verb.verb == Verb::hud) {
         help += fmt::format(
-            "\nHotkeys, with Ctrl+Alt: H hide, 1-{} panels, P freeze, S screenshot, D dump, I "
+            "\nHotkeys, with Ctrl+Alt: H hide, V preset, 1-{} panels, P freeze, S screenshot, D "
+            "dump, I "
             "inspect, E event, K keys\n",
             kCountOf<Panel>);
     }

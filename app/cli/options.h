@@ -12,6 +12,7 @@
 #include "capture/live/capture_options.h"
 #include "overlay/actions/key_bindings.h"
 #include "overlay/render/settings.h"
+#include "overlay/window/easels.h"
 #include "report/data/condition.h"
 #include "report/export/export.h"
 #include "report/report.h"
@@ -88,6 +89,9 @@ struct Options {
     std::optional<std::string> output_folder;
     PanelSet panels = kDefaultPanels;
     bool names_panels = false;
+    std::optional<Preset> preset = Preset::usual;
+    CardFields fields = usual_card_fields();
+    std::shared_ptr<Easels> easels;  // Once the command has been asked for them.
     WindowSettings window;
     Theme theme = Theme::dark;
     KeyBindings hotkeys;

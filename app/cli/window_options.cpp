@@ -6,14 +6,10 @@
 namespace ringside {
 namespace {
 
-constexpr std::array kPresetNames{"strip", "frames", "default", "server", "all"};
-constexpr std::array<std::string_view, kPresetNames.size()> kPresetPanels{
-    "", "frames", "frames,modes,domains,engines,health", "modes,domains,engines,counters,health",
-    "1,2,3,4,5,6,7,8"};
-
 Result<> read_panels(const std::string& value, Options& options) {
     options.panels = {};
     options.names_panels = true;
+    options.preset.reset();
     for (const std::string_view name : split(value, ',')) {
         options.panels[TRY(parse_panel(lower_case(trim(name))))] = true;
     }
@@ -21,9 +17,31 @@ Result<> read_panels(const std::string& value, Options& options) {
 }
 
 Result<> read_preset(const std::string& value, Options& options) {
-    return read_panels(
-        std::string{kPresetPanels.at(TRY(parse_choice<std::size_t>(value, kPresetNames)))},
-        options);
+    const Preset preset = TRY(parse_preset(value));
+    options.preset = preset;
+    options.panels = panels_of(preset);
+    options.names_panels = true;
+    return {};
+}
+
+Result<> read_fields(const std::string& value, Options& options) {
+    options.fields.clear();
+    for (const std::string_view word : split(value, ',')) {
+        const auto field =
+            TRY(parse_choice<CardField>(std::string{trim(word)}, kCardFieldNames.values));
+        if (std::ranges::count(options.fields, field) == 0) {
+            options.fields.push_back(field);
+        }
+    }
+    if (options.fields.empty()) {
+        return fail("name some of {}", list_names(kCardFieldNames.values, std::identity{}));
+    }
+    return {};
+}
+
+Result<> read_key_set(const std::string& value, Options& options) {
+    options.hotkeys.choose_set(TRY(parse_choice<KeySet>(value, std::array{"usual", "games"})));
+    return {};
 }
 
 template <auto member, auto parse>
@@ -46,6 +64,10 @@ Result<bool> parse_presence(const std::string& /*text*/) {
 }
 Result<WindowSystem> parse_system(const std::string& text) {
     return parse_choice<WindowSystem>(text, std::array{"auto", "wayland", "x11"});
+}
+
+Result<DrawPlace> parse_draw_place(const std::string& text) {
+    return parse_choice<DrawPlace>(text, std::array{"auto", "window", "in-game"});
 }
 
 Result<> read_theme(const std::string& value, Options& options) {
@@ -74,10 +96,16 @@ Result<> stay_in_foreground(const std::string& /*value*/, Options& /*options*/) 
 
 // Of two keys that set the same thing, the later row wins.
 constexpr std::array kWindowOptions{
-    OptionSpec{"--preset", "NAME", "A set of panels: strip, frames, default, server or all",
-               kAnalysing, read_preset, "window.preset"},
+    OptionSpec{"--preset", "NAME",
+               "What the HUD shows: game, strip, frames, default, server or all", kAnalysing,
+               read_preset, "window.preset"},
     OptionSpec{"--panels", "LIST", "What is drawn; by default frames,modes,domains,engines,health",
                kAnalysing, read_panels, "window.panels"},
+    OptionSpec{"--fields", "LIST",
+               "The rows of the preset game, from fps,graph,gpu,cpu,battery,stutter,lows",
+               kAnalysing, read_fields, "window.fields"},
+    OptionSpec{"--draw", "PLACE", "window, or in-game for inside COMMAND's frames; by default auto",
+               kWindowed, read_setting<&WindowSettings::place, parse_draw_place>, "window.draw"},
     OptionSpec{"--theme", "NAME", "dark or light", kAnalysing, read_theme, "window.theme"},
     OptionSpec{"--scale", "FACTOR", "How large the text is; by default, as the monitor says",
                kAnalysing, read_setting<&WindowSettings::scale, parse_scale>, "window.scale"},
@@ -93,10 +121,11 @@ constexpr std::array kWindowOptions{
                kWindowed, read_setting<&WindowSettings::opacity, parse_opacity>, "window.opacity"},
     OptionSpec{"--window-system", "NAME", "auto, wayland or x11", kWindowed,
                read_setting<&WindowSettings::system, parse_system>, "window.system"},
-    OptionSpec{"--backdrop", "", "Screenshots show the whole monitor; only on X11", kWindowed,
+    OptionSpec{"--backdrop", "", "Screenshots show the game too; on X11, or in-game", kWindowed,
                read_setting<&WindowSettings::with_backdrop, parse_presence>, "window.backdrop"},
     OptionSpec{"-f,--foreground", "", "Changes nothing: ringside always stays in the foreground",
                kWindowed, stay_in_foreground},
+    OptionSpec{"", "NAME", "", kWindowed, read_key_set, "hotkeys.set"},
     OptionSpec{"", "HZ", "", kWindowed, read_redraw_rate, "sampling.frequency"},
     OptionSpec{"", "MICROSECONDS", "", kWindowed, read_redraw_period, "sampling.period"},
 };

@@ -41,7 +41,9 @@ Result<std::unique_ptr<FileCapture>> open_input(Options& options, InputStream in
                                                 HistoryShape history) {
     const std::string name = options.input == "-" ? "standard input" : options.input.value_or("");
     TRY(resolve_limits(options, input, name));
-    return FileCapture::open(std::move(input), name, options.file(history));
+    FileOptions wanted = options.file(history);
+    wanted.keeps_bookmarks = options.verb == Verb::replay && !options.screenshot;
+    return FileCapture::open(std::move(input), name, wanted);
 }
 
 Result<> finish_and_warn(FileCapture& file) {

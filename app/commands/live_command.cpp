@@ -243,6 +243,13 @@ Result<Environment> prepare_injection(Options& options, const CommandTree& tree)
         plan_injection(capture.frames != FrameMethod::shim, capture.frames != FrameMethod::layer);
     auto listener = TRY(WireListener::create([tree](Pid pid) { return tree.contains(pid); }));
     injection.environment[kWireVariable] = listener->address();
+    if (options.verb == Verb::hud && HudWindow::may_need_easels(options.window)) {
+        injection.environment.insert(Easels::request());
+        options.easels = std::make_shared<Easels>();
+        listener->give_easels_to([easels = options.easels](const WireOwner& owner, Mapping memory) {
+            easels->add(owner.pid, owner.name, std::move(memory));
+        });
+    }
     capture.frame_hub =
         std::make_shared<FrameHub>(std::move(listener), std::move(injection.sources));
     return injection.environment;
@@ -278,6 +285,11 @@ Result<int> run_live(Options options, Rights& rights) {
             return launch_failure(launched.error());
         }
         workload = std::move(*launched);
+    }
+    if (options.verb == Verb::hud && options.window.place == DrawPlace::in_game &&
+        !options.easels) {
+        say("the HUD has a window of its own: --draw in-game needs a command that ringside starts, "
+            "with the layer or the shim");
     }
     return LiveRun{options, signals, rights, workload ? &*workload : nullptr,
                    TRY(Doorbell::create())}

@@ -16,6 +16,17 @@ Json describe_interval(Interval interval) {
     return {{"start_ns", nanoseconds_of(interval.start)}, {"end_ns", nanoseconds_of(interval.end)}};
 }
 
+Json describe_entries(const Layout& layout) {
+    Json entries = Json::array();
+    for (const auto& [key, from, to] : layout.entries) {
+        entries.push_back({{"start_ns", nanoseconds_of(key.start)},
+                           {"is_slowdown", key.is_slowdown},
+                           {"x", (from.x + to.x) / 2},
+                           {"y", (from.y + to.y) / 2}});
+    }
+    return entries;
+}
+
 // Places are in the window's pixels.
 Json describe_inspection(const Inspector& inspector, const Layout& layout) {
     const Inspection& inspection = inspector.inspection();
@@ -25,6 +36,8 @@ Json describe_inspection(const Inspector& inspector, const Layout& layout) {
         {"measurement", inspection.measurement},
         {"filter", inspection.filter},
         {"reading", inspection.is_loading},
+        {"stutters", describe_entries(layout)},
+        {"chosen", inspection.detail ? Json(inspection.detail->summary.sentence) : Json{}},
         {"rows", Json::object()},
         {"arrows", Json::array()},
         {"lanes", {{"left", layout.lanes_left}, {"right", layout.lanes_right}}}};
@@ -55,6 +68,7 @@ Status describe_hud(const Presenter& presenter) {
     Json status{{"pid", getpid()},
                 {"window", window != nullptr},
                 {"window_system", window != nullptr ? Json(window->surface().system()) : Json{}},
+                {"preset", state.preset ? Json(kPresetNames[*state.preset]) : Json{}},
                 {"visible", state.visible},
                 {"frozen", state.frozen},
                 {"keys", state.shows_keys},

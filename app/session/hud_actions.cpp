@@ -7,9 +7,9 @@ namespace ringside {
 
 bool is_about_hud(const Action& action) {
     constexpr std::array kKinds{
-        ActionKind::show,          ActionKind::hide,    ActionKind::toggle,
-        ActionKind::keys,          ActionKind::freeze,  ActionKind::unfreeze,
-        ActionKind::toggle_freeze, ActionKind::inspect, ActionKind::profile};
+        ActionKind::show,    ActionKind::hide,     ActionKind::toggle,        ActionKind::keys,
+        ActionKind::freeze,  ActionKind::unfreeze, ActionKind::toggle_freeze, ActionKind::inspect,
+        ActionKind::profile, ActionKind::preset};
     return std::ranges::count(kKinds, action.kind) != 0;
 }
 
@@ -30,6 +30,9 @@ Result<Answer> perform_on_hud(const Action& action, Presenter& presenter) {
             break;
         case ActionKind::profile:
             TRY(presenter.show_profile(action.text));
+            break;
+        case ActionKind::preset:
+            presenter.show_preset(action.preset);
             break;
         default:
             presenter.change([&](HudState& state) {

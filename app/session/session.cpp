@@ -40,8 +40,11 @@ std::unexpected<Error> too_busy() {
 }
 
 HudState first_state(const Options& options) {
-    HudState state{
-        .panels = options.panels, .theme = options.theme, .key_hints = options.hotkeys.hints()};
+    HudState state{.panels = options.panels,
+                   .theme = options.theme,
+                   .key_hints = options.hotkeys.hints(),
+                   .preset = options.preset,
+                   .fields = options.fields};
     state.panels[Panel::counters] |= !options.names_panels && !options.capture.counters.empty();
     if (options.input && options.input != "-") {
         state.source = options.input->substr(options.input->rfind('/') + 1);
@@ -50,8 +53,8 @@ HudState first_state(const Options& options) {
 }
 
 HudSettings hud_settings_of(const Options& options) {
-    return {first_state(options), options.panels, options.window, options.frame_period,
-            options.file({})};
+    return {first_state(options), options.panels,   options.window,
+            options.frame_period, options.file({}), options.easels};
 }
 
 }  // namespace

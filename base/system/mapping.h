@@ -14,10 +14,10 @@ namespace ringside {
 
 class Mapping {
 public:
-    // Maps the start of `fd`, or zeroed memory if that is -1.
-    static Result<Mapping> create(int fd, std::size_t size, int protection) {
+    // Maps `fd`, or zeroed memory if that is -1.
+    static Result<Mapping> create(int fd, std::size_t size, int protection, off_t offset = 0) {
         const int flags = fd < 0 ? MAP_SHARED | MAP_ANONYMOUS : MAP_SHARED;
-        void* address = mmap(nullptr, size, protection, flags, fd, 0);
+        void* address = mmap(nullptr, size, protection, flags, fd, offset);
         if (address == MAP_FAILED) {
             return fail_system(errno, "mmap");
         }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "capture/checkpoint.h"
 #include "capture/import/ftrace_text_reader.h"
 #include "capture/import/perf_data_reader.h"
 #include "capture/import/trace_dat_reader.h"
@@ -17,7 +18,12 @@ namespace {
 
 // A span is charged by the event that ends it, which can lie after --to.
 constexpr Duration kReadPastLimit = 10s;
+constexpr std::uint64_t kReadPastLimitInAHurry = 2 << 20;
 constexpr std::size_t kMagicSize = 16;
+
+// Bookmarks take a small part of the memory that the file would.
+constexpr std::uint64_t kBytesBetweenBookmarks = 1 << 20;
+constexpr std::uint64_t kBytesForEachNote = 16 * sizeof(Note);
 
 struct FileKind {
     bool (*recognises)(Bytes start);
@@ -40,6 +46,18 @@ constexpr std::array kFileKinds{
 TimelineOptions for_a_file(TimelineOptions options) {
     options.longest = kLongestRecording;
     return options;
+}
+
+// A note that comes in a stream has the time of its record.
+Note stamped(Note note, Timestamp time) {
+    std::visit(
+        [time](auto& event) {
+            if constexpr (requires { event.time = time; }) {
+                event.time = time;
+            }
+        },
+        note);
+    return note;
 }
 
 double clock_seconds(Timestamp time) {
@@ -120,7 +138,45 @@ Result<bool> FileCapture::step() {
             name_, clock_seconds(window.elapsed().start), clock_seconds(window.now()));
     }
     const bool needs_range = options_.limits_are_typed && !is_stream() && has_limit_before_start();
-    return *more && (window.now() - kReadPastLimit <= limits_.end || needs_range);
+    leave_bookmark();
+    return *more && (!has_read_enough() || needs_range);
+}
+
+bool FileCapture::has_read_enough() {
+    const Timestamp now = model().window.now();
+    if (options_.is_in_a_hurry && now > limits_.end && !window_end_) {
+        window_end_ = input_.position();
+    }
+    return now - kReadPastLimit > limits_.end ||
+           (window_end_ && input_.position() > *window_end_ + kReadPastLimitInAHurry);
+}
+
+void FileCapture::leave_bookmark() {
+    if (!options_.keeps_bookmarks || input_.position() < next_bookmark_ || is_stream() ||
+        !model().window.is_open() || !reader_->can_be_resumed()) {
+        return;
+    }
+    Bookmark bookmark{model().window.now(), input_.position(), decoders_.preamble()};
+    std::ranges::move(checkpoint_without_code(model(), bookmark.time),
+                      std::back_inserter(bookmark.notes));
+    next_bookmark_ = bookmark.position +
+                     std::max(kBytesBetweenBookmarks, kBytesForEachNote * bookmark.notes.size());
+    bookmarks_.push_back(std::make_shared<const Bookmark>(std::move(bookmark)));
+}
+
+Result<> FileCapture::resume_at(const Bookmark& bookmark) {
+    TRY(reader_->skip_to(bookmark.position));
+    decoders_.clock().advance(bookmark.time);
+    for (const Note& note : bookmark.notes) {
+        decoders_.apply(stamped(note, bookmark.time));
+    }
+    decoders_.apply(WindowOpened{bookmark.time});
+    return {};
+}
+
+Bookmarks FileCapture::bookmarks() {
+    const std::scoped_lock lock{mutex_};
+    return bookmarks_;
 }
 
 // ringside's own recordings say this themselves.

@@ -25,6 +25,9 @@ public:
     static Result<Interval> measure(InputStream input, const std::string& name, FileOptions options,
                                     bool needs_end);
 
+    // Call it before the first step.
+    [[nodiscard]] Result<> resume_at(const Bookmark& bookmark);
+
     // Decodes a little more. False once there is nothing more that the window needs.
     [[nodiscard]] Result<bool> step();
 
@@ -46,6 +49,7 @@ public:
     Result<> set_attention(const AttentionList& list) override;
     Result<Dump> dump() override;
     Result<UniqueFd> past() override;
+    [[nodiscard]] Bookmarks bookmarks() override;
 
 private:
     FileCapture(std::string name, InputStream input, const FileOptions& options);
@@ -55,6 +59,8 @@ private:
     [[nodiscard]] Result<> check_window() const;
     [[nodiscard]] std::string describe_range() const;
     [[nodiscard]] bool has_limit_before_start() const;
+    void leave_bookmark();
+    [[nodiscard]] bool has_read_enough();
     void note_sources();
     void name_samples();
 
@@ -66,6 +72,9 @@ private:
     Decoders decoders_;
     Unwinder unwinder_{decoders_.model().spaces, nullptr};  // For perf's copies of stacks.
     std::unique_ptr<FileReader> reader_;
+    Bookmarks bookmarks_;
+    std::uint64_t next_bookmark_ = 0;
+    std::optional<std::uint64_t> window_end_;  // Where it was passed, in the input.
     bool at_end_ = false;
 };
 

@@ -22,6 +22,8 @@ struct FileOptions {
     std::map<std::string, std::string> guest_kernels{};  // See SymbolOptions.
     std::optional<double> cycle_megahertz{};             // For a file whose times are cycles.
     bool limits_are_typed = false;  // The user is told if they lie outside the file.
+    bool keeps_bookmarks = false;
+    bool is_in_a_hurry = false;  // It reads less far beyond the window, for what ends there.
 };
 
 // Errors and warnings call the file "it": the caller puts the name in front.
@@ -40,6 +42,11 @@ public:
 
     // From 0 to 1, where the length is known.
     [[nodiscard]] virtual std::optional<double> progress() const;
+
+    // Whether another reader could go on from where the input stands, knowing only the header.
+    [[nodiscard]] virtual bool can_be_resumed() const { return false; }
+    // In place of the first step: reads the header, and moves to such a place.
+    virtual Result<> skip_to(std::uint64_t /*position*/) { return fail("it is read in one go"); }
 
     [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 

@@ -46,6 +46,10 @@ public:
     Result<> read_header();
     Result<bool> step() override;
     Result<> finish(bool at_end) override;
+    [[nodiscard]] bool can_be_resumed() const override {
+        return decoders_.clock().has_notes() && !decompressor_ && !has_late_event_ && to_skip_ == 0;
+    }
+    Result<> skip_to(std::uint64_t position) override;
 
 private:
     Result<> read_file_header();
@@ -74,6 +78,7 @@ private:
     std::size_t event_count_ = 0;
     std::size_t id_count_ = 0;
     std::size_t format_sets_ = 0;
+    bool has_late_event_ = false;  // As when a CPU has come since the start.
     bool damaged_ = false;
     bool is_unfinished_ = false;
 };
@@ -182,6 +187,7 @@ Result<> PerfDataReader::add_event(Bytes attributes, Bytes ids) {
         numbers.push_back(reader.read<std::uint64_t>());
     }
     batcher_.flush();
+    has_late_event_ |= decoders_.clock().now() != kTimeZero;
     decoders_.records().add_event(event, numbers);
     return {};
 }
@@ -309,6 +315,19 @@ Result<bool> PerfDataReader::take_next() {
     }
     input_.consume(size);
     return true;
+}
+
+Result<> PerfDataReader::skip_to(std::uint64_t position) {
+    while (true) {
+        const auto record = first_record(data_available());
+        if (record && record->type() < perf_data::kFirstOwnType) {
+            input_.seek(position);
+            return {};
+        }
+        if (!(record && TRY(take_next())) && !TRY(input_.fill())) {
+            return fail("it has been cut since it was opened");
+        }
+    }
 }
 
 Result<bool> PerfDataReader::step() {

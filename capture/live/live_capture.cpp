@@ -5,7 +5,7 @@
 #include <condition_variable>
 
 #include "base/text.h"
-#include "capture/live/checkpoint.h"
+#include "capture/checkpoint.h"
 #include "capture/recording/recording_format.h"
 #include "gpu/poll/gpu_poller.h"
 #include "perf/decode/record_batcher.h"

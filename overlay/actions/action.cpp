@@ -15,6 +15,7 @@ enum class Operand : std::uint8_t {
     optional_panel,
     optional_file,
     optional_event,
+    optional_preset,
     text,
     channel,
     counter,
@@ -38,6 +39,7 @@ constexpr std::array kActions{
     ActionSpec{"toggle-freeze", ActionKind::toggle_freeze},
     ActionSpec{"inspect", ActionKind::inspect},
     ActionSpec{"profile", ActionKind::profile, Operand::optional_event},
+    ActionSpec{"preset", ActionKind::preset, Operand::optional_preset},
     ActionSpec{"screenshot", ActionKind::screenshot, Operand::optional_file},
     ActionSpec{"dump", ActionKind::dump, Operand::optional_file},
     ActionSpec{"mark", ActionKind::mark, Operand::text},
@@ -77,6 +79,20 @@ Result<Action> parse_counter(ActionKind kind, std::vector<std::string> words) {
     return action;
 }
 
+Result<Action> with_operand(const ActionSpec& spec, const std::optional<std::string>& word) {
+    Action action{spec.kind};
+    if (spec.operand == Operand::channel) {
+        action.channel = TRY(parse_channel(word.value_or("")));
+    } else if (spec.operand == Operand::optional_panel && word) {
+        action.panel = TRY(parse_panel(*word));
+    } else if (spec.operand == Operand::optional_preset && word && *word != "next") {
+        action.preset = TRY(parse_preset(*word));
+    } else {
+        action.text = word.value_or("");
+    }
+    return action;
+}
+
 }  // namespace
 
 Result<Action> parse_action(std::span<const std::string> words) {
@@ -106,15 +122,7 @@ Result<Action> parse_action(std::span<const std::string> words) {
         return fail("'{}' is one word too many for {}; see `ringside ctl --help`", operands.back(),
                     word);
     }
-    Action action{spec->kind};
-    if (spec->operand == Operand::channel) {
-        action.channel = TRY(parse_channel(operands.empty() ? "" : operands.front()));
-    } else if (spec->operand == Operand::optional_panel && !operands.empty()) {
-        action.panel = TRY(parse_panel(operands.front()));
-    } else if (!operands.empty()) {
-        action.text = operands.front();
-    }
-    return action;
+    return with_operand(*spec, operands.empty() ? std::nullopt : std::optional{operands.front()});
 }
 
 }  // namespace ringside

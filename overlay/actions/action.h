@@ -25,6 +25,7 @@ enum class ActionKind : std::uint8_t {
     toggle_freeze,
     inspect,
     profile,
+    preset,
     screenshot,
     dump,
     mark,
@@ -41,6 +42,7 @@ enum class ActionKind : std::uint8_t {
 struct Action {
     ActionKind kind;
     std::optional<Panel> panel{};
+    std::optional<Preset> preset{};  // None is the next.
     ChannelKind channel{};
     std::string text{};  // A mark, a domain, an event or a path. Ringside chooses an empty one.
     std::string counter{};

@@ -13,6 +13,7 @@ namespace {
 struct Bindable {
     std::string name;
     char key;
+    xkb_keysym_t key_for_games;
     Action action;
     std::string meaning;
     bool gives_way = false;  // Configurations that are older than it may use its chord.
@@ -20,27 +21,34 @@ struct Bindable {
 
 const std::vector<Bindable>& bindables() {
     static const std::vector<Bindable> all = [] {
-        std::vector<Bindable> list{
-            {"hide", 'h', {ActionKind::toggle}, "hide or show the HUD; measuring goes on"}};
+        std::vector<Bindable> list{{"hide",
+                                    'h',
+                                    XKB_KEY_F12,
+                                    {ActionKind::toggle},
+                                    "hide or show the HUD; measuring goes on"}};
+        const auto add = [&list](const char* name, char key, xkb_keysym_t key_for_games,
+                                 ActionKind kind, const char* meaning) {
+            list.push_back({name, key, key_for_games, {kind}, meaning});
+        };
+        add("preset", 'v', XKB_KEY_F10, ActionKind::preset, "show the next preset");
+        list.back().gives_way = true;
         for (const Panel panel : kEvery<Panel>) {
             list.push_back({std::string{kPanelNames[panel]},
                             static_cast<char>('0' + hotkey_of(panel)),
+                            XKB_KEY_F1 + xkb_keysym_t{number(panel)},
                             {ActionKind::toggle, panel},
-                            fmt::format("the {} panel", kPanelNames[panel])});
+                            fmt::format("the {} panel", kPanelNames[panel]),
+                            panel == Panel::system});
         }
-        list.insert(list.end(),
-                    {{"freeze",
-                      'p',
-                      {ActionKind::toggle_freeze},
-                      "freeze or unfreeze the picture; measuring goes on"},
-                     {"screenshot", 's', {ActionKind::screenshot}, "save a screenshot"},
-                     {"dump", 'd', {ActionKind::dump}, "save the recent past as a recording"},
-                     {"inspect",
-                      'i',
-                      {ActionKind::inspect},
-                      "zoom and measure with the mouse, or give it back"},
-                     {"event", 'e', {ActionKind::profile}, "show the next event's profile", true},
-                     {"keys", 'k', {ActionKind::keys}, "open or close this list"}});
+        add("freeze", 'p', XKB_KEY_Pause, ActionKind::toggle_freeze,
+            "freeze or unfreeze the picture; measuring goes on");
+        add("screenshot", 's', XKB_KEY_F11, ActionKind::screenshot, "save a screenshot");
+        add("dump", 'd', XKB_KEY_F9, ActionKind::dump, "save the recent past as a recording");
+        add("inspect", 'i', XKB_KEY_Insert, ActionKind::inspect,
+            "list the stutters, and zoom with the mouse; or give it back");
+        add("event", 'e', XKB_KEY_End, ActionKind::profile, "show the next event's profile");
+        list.back().gives_way = true;
+        add("keys", 'k', XKB_KEY_Home, ActionKind::keys, "open or close this list");
         return list;
     }();
     return all;
@@ -129,7 +137,11 @@ Chord KeyBindings::chord_of(const std::string& name) const {
         return set->second;
     }
     const Bindable& bindable = *std::ranges::find(bindables(), name, &Bindable::name);
-    const Chord usual{modifiers_, static_cast<std::uint32_t>(bindable.key)};
+    const Chord usual = set_ == KeySet::games
+                            ? Chord{modifiers_.value_or(Chord::bits_of(Chord::shift, Chord::right)),
+                                    bindable.key_for_games}
+                            : Chord{modifiers_.value_or(Chord::control | Chord::alt),
+                                    static_cast<std::uint32_t>(bindable.key)};
     const bool is_taken = std::ranges::count(std::views::values(chords_), usual) != 0;
     return bindable.gives_way && is_taken ? Chord{} : usual;
 }

@@ -25,12 +25,16 @@ struct Chord {
     bool operator==(const Chord&) const = default;
 };
 
+// Many games fire on Ctrl. Those for `games` are the right Shift with keys that few of them use.
+enum class KeySet : std::uint8_t { usual, games };
+
 class KeyBindings {
 public:
     // Of the actions, as the configuration has them.
     [[nodiscard]] static std::vector<std::string> names();
 
     // For every chord that has not been set.
+    void choose_set(KeySet set) { set_ = set; }
     void set_modifiers(unsigned modifiers) { modifiers_ = modifiers; }
     void set(const std::string& name, Chord chord) { chords_[name] = chord; }
 
@@ -44,7 +48,8 @@ public:
 private:
     [[nodiscard]] Chord chord_of(const std::string& name) const;
 
-    unsigned modifiers_ = Chord::control | Chord::alt;
+    KeySet set_ = KeySet::usual;
+    std::optional<unsigned> modifiers_;
     std::map<std::string, Chord> chords_;
 };
 

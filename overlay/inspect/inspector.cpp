@@ -11,7 +11,7 @@ namespace ringside {
 namespace {
 
 // A wheel that is still turning would start one reading after another.
-constexpr Duration kCloseupDelay = 40ms;
+constexpr Duration kCloseupDelay = 15ms;
 constexpr float kShortestDrag = 4;
 constexpr std::size_t kFewestColumns = 12;
 constexpr std::size_t kLongestFilter = 64;
@@ -23,31 +23,18 @@ void drop_last_character(std::string& text) {
     text.resize(text.empty() ? 0 : text.size() - 1);
 }
 
-// The workload's, if it has frames.
-std::vector<Interval> stutters_in(const Model& model, Interval within) {
-    const bool of_workload = model.streams.has_workload();
-    std::vector<Interval> stutters;
-    for (const StreamIndex index : model.streams.indices()) {
-        const FrameStream& stream = model.streams[index];
-        for (const Explanation& stutter : overlapping(
-                 stream.stutters, stream.in_workload || !of_workload ? within : Interval{})) {
-            stutters.push_back(stutter.interval);
-        }
-    }
-    std::ranges::sort(stutters, {}, &Interval::start);
-    return stutters;
-}
-
 }  // namespace
 
 Result<> Inspector::begin(const View& shown) {
     Grid whole = shown.grid;
+    inspection_ = {};
     TRY(capture_.read([&](const Model& model) {
         // A recording is on screen whole already.
         whole = shown.follows_present ? Grid::covering({model.settled().start, shown.measured.end},
                                                        ViewBuilder::kColumns, model.shape)
                                       : whole;
         measured_ = Interval{model.settled().start, shown.measured.end}.within(whole.interval());
+        inspection_.stutters = list_stutters(model, measured_);
     }));
     auto past = capture_.past();
     past_ = past ? decltype(past_){std::make_shared<UniqueFd>(std::move(*past))}
@@ -55,7 +42,7 @@ Result<> Inspector::begin(const View& shown) {
     zoom_.emplace(whole, whole.step > shown.grid.step ? shown.grid : whole);
     view_ = shown;
     drawn_ = excerpt_ = {shown.grid};
-    inspection_ = {};
+    bookmarks_ = capture_.bookmarks();
     update();
     return {};
 }
@@ -73,7 +60,7 @@ CloseupSource Inspector::source(const std::atomic<std::uint64_t>& turn) const {
     FileOptions options = options_;
     options.timeline.limits = measured_;
     return {past_.value_or(nullptr), std::move(options),
-            [&turn, mine = turn.load()] { return turn != mine; }};
+            [&turn, mine = turn.load()] { return turn != mine; }, bookmarks_};
 }
 
 void Inspector::update() {
@@ -197,7 +184,9 @@ void Inspector::finish_drag(const Layout& layout) {
     if (!drag || !drag->measures) {
         return;
     }
-    if (!drag->has_moved) {
+    if (const auto entry = layout.entry_at(drag->from); entry && !drag->has_moved) {
+        choose(*entry);
+    } else if (!drag->has_moved) {
         expand(layout.key_at(drag->from.y));
     } else if (const Interval stretch = inspection_.selection.value_or(Interval{});
                !stretch.empty()) {
@@ -211,27 +200,6 @@ void Inspector::expand(const std::string& key) {
             key.starts_with("domain") ? excerpt_.expanded_domain : excerpt_.expanded_engine;
         expanded = expanded == key ? "" : key;
     }
-}
-
-void Inspector::step_to_stutter(bool forwards) {
-    std::vector<Interval> stutters;
-    std::ignore =
-        capture_.read([&](const Model& model) { stutters = stutters_in(model, measured_); });
-    const Interval shown = excerpt_.grid.interval();
-    const bool is_in_view =
-        stutter_ >= shown.start && stutter_ < shown.end && zoom_ && !zoom_->shows_all();
-    const Timestamp edge = forwards ? shown.start : shown.end;
-    const Timestamp from = is_in_view ? stutter_.value_or(edge) : edge;
-    std::erase_if(stutters, [&](Interval stutter) {
-        return forwards ? stutter.start <= from : stutter.start >= from;
-    });
-    if (stutters.empty() || !zoom_) {
-        view_.remark = forwards ? "no later stutter" : "no earlier stutter";
-        return;
-    }
-    const Interval next = forwards ? stutters.front() : stutters.back();
-    stutter_ = next.start;
-    zoom_->frame(next);
 }
 
 void Inspector::follow_arrow(const Layout& layout) {
@@ -254,6 +222,10 @@ void Inspector::type(const std::string& text, const Layout& layout) {
         press(text == "-" ? Key::down : Key::up);
     } else if (is_listed(text, "n N p P")) {
         step_to_stutter(is_listed(text, "n N"));
+    } else if (is_listed(text, "w W")) {
+        step_down_the_list();
+    } else if (is_listed(text, "c C")) {
+        copy_detail();
     } else if (is_listed(text, "f F")) {
         follow_arrow(layout);
     }
@@ -289,7 +261,7 @@ bool Inspector::press(Key key) {
                 inspection_.filter.clear();
             } else if (inspection_.selection) {
                 forget_measurement();
-            } else {
+            } else if (!std::exchange(inspection_.detail, std::nullopt)) {
                 return false;
             }
             break;

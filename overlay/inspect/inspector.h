@@ -18,6 +18,7 @@ public:
     struct Hooks {
         std::function<void()> on_change;  // Something has come from the other thread.
         std::function<void(const Summary&)> save_report;
+        std::function<void(const std::string&)> copy;
     };
 
     Inspector(EventLoop& loop, Capture& capture, FileOptions options, Hooks hooks)
@@ -34,6 +35,7 @@ public:
 
     // Brings the view into line with the inputs so far.
     void update();
+    void set_shows_functions(bool shows) { excerpt_.has_functions = shows; }
 
     [[nodiscard]] const View& view() const { return view_; }
     [[nodiscard]] const Inspection& inspection() const { return inspection_; }
@@ -53,7 +55,6 @@ private:
     bool press(Key key);
     void type(const std::string& text, const Layout& layout);
     void expand(const std::string& key);
-    void step_to_stutter(bool forwards);
     void follow_arrow(const Layout& layout);
     void measure(Interval stretch);
     void forget_measurement();
@@ -61,11 +62,18 @@ private:
     void take_closeup(Result<View> closeup);
     [[nodiscard]] CloseupSource source(const std::atomic<std::uint64_t>& turn) const;
 
+    // These are in inspector_stutters.cpp.
+    void choose(StutterKey key);
+    void step_to_stutter(bool forwards);
+    void step_down_the_list();
+    void copy_detail();
+
     EventLoop& loop_;
     Capture& capture_;
     FileOptions options_;
     Hooks hooks_;
     Result<std::shared_ptr<UniqueFd>> past_;
+    Bookmarks bookmarks_;
     Interval measured_{};
     std::optional<Zoom> zoom_;
     Excerpt excerpt_;
@@ -74,7 +82,7 @@ private:
     Inspection inspection_;
     std::optional<Summary> measurement_;
     std::optional<Drag> drag_;
-    std::optional<Timestamp> stutter_;  // The start of the one that was stepped to.
+    std::optional<StutterKey> stutter_;  // The one that was chosen last.
     float wheel_ = 0;
 
     // Each rises when what was asked for is no longer wanted.

@@ -22,6 +22,8 @@ Result<GlFunctions> GlFunctions::load(GlLoader loader) {
     find(gl.delete_framebuffers, "glDeleteFramebuffers");
     find(gl.delete_renderbuffers, "glDeleteRenderbuffers");
     find(gl.delete_textures, "glDeleteTextures");
+    find(gl.disable, "glDisable");
+    find(gl.enable, "glEnable");
     find(gl.framebuffer_renderbuffer, "glFramebufferRenderbuffer");
     find(gl.gen_framebuffers, "glGenFramebuffers");
     find(gl.gen_renderbuffers, "glGenRenderbuffers");
@@ -30,6 +32,7 @@ Result<GlFunctions> GlFunctions::load(GlLoader loader) {
     find(gl.pixel_storei, "glPixelStorei");
     find(gl.read_pixels, "glReadPixels");
     find(gl.renderbuffer_storage, "glRenderbufferStorage");
+    find(gl.scissor, "glScissor");
     find(gl.tex_image_2d, "glTexImage2D");
     find(gl.tex_parameteri, "glTexParameteri");
     find(gl.tex_sub_image_2d, "glTexSubImage2D");

@@ -24,6 +24,8 @@ struct GlFunctions {
     PFNGLDELETEFRAMEBUFFERSPROC delete_framebuffers = nullptr;
     PFNGLDELETERENDERBUFFERSPROC delete_renderbuffers = nullptr;
     PFNGLDELETETEXTURESPROC delete_textures = nullptr;
+    PFNGLDISABLEPROC disable = nullptr;
+    PFNGLENABLEPROC enable = nullptr;
     PFNGLFRAMEBUFFERRENDERBUFFERPROC framebuffer_renderbuffer = nullptr;
     PFNGLGENFRAMEBUFFERSPROC gen_framebuffers = nullptr;
     PFNGLGENRENDERBUFFERSPROC gen_renderbuffers = nullptr;
@@ -32,6 +34,7 @@ struct GlFunctions {
     PFNGLPIXELSTOREIPROC pixel_storei = nullptr;
     PFNGLREADPIXELSPROC read_pixels = nullptr;
     PFNGLRENDERBUFFERSTORAGEPROC renderbuffer_storage = nullptr;
+    PFNGLSCISSORPROC scissor = nullptr;
     PFNGLTEXIMAGE2DPROC tex_image_2d = nullptr;
     PFNGLTEXPARAMETERIPROC tex_parameteri = nullptr;
     PFNGLTEXSUBIMAGE2DPROC tex_sub_image_2d = nullptr;

@@ -3,7 +3,6 @@
 #include <array>
 #include <vector>
 
-#include "overlay/render/egl_context.h"
 #include "overlay/render/renderer.h"
 
 namespace ringside {
@@ -32,16 +31,23 @@ std::vector<EGLDisplay> candidate_displays() {
 
 }  // namespace
 
-Result<Image> photograph_offscreen(const View& view, const HudState& state,
-                                   const WindowSettings& settings) {
+Result<std::unique_ptr<EglContext>> open_offscreen_context() {
     for (EGLDisplay display : candidate_displays()) {
-        if (const EglContext context{display, EGL_PBUFFER_BIT}; context.is_current()) {
-            const auto renderer = TRY(Renderer::create(eglGetProcAddress));
-            renderer->set_sheet(sheet_for(settings, {{kLargestPicture, kLargestPicture}, kScale}));
-            return renderer->photograph(view, state);
+        if (auto context = std::make_unique<EglContext>(display, EGL_PBUFFER_BIT);
+            context->is_current()) {
+            return context;
         }
     }
     return fail("EGL cannot draw here; install Mesa (on Debian, libegl-mesa0 and libgl1-mesa-dri)");
+}
+
+Result<Image> photograph_offscreen(const View& view, const HudState& state,
+                                   const WindowSettings& settings) {
+    const auto context = TRY(open_offscreen_context());
+    const auto renderer = TRY(Renderer::create(eglGetProcAddress));
+    renderer->set_sheet(
+        sheet_for(settings, {{kLargestPicture, kLargestPicture}, kScale}, state.shape()));
+    return renderer->photograph(view, state);
 }
 
 }  // namespace ringside

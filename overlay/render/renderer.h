@@ -31,6 +31,20 @@ private:
     unsigned name_ = 0;
 };
 
+// A place to draw off screen. Its end binds the window's own framebuffer again.
+class GlTarget {
+public:
+    GlTarget(const GlFunctions& gl, Size size);
+
+    // False if OpenGL cannot draw into it.
+    [[nodiscard]] bool bind() const;
+
+private:
+    const GlFunctions& gl_;
+    GlObject storage_;
+    GlObject framebuffer_;
+};
+
 // ImGui's current context is global, so only one renderer may be in use at a time.
 class Renderer {
 public:
@@ -49,6 +63,8 @@ public:
     // The same for the lanes alone, on top of the last picture. False if that would not look right.
     [[nodiscard]] bool compose_lanes(const View& view, const HudState& state);
     void paint();
+    // The same on a larger surface, which stays clear around the HUD.
+    void paint_within(Size surface, int left, int top);
 
     // Draws off screen, so it works while the window is hidden or covered.
     [[nodiscard]] Result<Image> photograph(const View& view, const HudState& state);
@@ -58,13 +74,17 @@ private:
 
     void load_fonts(float scale);
     void unload_fonts();
+    void fit_to_sheet(const View& view, const HudState& state);
+    void upload_lanes();
     void lay_out(const View& view, const HudState& state, bool only_lanes = false);
 
     GlFunctions gl_;
     Sheet sheet_;
     float scale_ = 0;  // Less than the sheet's once a layout has needed that.
     bool is_compact_ = false;
+    float stretch_ = 1;
     PanelSet fitted_panels_{};
+    bool fitted_detail_ = false;
     Fonts fonts_;
     ImGuiContext* context_ = nullptr;
     EnumArray<Face, ImFont*> faces_;

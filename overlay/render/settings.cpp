@@ -35,16 +35,18 @@ Spot WindowSettings::spot() const {
     return position ? Spot{*position} : Spot{{}, kScreenMargin, kScreenMargin};
 }
 
-Sheet sheet_for(const WindowSettings& settings, const Monitor& monitor) {
+Sheet sheet_for(const WindowSettings& settings, const Monitor& monitor, HudShape shape) {
+    const bool is_card = shape == HudShape::card;
+    const float usual_width = is_card ? theme::kCardWidth : theme::kWidth;
     const auto fixed = settings.fixed_size();
     const float scale = settings.scale.value_or(monitor.scale);
     const Size wanted = fixed.value_or(
-        Size{static_cast<int>(theme::kWidth * scale * settings.size.across), kLongestSide});
+        Size{static_cast<int>(usual_width * scale * settings.size.across), kLongestSide});
     const int room = monitor.size.height - (settings.geometry ? 0 : 2 * settings.spot().from_end);
     const int width = std::min(wanted.width, monitor.size.width) / monitor.grain * monitor.grain;
     return {width, std::min(wanted.height, room) / monitor.grain * monitor.grain, fixed.has_value(),
             std::min(scale * (fixed ? 1 : settings.size.down),
-                     static_cast<float>(width) / theme::kNarrowestWidth),
+                     static_cast<float>(width) / (is_card ? usual_width : theme::kNarrowestWidth)),
             monitor.grain};
 }
 

@@ -6,10 +6,12 @@
 
 #include "base/time.h"
 #include "overlay/render/image.h"
+#include "widgets/canvas/presets.h"
 
 namespace ringside {
 
 enum class WindowSystem : std::uint8_t { automatic, wayland, x11 };
+enum class DrawPlace : std::uint8_t { automatic, window, in_game };
 
 // In each direction: 0 at the start, 1 in the middle, 2 at the end.
 struct Anchor {
@@ -56,6 +58,7 @@ struct Sheet {
     bool is_filled = false;  // The picture is that high, whatever it holds.
     float scale = 1;
     int grain = 1;
+    bool stretches_lanes = false;  // To fill it.
 };
 
 struct WindowSettings {
@@ -66,6 +69,7 @@ struct WindowSettings {
     std::optional<float> scale;
     float opacity = 0.93F;  // Where there is a compositor.
     WindowSystem system = WindowSystem::automatic;
+    DrawPlace place = DrawPlace::automatic;
     bool with_backdrop = false;
 
     [[nodiscard]] Spot spot() const;
@@ -75,7 +79,8 @@ struct WindowSettings {
     bool operator==(const WindowSettings&) const = default;
 };
 
-[[nodiscard]] Sheet sheet_for(const WindowSettings& settings, const Monitor& monitor);
+[[nodiscard]] Sheet sheet_for(const WindowSettings& settings, const Monitor& monitor,
+                              HudShape shape = HudShape::lanes);
 
 [[nodiscard]] Result<Anchor> parse_anchor(std::string_view text);
 [[nodiscard]] Result<Geometry> parse_geometry(std::string_view text);

@@ -5,25 +5,42 @@
 #include "base/system/files.h"
 #include "base/system/messages.h"
 #include "base/text.h"
+#include "inject/easel.h"
 
 namespace ringside {
 namespace {
 
-// A layer of Wayland's, else X11, else a plain window of Wayland's. gamescope knows an overlay by a
-// property of X11's. For a replay X11 comes first, because GNOME frames no window of Wayland's.
-Result<std::unique_ptr<Surface>> open_surface(WindowKind kind, WindowSystem system) {
-    const bool has_wayland = system == WindowSystem::wayland ||
-                             (system == WindowSystem::automatic && environment("WAYLAND_DISPLAY") &&
-                              !environment("GAMESCOPE_WAYLAND_DISPLAY"));
-    if (auto layer =
-            has_wayland && kind == WindowKind::overlay ? open_wayland_surface(kind) : fail("")) {
-        return layer;
+// A layer of Wayland's, else X11. For a replay X11 comes first, because GNOME frames no window of
+// Wayland's.
+Result<std::unique_ptr<Surface>> open_best_window(WindowKind kind, WindowSystem system) {
+    if (kind == WindowKind::overlay && system != WindowSystem::x11) {
+        if (auto layer = environment("GAMESCOPE_WAYLAND_DISPLAY") ? open_gamescope_surface()
+                                                                  : open_wayland_surface(kind)) {
+            return layer;
+        }
     }
-    if (auto x11 = system == WindowSystem::wayland ? fail("") : open_x11_surface(kind);
-        x11 || !has_wayland) {
-        return x11;
+    return system == WindowSystem::wayland ? fail("") : open_x11_surface(kind);
+}
+
+// Where no overlay can work: inside the game, or else a plain window of Wayland's.
+Result<std::unique_ptr<Surface>> open_surface(WindowKind kind, const WindowSettings& settings,
+                                              const std::shared_ptr<Easels>& easels) {
+    if (easels && settings.place == DrawPlace::in_game) {
+        return open_in_game_surface(easels, settings.opacity);
+    }
+    const bool has_wayland =
+        settings.system == WindowSystem::wayland ||
+        (settings.system == WindowSystem::automatic && environment("WAYLAND_DISPLAY"));
+    if (auto best = open_best_window(kind, settings.system); best || !has_wayland) {
+        return best;
     }
     auto plain = open_wayland_surface(WindowKind::ordinary);
+    if (plain && easels) {
+        plain = nullptr;  // The compositor is there, so the game will be too.
+        say("with neither wlr-layer-shell nor XWayland, the HUD is drawn inside the game; bind "
+            "`ringside ctl` in the compositor for hotkeys");
+        return open_in_game_surface(easels, settings.opacity);
+    }
     if (plain && kind == WindowKind::overlay) {
         say("with neither wlr-layer-shell nor XWayland, the HUD is a plain window: it does not "
             "stay on top, takes clicks, and has no hotkeys");
@@ -53,13 +70,19 @@ Timestamp explained_in(const View& view) {
 
 }  // namespace
 
-Result<std::unique_ptr<HudWindow>> HudWindow::open(WindowKind kind,
-                                                   const WindowSettings& settings) {
+bool HudWindow::may_need_easels(const WindowSettings& settings) {
+    const bool lacks_x11 = !environment("DISPLAY") || settings.system == WindowSystem::wayland;
+    return settings.place == DrawPlace::in_game ||
+           (settings.place == DrawPlace::automatic && environment("WAYLAND_DISPLAY") && lacks_x11);
+}
+
+Result<std::unique_ptr<HudWindow>> HudWindow::open(WindowKind kind, const WindowSettings& settings,
+                                                   const std::shared_ptr<Easels>& easels) {
     // With no GPU, Mesa's threads would cost a third more than they save. The workload has its own
     // environment by now.
     // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread is at work yet.
     setenv("LP_NUM_THREADS", "0", 0);
-    auto surface = TRY(open_surface(kind, settings.system));
+    auto surface = TRY(open_surface(kind, settings, easels));
     auto renderer = TRY(Renderer::create(surface->loader()));
     if (const std::string limits = surface->limits(); !limits.empty()) {
         say_line(limits);
@@ -94,20 +117,55 @@ void HudWindow::configure(const WindowSettings& settings) {
     settings_ = settings;
     surface_->choose_monitor(settings.monitor.empty() ? std::nullopt : find_monitor());
     monitor_ = surface_->monitor();
-    renderer_->set_sheet(sheet_for(settings_, monitor_));
+    set_sheet();
+}
+
+void HudWindow::set_sheet() {
+    if (!chosen_size_) {
+        renderer_->set_sheet(sheet_for(settings_, monitor_, shape_));
+        return;
+    }
+    constexpr int kShortestSide = 128;
+    const Size size{std::max(chosen_size_->width, kShortestSide),
+                    std::max(chosen_size_->height, kShortestSide)};
+    WindowSettings resized = settings_;
+    resized.geometry = Geometry{size};
+    Sheet sheet = sheet_for(resized, {size, monitor_.scale, monitor_.grain}, shape_);
+    sheet.stretches_lanes = true;
+    renderer_->set_sheet(sheet);
+}
+
+void HudWindow::follow_changes(const HudState& state) {
+    // Asking X11 is a round trip, so it is done only when something has happened.
+    const auto now = std::tuple{surface_->pending().is_damaged ? surface_->monitor() : monitor_,
+                                state.shape(), surface_->chosen_size()};
+    if (auto known = std::tie(monitor_, shape_, chosen_size_); known != now) {
+        known = now;
+        set_sheet();
+    }
+}
+
+void HudWindow::paint_on_whole_monitor() {
+    const Size screen = monitor_.size;
+    const Spot spot = settings_.spot();
+    if (surface_->prepare(screen, {{0, 0}})) {
+        renderer_->paint_within(
+            screen,
+            offset_on_screen(spot.anchor.across, screen.width - size_.width, spot.from_side),
+            offset_on_screen(spot.anchor.down, screen.height - size_.height, spot.from_end));
+        surface_->present();
+    }
 }
 
 void HudWindow::show(const View& view, const HudState& state) {
-    // Asking X11 is a round trip, so it is done only when something has happened.
-    const Monitor monitor =
-        std::exchange(surface_->pending().is_damaged, false) ? surface_->monitor() : monitor_;
-    if (std::exchange(monitor_, monitor) != monitor) {
-        renderer_->set_sheet(sheet_for(settings_, monitor_));
-    }
+    follow_changes(state);
+    surface_->pending().is_damaged = false;
     last_whole_ = monotonic_now();
     last_explained_ = explained_in(view);
     size_ = renderer_->compose(view, state, surface_->blends() ? settings_.opacity : 1);
-    if (surface_->prepare(size_, settings_.spot())) {
+    if (surface_->covers_monitor()) {
+        paint_on_whole_monitor();
+    } else if (surface_->prepare(size_, settings_.spot())) {
         renderer_->paint();
         surface_->present();
     }
@@ -126,6 +184,7 @@ void HudWindow::move_on(const View& view, const HudState& state) {
 }
 
 Result<Image> HudWindow::photograph(const View& view, const HudState& state) {
+    follow_changes(state);
     const Image hud = TRY(renderer_->photograph(view, state));
     const auto whole = settings_.with_backdrop ? surface_->photograph_around(hud) : hud;
     if (!whole) {

@@ -13,6 +13,10 @@ enum class WindowKind : std::uint8_t {
     ordinary,  // Managed like any other, for a replay.
 };
 
+class Easels;
+
+inline constexpr std::string_view kInGameSystem = "in-game";
+
 enum class Key : std::uint8_t { none, left, right, up, down, home, escape, enter, backspace };
 
 struct Input {
@@ -40,6 +44,10 @@ public:
     [[nodiscard]] virtual bool blends() const = 0;
     // Whether what has been presented is still there to be drawn over.
     [[nodiscard]] virtual bool keeps_picture() const { return false; }
+    // Whether it must be as large as its monitor, with the HUD placed inside.
+    [[nodiscard]] virtual bool covers_monitor() const { return false; }
+    // Of an ordinary window, once the user or the window manager has changed that.
+    [[nodiscard]] virtual std::optional<Size> chosen_size() const { return std::nullopt; }
 
     [[nodiscard]] virtual std::vector<std::string> monitor_names() const = 0;
     // By its place in that list, or with none the system's choice.
@@ -55,6 +63,9 @@ public:
 
     // Takes the mouse and the keyboard from whatever lies under an overlay, or gives them back.
     virtual Result<> take_input(bool takes) = 0;
+
+    // False if there is no clipboard.
+    virtual bool copy(const std::string& /*text*/) { return false; }
 
     // The whole monitor, with `hud` in its place.
     [[nodiscard]] virtual Result<Image> photograph_around(const Image& /*hud*/) {
@@ -82,5 +93,8 @@ private:
 // They stay off screen until prepare(). There can be one in a process.
 [[nodiscard]] Result<std::unique_ptr<Surface>> open_x11_surface(WindowKind kind);
 [[nodiscard]] Result<std::unique_ptr<Surface>> open_wayland_surface(WindowKind kind);
+[[nodiscard]] Result<std::unique_ptr<Surface>> open_gamescope_surface();
+[[nodiscard]] Result<std::unique_ptr<Surface>> open_in_game_surface(std::shared_ptr<Easels> easels,
+                                                                    float opacity);
 
 }  // namespace ringside

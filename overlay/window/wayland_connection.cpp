@@ -61,7 +61,7 @@ void WaylandConnection::add_global(std::uint32_t id, std::string_view interface,
     }
 }
 
-Result<std::unique_ptr<WaylandConnection>> WaylandConnection::open() {
+Result<std::unique_ptr<WaylandConnection>> WaylandConnection::open(const char* variable) {
     static constexpr wl_registry_listener kListener{
         [](void* self, wl_registry* /*registry*/, std::uint32_t id, const char* interface,
            std::uint32_t version) {
@@ -71,12 +71,12 @@ Result<std::unique_ptr<WaylandConnection>> WaylandConnection::open() {
             static_cast<WaylandConnection*>(self)->outputs.remove_if(
                 [id](const Output& output) { return output.id == id; });
         }};
-    const auto name = environment("WAYLAND_DISPLAY");
+    const auto name = environment(variable);
     if (!name) {
-        return fail("WAYLAND_DISPLAY is not set");
+        return fail("{} is not set", variable);
     }
     auto connection = std::make_unique<WaylandConnection>();
-    connection->display.reset(wl_display_connect(nullptr));
+    connection->display.reset(wl_display_connect(name->c_str()));
     if (!connection->display) {
         return fail("the compositor at {} refuses or is not there", *name);
     }

@@ -33,7 +33,8 @@ public:
         bool is_turned = false;
     };
 
-    static Result<std::unique_ptr<WaylandConnection>> open();
+    // To the compositor that this variable names.
+    static Result<std::unique_ptr<WaylandConnection>> open(const char* variable);
 
     // Handles what has come, without waiting. False if the compositor has gone.
     [[nodiscard]] bool attend() const;

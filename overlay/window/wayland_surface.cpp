@@ -9,8 +9,10 @@ namespace {
 
 class WaylandSurface final : public Surface {
 public:
-    WaylandSurface(std::unique_ptr<WaylandConnection> connection, WindowKind kind)
+    WaylandSurface(std::unique_ptr<WaylandConnection> connection, WindowKind kind,
+                   bool covers_monitor)
         : is_layer_(kind == WindowKind::overlay),
+          covers_monitor_(covers_monitor),
           connection_(std::move(connection)),
           context_(
               eglGetPlatformDisplay(EGL_PLATFORM_WAYLAND_KHR, connection_->display.get(), nullptr),
@@ -29,6 +31,8 @@ public:
     }
     [[nodiscard]] GlLoader loader() const override { return eglGetProcAddress; }
     [[nodiscard]] bool blends() const override { return is_layer_; }
+    [[nodiscard]] bool covers_monitor() const override { return covers_monitor_; }
+    [[nodiscard]] std::optional<Size> chosen_size() const override { return chosen_size_; }
     [[nodiscard]] std::vector<std::string> monitor_names() const override;
     void choose_monitor(std::optional<std::size_t> position) override;
     [[nodiscard]] Monitor monitor() const override;
@@ -62,12 +66,14 @@ private:
     void place(Size size, Spot spot);
 
     bool is_layer_;
+    bool covers_monitor_;
     std::unique_ptr<WaylandConnection> connection_;
     WaylandInput input_{*connection_, pending().inputs};
     EglContext context_;
     const wl_output* chosen_ = nullptr;
     const wl_output* entered_ = nullptr;
     bool takes_input_ = false;
+    std::optional<Size> chosen_size_;
     std::unique_ptr<Shown> shown_;
 };
 
@@ -135,7 +141,14 @@ void WaylandSurface::make_window() {
             surface_of(self).note_configured();
         }};
     static xdg_toplevel_listener listener{};
-    listener.configure = kIgnoreEvent;
+    listener.configure = [](void* self, xdg_toplevel* /*window*/, int width, int height,
+                            wl_array* /*states*/) {
+        WaylandSurface& surface = surface_of(self);
+        const int grain = surface.monitor().grain;
+        if (const Size size{width * grain, height * grain}; size != surface.shown_->size) {
+            surface.chosen_size_ = width > 0 && height > 0 ? std::optional{size} : std::nullopt;
+        }
+    };
     listener.close = [](void* self, xdg_toplevel* /*window*/) {
         surface_of(self).pending().was_closed = true;
     };
@@ -164,10 +177,6 @@ void WaylandSurface::place(Size size, Spot spot) {
             layer, kEdgesDown.at(static_cast<std::size_t>(spot.anchor.down)) |
                        kEdgesAcross.at(static_cast<std::size_t>(spot.anchor.across)));
         zwlr_layer_surface_v1_set_margin(layer, end, side, end, side);
-    } else {
-        // A tiling compositor lets a window float if it cannot be resized.
-        xdg_toplevel_set_min_size(shown_->window.get(), units.width, units.height);
-        xdg_toplevel_set_max_size(shown_->window.get(), units.width, units.height);
     }
     wl_egl_window_resize(shown_->buffers.get(), size.width, size.height, 0, 0);
     shown_->size = size;
@@ -226,20 +235,30 @@ void WaylandSurface::attend() {
     }
 }
 
-}  // namespace
-
-Result<std::unique_ptr<Surface>> open_wayland_surface(WindowKind kind) {
-    auto connection = TRY(WaylandConnection::open());
+Result<std::unique_ptr<Surface>> open_surface_at(const char* variable, WindowKind kind,
+                                                 bool covers_monitor) {
+    auto connection = TRY(WaylandConnection::open(variable));
     if (kind == WindowKind::overlay ? !connection->layer_shell : !connection->window_shell) {
         return fail("the compositor has no {}",
                     kind == WindowKind::overlay ? "wlr-layer-shell" : "xdg-shell");
     }
     wl_display* display = connection->display.get();
-    auto surface = std::make_unique<WaylandSurface>(std::move(connection), kind);
+    auto surface = std::make_unique<WaylandSurface>(std::move(connection), kind, covers_monitor);
     if (wl_display_roundtrip(display) < 0 || !surface->can_draw()) {
         return fail("EGL cannot draw on this compositor; install Mesa");
     }
     return surface;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Surface>> open_wayland_surface(WindowKind kind) {
+    return open_surface_at("WAYLAND_DISPLAY", kind, false);
+}
+
+// gamescope takes any layer for its external overlay, and draws that unscaled from the top left.
+Result<std::unique_ptr<Surface>> open_gamescope_surface() {
+    return open_surface_at("GAMESCOPE_WAYLAND_DISPLAY", WindowKind::overlay, true);
 }
 
 }  // namespace ringside

@@ -1,5 +1,6 @@
 // The HUD's window on X11 or XWayland.
 #include "base/system/files.h"
+#include "inject/easel.h"
 #include "overlay/window/surface.h"
 #include "overlay/window/x_connection.h"
 
@@ -46,7 +47,7 @@ void set_hints(WindowKind kind) {
     glfwWindowHint(GLFW_DEPTH_BITS, 0);
     glfwWindowHint(GLFW_STENCIL_BITS, 0);
     glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
-    glfwWindowHint(GLFW_RESIZABLE, GLFW_FALSE);
+    glfwWindowHint(GLFW_RESIZABLE, is_overlay ? GLFW_FALSE : GLFW_TRUE);
     glfwWindowHint(GLFW_DECORATED, is_overlay ? GLFW_FALSE : GLFW_TRUE);
     glfwWindowHint(GLFW_TRANSPARENT_FRAMEBUFFER, is_overlay ? GLFW_TRUE : GLFW_FALSE);
     glfwWindowHintString(GLFW_X11_CLASS_NAME, "ringside");
@@ -57,10 +58,6 @@ std::span<GLFWmonitor* const> glfw_monitors() {
     int count = 0;
     GLFWmonitor* const* first = glfwGetMonitors(&count);
     return {first, static_cast<std::size_t>(count)};
-}
-
-int offset_for(int anchor, int room, int distance) {
-    return anchor == 0 ? distance : std::max((room - distance) * anchor / 2, 0);
 }
 
 class X11Surface final : public Surface {
@@ -87,6 +84,7 @@ public:
     [[nodiscard]] bool blends() const override { return blends_; }
     // llvmpipe presents by copying, and is also where drawing less matters.
     [[nodiscard]] bool keeps_picture() const override { return is_mapped_ && is_software_; }
+    [[nodiscard]] std::optional<Size> chosen_size() const override { return chosen_size_; }
     [[nodiscard]] std::vector<std::string> monitor_names() const override;
     void choose_monitor(std::optional<std::size_t> position) override {
         monitor_ = position;
@@ -98,6 +96,10 @@ public:
     void present_part(Geometry part) override;
     void hide() override;
     Result<> take_input(bool takes) override;
+    bool copy(const std::string& text) override {
+        glfwSetClipboardString(window_, text.c_str());
+        return true;
+    }
     [[nodiscard]] Result<Image> photograph_around(const Image& hud) override;
     [[nodiscard]] int fd() const override { return XConnectionNumber(display_); }
     void attend() override;
@@ -116,6 +118,7 @@ private:
 
     Result<> become_overlay();
     void listen();
+    void note_size(Size size);
     [[nodiscard]] Geometry monitor_area() const;
 
     bool is_overlay_;
@@ -129,6 +132,9 @@ private:
     std::optional<std::size_t> monitor_;
     std::optional<Spot> spot_;
     Geometry area_;
+    std::vector<Size> sizes_asked_{{1, 1}};  // Of late. Their answers can come in any order.
+    std::optional<Size> chosen_size_;
+    Size size_drawn_;
     Point pointer_;
     bool is_mapped_ = false;
     Timestamp last_raised_ = kTimeZero;
@@ -186,9 +192,19 @@ void X11Surface::note(GLFWwindow* window, Input input) {
     self.pending().inputs.push_back(std::move(input));
 }
 
+void X11Surface::note_size(Size size) {
+    if (!is_overlay_ && (chosen_size_ || std::ranges::count(sizes_asked_, size) == 0)) {
+        chosen_size_ = area_.size = size;
+        pending().is_damaged = true;
+    }
+}
+
 void X11Surface::listen() {
     using Kind = Input::Kind;
     glfwSetWindowUserPointer(window_, this);
+    glfwSetWindowSizeCallback(window_, [](GLFWwindow* window, int width, int height) {
+        static_cast<X11Surface*>(glfwGetWindowUserPointer(window))->note_size({width, height});
+    });
     glfwSetWindowRefreshCallback(window_,
                                  [](GLFWwindow* window) { pending_of(window).is_damaged = true; });
     glfwSetWindowCloseCallback(window_,
@@ -253,16 +269,21 @@ Monitor X11Surface::monitor() const {
 }
 
 bool X11Surface::prepare(Size size, Spot spot) {
-    if (size != area_.size || spot != spot_) {
+    constexpr std::size_t kSizesRemembered = 8;
+    if (!chosen_size_ && (size != area_.size || spot != spot_)) {
+        sizes_asked_.insert(sizes_asked_.begin(), size);
+        sizes_asked_.resize(std::min(sizes_asked_.size(), kSizesRemembered));
         const Geometry screen = monitor_area();
         // An explicit geometry is on the whole screen, unless a monitor is named.
         const bool is_absolute =
             !monitor_ && spot.anchor == Anchor{0, 0} && spot.from_side + spot.from_end != 0;
         area_ = {size,
-                 (is_absolute ? 0 : screen.left) +
-                     offset_for(spot.anchor.across, screen.size.width - size.width, spot.from_side),
-                 (is_absolute ? 0 : screen.top) +
-                     offset_for(spot.anchor.down, screen.size.height - size.height, spot.from_end)};
+                 (is_absolute ? 0 : screen.left) + offset_on_screen(spot.anchor.across,
+                                                                    screen.size.width - size.width,
+                                                                    spot.from_side),
+                 (is_absolute ? 0 : screen.top) + offset_on_screen(spot.anchor.down,
+                                                                   screen.size.height - size.height,
+                                                                   spot.from_end)};
         glfwSetWindowSize(window_, size.width, size.height);
         if (is_overlay_ || (spot != spot_ && spot != WindowSettings{}.spot())) {
             glfwSetWindowPos(window_, area_.left, area_.top);
@@ -270,6 +291,9 @@ bool X11Surface::prepare(Size size, Spot spot) {
         spot_ = spot;
         XSync(display_, False);
         // The driver learns of the new size at a swap, so this frame may be cut. Draw one more.
+        pending().is_damaged = true;
+    }
+    if (chosen_size_ && std::exchange(size_drawn_, size) != size) {
         pending().is_damaged = true;
     }
     if (!std::exchange(is_mapped_, true)) {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "query/summary/stutter_summary.h"
+#include "query/stutters/stutter_summary.h"
 
 namespace ringside {
 

@@ -92,6 +92,8 @@ FrameLane frame_lane(const View& view, const Model& model, const FrameStream& st
         count_frame(shown, freeze);
         lane.latest = {.average_fps = 0};
     }
+    lane.recent_stutters =
+        std::ssize(ending_in(stream.stutters, {view.measured.end - 60s, view.measured.end}));
     lane.shown = figures_of(shown);
     lane.latest = view.follows_present ? lane.latest : lane.shown;
     return lane;

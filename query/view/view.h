@@ -207,6 +207,7 @@ struct FrameLane {
     FrameFigures latest{};
     std::optional<StutterSummary> explained{};
     std::optional<SlowdownSummary> slowdown{};  // The latest that is in view.
+    std::int64_t recent_stutters = 0;           // In the last minute of the view.
 };
 
 // Only some of its calls are kept for drawing, so its figures are of the whole run.
@@ -266,6 +267,7 @@ struct Excerpt {
         filter{};  // Only domains with this in their name or a thread's, in any letter case.
     std::string expanded_domain{};  // Keys of rows.
     std::string expanded_engine{};
+    bool has_functions = false;  // The profile panel is open.
 
     bool operator==(const Excerpt&) const = default;
 };

@@ -112,7 +112,10 @@ std::string frame_section(const Summary& summary) {
     const std::string missing =
         summary.missing_frames ? fmt::format("NO FRAMES  {}\n", printable(*summary.missing_frames))
                                : "";
-    return missing + table.render_if_filled() + rest_of(streams.size()) +
+    const char* legend =
+        streams.empty() ? ""
+                        : "99% of frames were no longer than p99; 1% low is that length as fps\n";
+    return missing + table.render_if_filled() + rest_of(streams.size()) + legend +
            describe_frame_gaps(summary, streams);
 }
 

@@ -90,7 +90,10 @@ std::string domain_section(const Summary& summary) {
         }
         table.add(cells);
     }
-    return table.render_if_filled() + rest_of(summary.domains.size()) +
+    const char* legend =
+        shown.empty() ? ""
+                      : "100% is one CPU; waited is the time that its threads queued for one\n";
+    return table.render_if_filled() + rest_of(summary.domains.size()) + legend +
            (has_gaps ? "gaps hid some of the time; cpu is a share of the known time\n" : "");
 }
 
@@ -211,26 +214,18 @@ std::string text_report(const Summary& summary, bool lists_stutters) {
     } else if (summary.has_workload) {
         text += "The workload was not seen to end.\n";
     }
-    for (const auto section : {frame_section,
-                               step_section,
-                               lists_stutters ? stutter_list_section : stutter_section,
-                               slowdown_section,
-                               system_section,
-                               cpu_section,
-                               domain_section,
-                               delay_section,
-                               off_cpu_section,
-                               guest_section,
-                               counter_section,
-                               thread_section,
-                               function_section,
-                               gpu_section,
-                               engine_section,
-                               display_section,
-                               mark_section,
-                               zone_section,
-                               plot_section,
-                               health_section}) {
+    for (const auto section :
+         {findings_section, frame_section,
+          step_section,     lists_stutters ? stutter_list_section : stutter_section,
+          slowdown_section, system_section,
+          cpu_section,      domain_section,
+          delay_section,    off_cpu_section,
+          guest_section,    counter_section,
+          thread_section,   function_section,
+          gpu_section,      engine_section,
+          display_section,  mark_section,
+          zone_section,     plot_section,
+          health_section}) {
         if (const std::string lines = section(summary); !lines.empty()) {
             text += '\n' + lines;
         }

@@ -50,6 +50,7 @@ inline std::string count_cell(std::optional<std::int64_t> count) {
     return count ? std::to_string(*count) : kUnknown;
 }
 
+[[nodiscard]] std::string findings_section(const Summary& summary);
 [[nodiscard]] std::string frame_section(const Summary& summary);
 [[nodiscard]] std::string step_section(const Summary& summary);
 [[nodiscard]] std::string stutter_section(const Summary& summary);

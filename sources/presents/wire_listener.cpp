@@ -6,6 +6,7 @@
 
 #include "base/system/broker_wire.h"
 #include "base/system/files.h"
+#include "inject/easel.h"
 #include "inject/wire.h"
 #include "sources/proc/proc_files.h"
 
@@ -14,6 +15,7 @@ namespace {
 
 // Of those that have connected and have not sent their wire yet.
 constexpr std::size_t kMostCallers = 64;
+constexpr std::size_t kWireWithEaselBytes = Easel::kOffset + sizeof(Easel);
 
 std::string random_digits(std::size_t count) {
     std::random_device source;
@@ -39,7 +41,8 @@ std::size_t size_of_wire(int fd) {
     struct stat status{};
     const int seals = fcntl(fd, F_GET_SEALS);
     const bool is_whole = seals >= 0 && (seals & F_SEAL_SHRINK) != 0 && fstat(fd, &status) == 0 &&
-                          (status.st_size == sizeof(Wire) || status.st_size == kLongWireBytes);
+                          (status.st_size == sizeof(Wire) || status.st_size == kLongWireBytes ||
+                           status.st_size == kWireWithEaselBytes);
     return is_whole ? static_cast<std::size_t>(status.st_size) : 0;
 }
 
@@ -107,8 +110,16 @@ void WireListener::receive_wire(Caller& caller) {
     if (!parcel || size == 0) {
         return;
     }
-    if (auto memory = Mapping::create(parcel->fd.get(), size, PROT_READ)) {
+    const int fd = parcel->fd.get();
+    const bool has_easel = size == kWireWithEaselBytes;
+    if (auto memory = Mapping::create(fd, has_easel ? sizeof(Wire) : size, PROT_READ)) {
         arrivals_.push_back({caller.owner, std::move(*memory)});
+    }
+    if (!has_easel || !take_easel_ || !caller.owner.is_of_command) {
+        return;
+    }
+    if (auto easel = Mapping::create(fd, sizeof(Easel), PROT_READ | PROT_WRITE, Easel::kOffset)) {
+        take_easel_(caller.owner, std::move(*easel));
     }
 }
 

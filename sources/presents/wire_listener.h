@@ -45,6 +45,10 @@ public:
     // The value of kWireVariable.
     [[nodiscard]] std::string address() const { return secret_ + ":" + name_; }
 
+    // It is given the easel of each of the command's processes, on any thread. Call it first.
+    using EaselTaker = std::function<void(const WireOwner&, Mapping)>;
+    void give_easels_to(EaselTaker taker) { take_easel_ = std::move(taker); }
+
     // Answers on a thread of its own, because a process of another user waits for that.
     void start();
 
@@ -66,6 +70,7 @@ private:
     [[nodiscard]] std::vector<pollfd> attend_and_list_sockets();
 
     CommandTest is_of_command_;
+    EaselTaker take_easel_;
     Doorbell stop_bell_;
     std::string name_;
     std::string secret_;

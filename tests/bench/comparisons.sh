@@ -4,7 +4,7 @@
 source "$(dirname "${BASH_SOURCE[0]}")/measure.sh"
 
 # shellcheck disable=SC2034 # It is for scripts/bench.
-COMPARISONS=(switch file hud slowdown drawing start hidden memory scale stacks polling)
+COMPARISONS=(switch file hud slowdown drawing start hidden memory scale stacks polling seeking)
 SCHEDULER_EVENTS=(-e sched:sched_switch -e sched:sched_waking)
 
 # Prints the microseconds of a round trip. On one CPU, that is two switches and two wake-ups.
@@ -71,6 +71,7 @@ compare_hud() {
     start_display
     cost_with_a_game alone
     warm_up=13 cost_with_a_game ringside ringside -- # Until its lanes are full.
+    warm_up=13 cost_with_a_game 'in the game' ringside --draw in-game --preset game --
     cost_with_a_game MangoHud mangohud --dlsym
     note 'a present with the shim' "$(calculate "($(ringside report -o /dev/null --channels frames --frames shim -- bench-game idle) - $(bench-game idle)) * 60 / 1e7")"
 }
@@ -78,6 +79,7 @@ judge_hud() {
     note "a present with MangoHud" "$(calculate "$(median_of MangoHud) - $(median_of alone)")"
     show '% CPU'
     ratio ringside MangoHud 0.5 alone
+    ratio 'in the game' MangoHud 0.5 alone
     ratio 'a present with the shim' 'a present with MangoHud' 0.01
 }
 
@@ -294,8 +296,26 @@ compare_polling() {
 }
 
 judge_polling() {
+    local how
+    for how in traced polled; do
+        note "hardware, engines $how" "$(calculate "$(median_of "GPUs, engines $how") + $(median_of "sensors, engines $how")")"
+    done
     note budget 0.3
     show '% of a CPU'
-    ratio 'all, engines traced' budget 1
+    ratio 'hardware, engines polled' budget 1
     ratio 'all, engines polled' budget 1
+}
+
+compare_seeking() {
+    local way time
+    [[ -f large.data ]] || ringside record -o large.data -- taskset -c 0 perf bench sched pipe -l 1400000 &>/dev/null
+    while read -r time way; do
+        note "$way" "$time"
+    done < <(bench-seek large.data)
+}
+judge_seeking() {
+    echo "  the file has $(($(stat -c %s large.data) / 1000000)) MB"
+    note budget 100
+    show ms
+    ratio 'from a bookmark' budget 1
 }

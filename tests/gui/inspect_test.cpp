@@ -115,6 +115,45 @@ TEST_F(Inspect, StepsToAStutterExpandsFiltersAndFollowsAnArrow) {
     EXPECT_TRUE(state["rows"].contains("domain process:encoder"));
 }
 
+TEST_F(Inspect, ListsTheWorstStuttersAndShowsAndCopiesTheOneThatIsChosen) {
+    replay("$SOURCE/assets/demo.data");
+    std::vector<Json> stutters =
+        sandbox.report("$SOURCE/assets/demo.data")["frames"].at(0)["stutters"];
+    std::ranges::stable_sort(stutters, std::greater{}, [](const Json& stutter) {
+        return stutter["duration_ns"].get<double>();
+    });
+    const Json listed = state["stutters"];
+    ASSERT_GE(listed.size(), 3U);
+    for (std::size_t rank = 0; rank < 3; ++rank) {
+        EXPECT_EQ(listed[rank]["start_ns"], stutters.at(rank)["start_ns"]);
+    }
+    act(move_to(listed[1]["x"], listed[1]["y"]) + "click 1", "chosen");
+    EXPECT_EQ(state["chosen"], stutters[1]["explanation"]);
+    EXPECT_LT(length_of(state["shown"]), 12 * stutters[1]["duration_ns"].get<std::int64_t>());
+
+    act("key w", "chosen");
+    const std::string sentence = stutters[2]["explanation"];
+    EXPECT_EQ(state["chosen"], sentence);
+    sandbox.run("xdotool key c");
+    std::string copied;
+    EXPECT_TRUE(eventually([&] {
+        return (copied = sandbox.run("xclip -o -selection clipboard").out).starts_with(sentence);
+    }));
+    EXPECT_THAT(copied, testing::HasSubstr("\nA normal one: "));
+    act("key Escape", "chosen");
+    EXPECT_TRUE(state["chosen"].is_null());
+}
+
+TEST_F(Inspect, TheLanesUseTheRoomOfAWindowThatIsResized) {
+    replay("--panels modes,domains $SOURCE/assets/demo.data");
+    const double row = state["rows"]["domain workload"];
+    act("windowsize " + window + " 1200 860", "lanes");
+    state = inspection_once(sandbox, [](const Json& now) { return now["lanes"]["right"] > 1000; });
+    EXPECT_GT(state["rows"]["domain workload"], 1.3 * row);
+    const Picture resized = picture();
+    EXPECT_EQ(std::pair(resized.width, resized.height), std::pair(1200, 860));
+}
+
 TEST_F(Inspect, LiveItTakesTheMouseAndTheKeysAndGivesThemBack) {
     NEEDS_TRACING();
     ringside.emplace(sandbox.start_ringside("-- env LP_NUM_THREADS=1 glxgears -fullscreen"));

@@ -70,6 +70,7 @@ protected:
 };
 
 TEST_F(Overlay, EachPanelKeyChangesThePictureAndTheWorkloadKeepsTheFocus) {
+    sandbox.run("ringside ctl preset server; ringside ctl show frames; ringside ctl hide counters");
     ASSERT_TRUE(eventually([&] { return hud().count(kUserMode) > 50; }));
     press("p", "/frozen", true);
     const Picture before = hud();
@@ -96,6 +97,32 @@ TEST_F(Overlay, EachPanelKeyChangesThePictureAndTheWorkloadKeepsTheFocus) {
     EXPECT_EQ(hud().count(kWaiting), 0);
     press("2", "/panels/modes", false);
     EXPECT_EQ(hud().count(kUserMode), 0);
+}
+
+TEST_F(Overlay, TheDefaultAndTheCardKeepToTheirSharesOf1080p) {
+    constexpr int kScreenPixels = 1920 * 1080;
+    const auto area = [this] {
+        const Picture shot =
+            load_png(std::string{trim(sandbox.run("ringside ctl screenshot").out)});
+        return shot.width * shot.height;
+    };
+    const Job crowd = sandbox.start(
+        "for name in a b c d e f; do cp $(which test-workload) $name; ./$name hot 60s & done; "
+        "wait");
+    for (int look = 0; look < 8; ++look) {
+        EXPECT_LE(area(), kScreenPixels * 15 / 100);
+        std::this_thread::sleep_for(300ms);
+    }
+    for (const char* preset : {"server", "all", "strip", "game"}) {
+        sandbox.run("xdotool key ctrl+alt+v");
+        ASSERT_TRUE(eventually([&] { return status()["preset"] == preset; })) << preset;
+    }
+    const int card = area();
+    EXPECT_LT(card, kScreenPixels * 4 / 100);
+    sandbox.run(fmt::format("pkill -STOP -P {} glxgears; sleep 1.5", ringside->pid()));
+    EXPECT_EQ(area(), card);
+    const Picture headline = screen->look().crop(kScreenWidth - 404, kHudTop, 120, 44);
+    EXPECT_GT(headline.count(kWaiting), 100) << "a freeze shows as it happens";
 }
 
 TEST_F(Overlay, HidesFreezesAndSaves) {
@@ -178,7 +205,9 @@ TEST_F(Desktop, ReplayIsAnOrdinaryWindowThatStaysUntilItIsClosed) {
     EXPECT_TRUE(eventually([&] { return screen.look().count(kUserMode) > 5000; }));
     ASSERT_TRUE(eventually(
         [&] { return sandbox.run("xdotool getactivewindow getwindowname").out == "ringside\n"; }));
-    sandbox.run("xdotool key alt+F4");
+    // Openbox grabs its keys anew when xdotool's keyboard is first used, and can miss that chord.
+    ASSERT_TRUE(eventually(
+        [&] { return sandbox.run("xdotool key alt+F4 search --name '^ringside$'").status != 0; }));
     EXPECT_EQ(replay.wait().status, 0);
 }
 
@@ -205,6 +234,16 @@ TEST_F(Desktop, AStalledDisplayHoldsUpNeitherCtlNorSignals) {
     server.send(SIGCONT);
     EXPECT_TRUE(
         eventually([&] { return sandbox.run("ringside ctl status").json()["visible"] == false; }));
+}
+
+TEST_F(Desktop, TheKeysForGamesNeedNoCtrl) {
+    const Job ringside = sandbox.start_ringside("--channels sched -c hotkeys.set=games");
+    sandbox.run("xdotool key ctrl+alt+h key 62+76");  // The right Shift and F10.
+    Json status;
+    ASSERT_TRUE(eventually([&] {
+        return (status = sandbox.run("ringside ctl status").json())["preset"] == "server";
+    }));
+    EXPECT_EQ(status["visible"], true);
 }
 
 TEST_F(Desktop, AChordCanNameOneSideOfAModifier) {

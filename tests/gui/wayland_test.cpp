@@ -132,6 +132,27 @@ TEST_F(Wayland, WithNeitherALayerShellNorXWaylandItIsAPlainWindowAndSaysSo) {
     ASSERT_NO_FATAL_FAILURE(start_hud("--channels sched"));
     EXPECT_EQ(sandbox.run("ringside ctl status").json()["window_system"], "wayland");
     EXPECT_THAT(sandbox.read("said"), testing::HasSubstr("plain window"));
+    sandbox.run("ringside ctl quit");
+    ringside->wait();
+
+    ASSERT_NO_FATAL_FAILURE(start_hud("--channels frames -- sleep 60"));
+    EXPECT_EQ(sandbox.run("ringside ctl status").json()["window_system"], "in-game");
+}
+
+// Sway stands in for gamescope, which draws any layer from its own top left corner.
+TEST_F(Wayland, UnderGamescopeTheLayerCoversTheMonitorAndTheHudIsPlacedInsideIt) {
+    ASSERT_NO_FATAL_FAILURE(start_sway("mode 1280x900"));
+    ringside.emplace(sandbox.start(fmt::format(
+        "{} GAMESCOPE_WAYLAND_DISPLAY=$WAYLAND_DISPLAY WAYLAND_DEBUG=client exec env -u "
+        "WAYLAND_DISPLAY ringside --opacity 1 --channels sched --preset game -P bottom-right "
+        "2>said",
+        kClient)));
+    EXPECT_TRUE(eventually([&] {
+        const Picture screen = look();
+        return screen.at(1279, 899) == kHudBackground &&
+               screen.crop(0, 0, 800, 900).count(0x3F3F3F) == 800 * 900;
+    }));
+    EXPECT_THAT(sandbox.read("said"), testing::HasSubstr("set_size(1280, 900)"));
 }
 
 }  // namespace

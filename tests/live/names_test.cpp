@@ -282,7 +282,8 @@ class Renaming : public Names {
 protected:
     static void expect_two_domains(const Json& report) {
         for (const char* name : {"process:game", "process:editor"}) {
-            EXPECT_GT(find_by(report["domains"], "id", name)["cpu_ns"], 150e6) << name;
+            EXPECT_GT(find_by(report["domains"], "id", name)["cpu_ns"], 150e6)
+                << name << report["health"];
         }
     }
 

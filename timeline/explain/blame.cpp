@@ -53,6 +53,10 @@ EnumArray<Cause, Duration> Blame::by_cause() const {
 Blame Blame::seen_by(const Owners& owners) const {
     Blame seen;
     seen.zones = zones;
+    seen.pieces = pieces;
+    for (PathPiece& piece : seen.pieces) {
+        piece.cause = relabelled({piece.cause, piece.thread}, owners).cause;
+    }
     for (const auto& [key, share] : *this) {
         seen[relabelled(key, owners)].add(share);
     }

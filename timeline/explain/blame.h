@@ -69,6 +69,14 @@ struct BlameShare {
     void add(const BlameShare& other);
 };
 
+// A stretch of the path, as the last thread of its chain had it.
+struct PathPiece {
+    Interval interval;
+    ThreadIndex thread;
+    Cause cause;
+    EngineIndex engine = kNoEngine;
+};
+
 // The threads whose own work an interval is. Any other can only hold it up.
 using Owners = std::vector<ThreadIndex>;
 
@@ -80,7 +88,8 @@ struct Blame : std::map<BlameKey, BlameShare> {
     // For each thread of the interval's process, its running and its sleeping on timers.
     std::map<ThreadIndex, Duration> held{};
     std::map<std::pair<ThreadIndex, std::string>, Duration> zones{};  // By thread and name.
-    bool lacked_room = false;  // The journal had dropped some of that time.
+    std::vector<PathPiece> pieces{};  // Only if they were asked for.
+    bool lacked_room = false;         // The journal had dropped some of that time.
 
     [[nodiscard]] Duration length() const;
     [[nodiscard]] EnumArray<Cause, Duration> by_cause() const;

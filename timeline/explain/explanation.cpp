@@ -373,10 +373,12 @@ Finding Comparison::examine(Cause cause, Duration excess) const {
 Explanation Comparison::explain() const {
     Explanation explanation{
         .interval = interval_, .breakdown = slow_.by_cause(), .has_norm = !normal_.empty()};
+    explanation.outline = outline_of(evidence_, slow_.pieces, interval_);
     EnumArray<Cause, Duration> excess;
     for (const Cause cause : kEvery<Cause>) {
-        excess[cause] = explanation.breakdown[cause] -
-                        usual([cause](const Blame& other) { return other.by_cause()[cause]; });
+        explanation.usual[cause] =
+            usual([cause](const Blame& other) { return other.by_cause()[cause]; });
+        excess[cause] = explanation.breakdown[cause] - explanation.usual[cause];
     }
     auto causes = kEvery<Cause>;
     std::ranges::stable_sort(causes, std::greater{}, [&](Cause cause) { return excess[cause]; });

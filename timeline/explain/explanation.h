@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "timeline/explain/path.h"
+#include "timeline/explain/path_outline.h"
 #include "timeline/store/domains.h"
 #include "timeline/store/identity.h"
 
@@ -53,6 +53,8 @@ struct Explanation {
     std::optional<Finding> second{};  // Only if it is large too.
     bool has_norm = true;             // False if there was no normal interval to compare it with.
     bool has_ended = true;            // False for one that was cut off, or still goes on.
+    EnumArray<Cause, Duration> usual{};  // The breakdown of a normal interval.
+    PathOutline outline{};
 
     void list_stacks(IndexSet<StackIndex>& listed) const;
 };

@@ -9,7 +9,7 @@ constexpr Duration kTimeToDie = 1s;
 
 }  // namespace
 
-Blame IntervalExplainer::split(const Work& work) const {
+Blame IntervalExplainer::split(const Work& work, bool keeps_pieces) const {
     const ThreadIndex index = evidence_.threads.find(work.thread.handle);
     if (!work.thread.is_known || index == kNoThread) {
         Blame unknown;
@@ -17,7 +17,7 @@ Blame IntervalExplainer::split(const Work& work) const {
         return unknown;
     }
     return follow_path(evidence_, index, work.interval,
-                       work.has_ended ? kNever : work.interval.end - kTimeToDie);
+                       work.has_ended ? kNever : work.interval.end - kTimeToDie, keeps_pieces);
 }
 
 void IntervalExplainer::add_normal(Blame blame) {
@@ -51,7 +51,7 @@ Explanation IntervalExplainer::explain(const Work& work, const Baseline& normal)
     if (auto earlier = prolonged(work)) {
         return std::move(*earlier);
     }
-    const Blame shares = split(work);
+    const Blame shares = split(work, true);
     if (shares.lacked_room) {
         ++limits_[Limit::journal];
     }
@@ -62,7 +62,7 @@ Explanation IntervalExplainer::explain_so_far(const Work& work, const Baseline& 
     if (auto earlier = prolonged(work)) {
         return std::move(*earlier);
     }
-    Explanation explanation = explain(work, split(work), normal);
+    Explanation explanation = explain(work, split(work, true), normal);
     if (work.interval.length() <= kLongestEvidence) {
         going_on_ = explanation;
     }

@@ -27,7 +27,7 @@ public:
         : evidence_(evidence), limits_(limits) {}
 
     // Where its time went. The shares add up to the interval.
-    [[nodiscard]] Blame split(const Work& work) const;
+    [[nodiscard]] Blame split(const Work& work, bool keeps_pieces = false) const;
 
     void add_normal(Blame blame);
     void forget_normal() { baseline_.clear(); }

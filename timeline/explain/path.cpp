@@ -19,8 +19,8 @@ constexpr int kMostSteps = 50000;
 // NOLINTBEGIN(misc-no-recursion): as deep as the chain, which is limited.
 class Tracer {
 public:
-    Tracer(Evidence evidence, Timestamp dying_since)
-        : evidence_(evidence), dying_since_(dying_since) {}
+    Tracer(Evidence evidence, Timestamp dying_since, bool keeps_pieces)
+        : evidence_(evidence), dying_since_(dying_since), keeps_pieces_(keeps_pieces) {}
 
     void follow(ThreadIndex thread, Interval interval);
     Blame take() { return std::move(blame_); }
@@ -82,6 +82,7 @@ private:
 
     Evidence evidence_;
     Timestamp dying_since_;
+    bool keeps_pieces_;
     std::vector<ThreadIndex> chain_;
     std::vector<SampledSleep> looks_;  // At the sleeps that the chain's threads are in.
     Blame blame_;
@@ -101,6 +102,9 @@ std::vector<ThreadIndex> without_loops(const std::vector<ThreadIndex>& chain) {
 void Tracer::add(BlameKey key, Interval interval, const Venue& venue) {
     if (interval.empty()) {
         return;
+    }
+    if (keeps_pieces_) {
+        blame_.pieces.push_back({interval, awaited(), key.cause, venue.engine});
     }
     BlameShare& share = blame_[key];
     share.time += interval.length();
@@ -446,8 +450,9 @@ void Tracer::explain_untraced_gpu_wait(Interval part) {
 
 }  // namespace
 
-Blame follow_path(Evidence evidence, ThreadIndex thread, Interval interval, Timestamp dying_since) {
-    Tracer tracer{evidence, dying_since};
+Blame follow_path(Evidence evidence, ThreadIndex thread, Interval interval, Timestamp dying_since,
+                  bool keeps_pieces) {
+    Tracer tracer{evidence, dying_since, keeps_pieces};
     tracer.follow(thread, interval);
     Blame blame = tracer.take();
     add_zone_times(blame, evidence.journal, evidence.threads, interval);

@@ -24,6 +24,6 @@ struct Evidence {
 // The shares add up to the interval. A thread that woke another after `dying_since` is not taken
 // for what that one had been waiting for: it may have been killing it.
 [[nodiscard]] Blame follow_path(Evidence evidence, ThreadIndex thread, Interval interval,
-                                Timestamp dying_since = kNever);
+                                Timestamp dying_since = kNever, bool keeps_pieces = false);
 
 }  // namespace ringside

@@ -16,6 +16,20 @@ constexpr float kSwatch = 9;
 constexpr float kSwatchGap = 5;
 constexpr float kHatchSpacing = 7;
 constexpr std::size_t kMostMarkLines = 24;
+constexpr float kLabelGap = 6;
+
+// A word that is longer than a row is cut when it is drawn.
+std::vector<std::string> wrapped(std::string_view text, std::size_t columns) {
+    std::vector<std::string> rows{""};
+    for (const std::string_view word : split(text, ' ')) {
+        if (!rows.back().empty() &&
+            display_width(rows.back()) + 1 + display_width(word) > columns) {
+            rows.emplace_back();
+        }
+        rows.back() += fmt::format("{}{}", rows.back().empty() ? "" : " ", word);
+    }
+    return rows;
+}
 
 }  // namespace
 
@@ -24,12 +38,27 @@ Text legend_entry(std::string name, Colour colour) {
 }
 
 Canvas::Canvas(const CanvasTools& tools, const View& view, const HudState& state)
-    : tools_(tools),
-      view_(view),
-      state_(state),
-      right_(tools.width - theme::kMargin),
-      lanes_right_(right_ - theme::kFigureWidth),
-      layout_{0, pixels(kLanesLeft), pixels(lanes_right_), view.grid.interval()} {}
+    : tools_(tools), view_(view), state_(state) {
+    release(0);
+    layout_ = {0, pixels(lanes_left_), pixels(lanes_right_), view.grid.interval()};
+}
+
+void Canvas::confine(float left, float right, float top) {
+    left_ = lanes_left_ = left;
+    right_ = lanes_right_ = right;
+    y_ = top;
+}
+
+void Canvas::release(float top) {
+    confine(theme::kMargin, tools_.width - theme::kMargin, top);
+    lanes_left_ += theme::kLabelWidth;
+    lanes_right_ -= theme::kFigureWidth;
+}
+
+void Canvas::add_entry(StutterKey key, Box box) {
+    layout_.entries.push_back(
+        {key, {pixels(box.left), pixels(box.top)}, {pixels(box.right), pixels(box.bottom)}});
+}
 
 float Canvas::pixels(float length) const {
     return std::round(length * tools_.scale);
@@ -38,7 +67,7 @@ float Canvas::pixels(float length) const {
 float Canvas::x_of(Timestamp time) const {
     const Interval shown = view_.grid.interval();
     const double share = seconds_of(time - shown.start) / seconds_of(shown.length());
-    return kLanesLeft + (lanes_right_ - kLanesLeft) * static_cast<float>(share);
+    return lanes_left_ + (lanes_right_ - lanes_left_) * static_cast<float>(share);
 }
 
 float Canvas::width_of(const Text& text) const {
@@ -70,7 +99,6 @@ void Canvas::draw(const Text& text, float x, float middle) {
                          tools_.shape(printable(text.text)).c_str());
 }
 
-// What does not fit before `limit` is cut.
 void Canvas::draw_run(const Texts& texts, float x, float middle, float limit) {
     if (tools_.only_lanes) {
         return;
@@ -95,31 +123,31 @@ void Canvas::line(const Texts& left, const Texts& right, float height) {
         right_width += width_of(text) + (&text == &right.front() ? 0 : text.space_before);
     }
     const float middle = y_ + height / 2;
-    draw_run(left, theme::kMargin, middle, right_ - right_width - (right.empty() ? 0.0F : 12.0F));
+    draw_run(left, left_, middle, right_ - right_width - (right.empty() ? 0.0F : 12.0F));
     draw_run(right, right_ - right_width, middle, right_);
     y_ += height;
 }
 
 void Canvas::heading(const Heading& heading) {
-    y_ += theme::kSectionGap;
+    y_ += state_.is_brief ? theme::kSectionGap / 2 : theme::kSectionGap;
     const float middle = y_ + theme::kLineHeight / 2;
     const Texts title{{std::to_string(heading.key), theme::kFaint, Face::small},
                       {heading.title, theme::kMuted, Face::small_bold, 8}};
-    draw_run(title, theme::kMargin, middle, kLanesLeft - 6);
-    draw_run(heading.legend, kLanesLeft, middle, lanes_right_);
+    draw_run(title, theme::kMargin, middle, lanes_left_ - 6);
+    draw_run(heading.legend, lanes_left_, middle, lanes_right_);
     draw_figures({heading.caption, theme::kFaint, Face::small},
                  {heading.second_caption, theme::kFaint, Face::small}, middle);
     y_ += theme::kLineHeight + theme::kLaneGap;
 }
 
 void Canvas::row(std::string label, const Texts& texts) {
-    if (tools_.is_compact && label.empty()) {
+    if ((tools_.is_compact || state_.is_brief) && label.empty()) {
         return;
     }
     const float middle = y_ + theme::kRowHeight / 2;
     draw_run({{std::move(label), theme::kText, Face::small}}, theme::kMargin, middle,
-             kLanesLeft - 6);
-    draw_run(texts, kLanesLeft, middle, right_);
+             lanes_left_ - 6);
+    draw_run(texts, lanes_left_, middle, right_);
     y_ += theme::kRowHeight;
 }
 
@@ -131,20 +159,26 @@ void Canvas::draw_figures(const Text& first, const Text& second, float middle) {
     draw(second, right_ - width_of(second), middle);
 }
 
-void Canvas::paragraph(std::string_view text, Colour colour) {
-    const std::size_t limit = characters_in(right_ - kLanesLeft, Face::small);
-    std::vector<std::string> lines{""};
-    for (const std::string_view word : split(text, ' ')) {
-        if (display_width(lines.back()) + 1 + display_width(word) > limit) {
-            lines.emplace_back();
-        }
-        lines.back() += fmt::format("{}{}", lines.back().empty() ? "" : " ", word);
-    }
-    for (std::string& words : lines) {
-        draw_run({{std::move(words), colour, Face::small}}, kLanesLeft, y_ + theme::kRowHeight / 2,
-                 right_);
+void Canvas::draw_rows(std::vector<std::string> rows, Colour colour, float x) {
+    for (std::string& words : rows) {
+        draw_run({{std::move(words), colour, Face::small}}, x, y_ + theme::kRowHeight / 2, right_);
         y_ += theme::kRowHeight;
     }
+}
+
+void Canvas::paragraph(std::string_view text, Colour colour) {
+    draw_rows(wrapped(text, characters_in(right_ - lanes_left_, Face::small)), colour, lanes_left_);
+}
+
+void Canvas::sentence(std::string_view text, Colour colour, std::optional<std::size_t> rows) {
+    std::vector<std::string> all = wrapped(text, characters_in(right_ - left_, Face::small));
+    if (rows && all.size() > *rows) {
+        all[*rows - 1] += " " + all[*rows];  // It is cut, and so ends in an ellipsis.
+    }
+    all.resize(rows.value_or(all.size()));
+    const float top = y_;
+    draw_rows(std::move(all), colour, left_);
+    sentences_.push_back({left_, top, right_, y_});
 }
 
 void Canvas::draw_chart(const Lane& lane, Box box) {
@@ -251,22 +285,42 @@ void Canvas::draw_inside(const Lane& lane, Box box) {
         draw_on_lane(message, (stretch.left + stretch.right - width_of(message)) / 2,
                      (box.top + box.bottom) / 2);
     }
-    if (!lane.corner.empty()) {
-        draw_on_lane({lane.corner, theme::kFaint, Face::small}, kLanesLeft + 4,
-                     box.top + theme::kSmallFontSize / 2 - 1);
-    }
 }
 
-void Canvas::lane(const Lane& lane) {
+float Canvas::height_of(const Lane& lane) const {
     const bool is_thinned = tools_.is_compact && lane.heat.empty();
     const float height =
         is_thinned ? std::max(std::round(lane.height / 2), theme::kThinLaneHeight) : lane.height;
-    const Box box{kLanesLeft, y_, lanes_right_, y_ + height};
-    layout_.rows.push_back({lane.key, pixels(box.top), pixels(box.bottom + theme::kLaneGap)});
+    return std::floor(height * tools_.stretch);
+}
+
+// False if there is no room for the lane's corner.
+bool Canvas::draw_label(const Lane& lane, Box box, Face face) {
+    const Text label{lane.label, theme::kText, face};
+    const Text corner{lane.corner, theme::kFaint, Face::small};
+    const float limit = box.left - kLabelGap;
+    const float corner_left = limit - width_of(corner);
+    const float middle = (box.top + box.bottom) / 2;
+    if (box.bottom - box.top >= 2 * theme::kRowHeight && corner_left >= left_) {
+        draw_run({corner}, corner_left, box.top + theme::kSmallFontSize / 2, limit);
+        draw_run({label}, left_, std::max(middle, box.top + 1.5F * theme::kRowHeight), limit);
+        return true;
+    }
+    const float label_room = corner_left - kLabelGap - left_;
+    const bool fits = label_room >= std::min(width_of(label), theme::kLabelWidth / 2);
+    draw_run({label}, left_, middle, fits && !lane.corner.empty() ? left_ + label_room : limit);
+    draw_run(fits ? Texts{corner} : Texts{}, corner_left, middle, limit);
+    return fits;
+}
+
+void Canvas::lane(const Lane& lane) {
+    const float height = height_of(lane);
+    const Box box{lanes_left_, y_, lanes_right_, y_ + height};
+    layout_.rows.push_back(
+        {lane.key, pixels(box.top), pixels(box.bottom + theme::kLaneGap), lane.corner});
     note_pointer_on(lane, box);
-    const float middle = y_ + height / 2;
-    const Face face = height < theme::kFontSize ? Face::small : Face::regular;
-    draw_run({{lane.label, theme::kText, face}}, theme::kMargin, middle, kLanesLeft - 6);
+    const Face face = height < theme::kFontSize + 2 ? Face::small : Face::regular;
+    const bool shows_corner = draw_label(lane, box, face);
     const bool stands_still =
         lane.layers.empty() && lane.heat.empty() && pointed_at_ < view_.grid.start;
     if (!tools_.only_lanes || !stands_still) {
@@ -274,14 +328,18 @@ void Canvas::lane(const Lane& lane) {
     }
     Text figure = lane.figure;
     figure.face = face;
-    draw_figures(figure, lane.second_figure, middle);
+    draw_figures(figure, lane.second_figure, y_ + height / 2);
     y_ += height + theme::kLaneGap;
+    if (!shows_corner && !lane.corner.empty()) {
+        row("", {{lane.corner, theme::kFaint, Face::small}});
+    }
 }
 
 void Canvas::unknown_lane(std::string label, const std::string& reason) {
     const bool fits =
-        display_width(reason) <= characters_in((lanes_right_ - kLanesLeft) - 10, Face::small);
+        display_width(reason) <= characters_in((lanes_right_ - lanes_left_) - 10, Face::small);
     lane({.label = std::move(label),
+          .height = state_.is_brief ? theme::kThinLaneHeight : theme::kLaneHeight,
           .hatched = std::vector<bool>(view_.grid.columns, true),
           .message = fits ? reason : "no data",
           .figure = {format_figure({}), theme::kMuted}});
@@ -299,7 +357,7 @@ void Canvas::rule() {
 }
 
 void Canvas::labels_at(const std::vector<std::pair<Timestamp, Text>>& labels) {
-    float free_from = theme::kMargin;
+    float free_from = left_;
     for (const auto& [time, text] : labels) {
         const float width = width_of(text);
         const float x = std::min(x_of(time) - width / 2, right_ - width);

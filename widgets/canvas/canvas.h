@@ -18,7 +18,7 @@ struct ImFont;
 
 namespace ringside {
 
-enum class Face : std::uint8_t { regular, bold, small, small_bold, title, count };
+enum class Face : std::uint8_t { regular, bold, small, small_bold, title, large, count };
 
 struct FaceStyle {
     float size;
@@ -29,7 +29,8 @@ inline constexpr auto kFaceStyles = table_of<Face, FaceStyle>({{theme::kFontSize
                                                                {theme::kFontSize, true},
                                                                {theme::kSmallFontSize, false},
                                                                {theme::kSmallFontSize, true},
-                                                               {theme::kTitleFontSize, true}});
+                                                               {theme::kTitleFontSize, true},
+                                                               {theme::kLargeFontSize, true}});
 
 // What the renderer lends to a canvas.
 struct CanvasTools {
@@ -40,6 +41,7 @@ struct CanvasTools {
     float scale;
     float width;      // At a scale of 1.
     bool is_compact;  // Thin lanes, and no rows of details.
+    float stretch;    // Lanes are so many times as tall as usual.
     bool only_lanes;  // All around them is on screen already.
     // Gives text as it is to be drawn from left to right, and sees to it that its glyphs get
     // loaded.
@@ -74,7 +76,7 @@ struct Lane {
     float full = 1;
     std::vector<bool> hatched{};  // For each column: something here is not known.
     std::string message{};        // In the middle of the lane, or of its widest hatching.
-    std::string corner{};         // In its top left corner.
+    std::string corner{};         // Beside its label: its scale, or what is special.
     Text figure{};
     Text second_figure{};
     std::string key{};  // See DomainLane.
@@ -87,11 +89,23 @@ struct Lane {
 // Positions and lengths are in pixels at a scale of 1.
 class Canvas {
 public:
+    struct Box {
+        float left, top, right, bottom;
+    };
+
     Canvas(const CanvasTools& tools, const View& view, const HudState& state);
 
     [[nodiscard]] const HudState& state() const { return state_; }
 
     void skip(float height) { y_ += height; }
+    [[nodiscard]] float y() const { return y_; }
+    [[nodiscard]] float left() const { return left_; }
+    [[nodiscard]] float right() const { return right_; }
+
+    // What follows goes between these two, from `top` down, with no room for labels or figures.
+    void confine(float left, float right, float top);
+    // What follows has the whole width again.
+    void release(float top);
 
     // Draws what lies over everything: arrows, the selection and the pointer's tip.
     [[nodiscard]] Layout finish();
@@ -105,6 +119,8 @@ public:
 
     // Wraps between the start of the lanes and the right margin.
     void paragraph(std::string_view text, Colour colour);
+    // Wraps between the margins, and no tip covers it. Given `rows`, it takes exactly so many.
+    void sentence(std::string_view text, Colour colour, std::optional<std::size_t> rows = {});
 
     void lane(const Lane& lane);
 
@@ -121,23 +137,24 @@ public:
 
     [[nodiscard]] bool has_lanes() const { return !layout_.rows.empty(); }
 
+    // These draw anywhere, and do not move on.
+    [[nodiscard]] float x_of(Timestamp time) const;
+    [[nodiscard]] float width_of(const Text& text) const;
+    void fill(Box box, Colour colour, std::uint8_t alpha = 0xFF);
+    // What does not fit before `limit` is cut.
+    void draw_run(const Texts& texts, float x, float middle, float limit);
+    void add_entry(StutterKey key, Box box);
+
 private:
-    static constexpr float kLanesLeft = theme::kMargin + theme::kLabelWidth;
-
-    struct Box {
-        float left, top, right, bottom;
-    };
-
     [[nodiscard]] float pixels(float length) const;
     [[nodiscard]] std::uint32_t packed(Colour colour, std::uint8_t alpha = 0xFF) const {
         return colour.in(state_.theme).packed(alpha);
     }
-    [[nodiscard]] float x_of(Timestamp time) const;
     [[nodiscard]] std::size_t characters_in(float width, Face face) const;
-    [[nodiscard]] float width_of(const Text& text) const;
-    void fill(Box box, Colour colour, std::uint8_t alpha = 0xFF);
     void draw(const Text& text, float x, float middle);
-    void draw_run(const Texts& texts, float x, float middle, float limit);
+    void draw_rows(std::vector<std::string> rows, Colour colour, float x);
+    [[nodiscard]] float height_of(const Lane& lane) const;
+    [[nodiscard]] bool draw_label(const Lane& lane, Box box, Face face);
     void draw_figures(const Text& first, const Text& second, float middle);
     void draw_on_lane(const Text& text, float x, float middle);
     [[nodiscard]] bool is_bare(const Lane& lane) const;
@@ -157,11 +174,14 @@ private:
     const CanvasTools& tools_;
     const View& view_;
     const HudState& state_;
-    float right_;
-    float lanes_right_;
+    float left_ = 0;
+    float right_ = 0;
+    float lanes_left_ = 0;
+    float lanes_right_ = 0;
     float y_ = 0;
     Layout layout_;
     Texts tip_;
+    std::vector<Box> sentences_;
     std::optional<Timestamp> pointed_at_;
 };
 

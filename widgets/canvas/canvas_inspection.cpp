@@ -86,7 +86,7 @@ std::optional<Point> Canvas::place_of(const Arrow::End& end) const {
     for (const std::string& key : {end.row, end.domain_row}) {
         const auto row = std::ranges::find(layout_.rows, key, &Layout::Row::key);
         if (!key.empty() && row != layout_.rows.end()) {
-            return Point{pixels(std::clamp(x_of(end.time), kLanesLeft, lanes_right_)),
+            return Point{pixels(std::clamp(x_of(end.time), lanes_left_, lanes_right_)),
                          (row->top + row->bottom) / 2};
         }
     }
@@ -131,8 +131,13 @@ void Canvas::draw_tip(Point pointer) {
     const float height = theme::kRowHeight * static_cast<float>(tip_.size()) + kPadding;
     const Point at{pointer.x / tools_.scale, pointer.y / tools_.scale};
     const float left = std::max(std::min(at.x + kDistance, tools_.width - width - 2), 1.0F);
-    const float top = at.y + kDistance + height < y_ ? at.y + kDistance
-                                                     : std::max(at.y - kDistance - height, 1.0F);
+    float top = at.y + kDistance + height < y_ ? at.y + kDistance
+                                               : std::max(at.y - kDistance - height, 1.0F);
+    for (const Box& sentence : sentences_) {
+        if (top < sentence.bottom + 1 && top + height + 1 > sentence.top) {
+            top = sentence.bottom + 2;
+        }
+    }
     fill({left - 1, top - 1, left + width + 1, top + height + 1}, theme::kHatch);
     fill({left, top, left + width, top + height}, theme::kBackground);
     for (float middle = top + (kPadding + theme::kRowHeight) / 2; const Text& text : tip_) {

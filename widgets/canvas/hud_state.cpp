@@ -16,6 +16,25 @@ Result<Panel> parse_panel(std::string_view name) {
                 list_names(kEvery<Panel>, [](Panel panel) { return kPanelNames[panel]; }));
 }
 
+Result<Preset> parse_preset(std::string_view name) {
+    for (const Preset preset : kEvery<Preset>) {
+        if (lower_case(name) == kPresetNames[preset]) {
+            return preset;
+        }
+    }
+    return fail("there is no '{}'; the choices are {}", name,
+                list_names(kPresetNames.values, std::identity{}));
+}
+
+bool HudState::has_panels() const {
+    return std::ranges::count(panels.values, true) != 0;
+}
+
+HudShape HudState::shape() const {
+    const bool is_card = preset == Preset::game && !has_panels() && !inspection && !shows_keys;
+    return is_card ? HudShape::card : HudShape::lanes;
+}
+
 std::string HudState::event_shown_of(const std::vector<std::string>& events) const {
     if (std::ranges::count(events, profiled_event) != 0) {
         return profiled_event;

@@ -19,6 +19,14 @@ std::string Layout::key_at(float y) const {
     return row == rows.end() ? "" : row->key;
 }
 
+std::optional<StutterKey> Layout::entry_at(Point point) const {
+    const auto entry = std::ranges::find_if(entries, [point](const Entry& candidate) {
+        return point.x >= candidate.from.x && point.x < candidate.to.x &&
+               point.y >= candidate.from.y && point.y < candidate.to.y;
+    });
+    return entry == entries.end() ? std::nullopt : std::optional{entry->key};
+}
+
 std::optional<std::size_t> Layout::arrow_near(Point point) const {
     float nearest = (lanes_right - lanes_left) / 60;
     std::optional<std::size_t> found;

@@ -77,6 +77,23 @@ inline constexpr Colour kThrottled = kText;
 inline constexpr Colour kSensor{0x566A8A, 0x8798B3};
 inline constexpr Colour kHeat{0xFFB347, 0xB04A00};
 
+inline constexpr auto kCauses = table_of<Cause, Colour>({
+    kModes[Mode::user],        // cpu_bound
+    kAlert,                    // preempted
+    kThrottled,                // throttled
+    kDomains[2],               // blocked
+    kModes[Mode::kernel],      // io
+    kModes[Mode::unsplit],     // sleep
+    kModes[Mode::guest_user],  // gpu_bound
+    kFrameGpu,                 // gpu_contended
+    kDomains[5],               // display
+    kModes[Mode::irq],         // stopped
+    kModes[Mode::hypervisor],  // memory
+    kHatch,                    // unknown
+});
+inline constexpr Colour kCall{0x33506E, 0xC5D6EA};
+inline constexpr Colour kBlamedCall{0x8A6215, 0xF3CF7A};
+
 [[nodiscard]] constexpr Colour domain_colour(ColourSlot slot) {
     return slot ? kDomains.at(*slot) : kOtherDomains;
 }
@@ -85,12 +102,14 @@ inline constexpr Colour kHeat{0xFFB347, 0xB04A00};
 inline constexpr float kFontSize = 17;
 inline constexpr float kSmallFontSize = 15;
 inline constexpr float kTitleFontSize = 22;
+inline constexpr float kLargeFontSize = 34;
 inline constexpr float kMargin = 16;
 inline constexpr float kLabelWidth = 128;
 inline constexpr float kLaneWidth = 480;
 inline constexpr float kFigureWidth = 96;
 inline constexpr float kWidth = 2 * kMargin + kLabelWidth + kLaneWidth + kFigureWidth;
 inline constexpr float kNarrowestWidth = 560;
+inline constexpr float kCardWidth = 392;
 inline constexpr float kLaneHeight = 24;
 inline constexpr float kThinLaneHeight = 15;
 inline constexpr float kTallLaneHeight = 30;

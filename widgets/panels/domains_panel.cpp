@@ -10,6 +10,11 @@ namespace {
 // A smaller wait is not worth the eye's attention.
 constexpr float kNotableWait = 0.05F;
 
+// How many threads were waiting for a CPU, on average.
+std::string format_queue(Figure wait) {
+    return wait ? fmt::format("{:.{}f}", *wait, *wait < 9.95F ? 2 : 0) : format_figure({});
+}
+
 // In whole CPUs: enough for the running time, and for waits of up to half as much on top of it.
 float full_scale(const DomainLane& domain) {
     const auto whole_cpus = [](float load) { return std::max(1.0F, std::ceil(load - 0.05F)); };
@@ -34,7 +39,7 @@ Lane lane_of(const DomainLane& domain, const View& view) {
               .full = full,
               .corner = full > 1 ? fmt::format("{:.0f} CPUs", full) : "",
               .figure = {format_figure(domain.run_figure)},
-              .second_figure = {format_figure(domain.wait_figure),
+              .second_figure = {format_queue(domain.wait_figure),
                                 is_held_up ? theme::kWaiting : theme::kFaint, Face::small},
               .key = domain.key};
     show_gaps(lane, view.gaps[ChannelKind::sched]);
@@ -48,7 +53,7 @@ void draw_threads(Canvas& canvas, const DomainLane& domain, const View& view) {
                   .layers = {{&thread.run, theme::domain_colour(domain.slot), false, "running"},
                              {&thread.wait, theme::kWaiting, true, "waiting"}},
                   .figure = {format_figure(thread.run_figure)},
-                  .second_figure = {format_figure(thread.wait_figure), theme::kFaint, Face::small},
+                  .second_figure = {format_queue(thread.wait_figure), theme::kFaint, Face::small},
                   .key = thread.key};
         show_gaps(lane, view.gaps[ChannelKind::sched]);
         canvas.lane(lane);
@@ -63,11 +68,11 @@ void draw_details(Canvas& canvas, const DomainLane& domain) {
                                      format_count(guest->exit_rate), guest->commonest_exit),
                          theme::kMuted, Face::small}});
     }
-    Texts culprits{{"delayed by", theme::kMuted, Face::small}};
+    Texts culprits{{"queued behind", theme::kMuted, Face::small}};
     for (const auto& [name, wait] : domain.details.delayed_by) {
         if (wait >= kNotableWait) {
             culprits.push_back(
-                {fmt::format("{} {}", shorten(printable(name), 20), format_figure(wait)),
+                {fmt::format("{} {}", shorten(printable(name), 20), format_queue(wait)),
                  theme::kText, Face::small, 12});
         }
     }
@@ -76,26 +81,42 @@ void draw_details(Canvas& canvas, const DomainLane& domain) {
     }
 }
 
+void draw_domains_briefly(Canvas& canvas, const View& view) {
+    for (const std::string& key : canvas.state().brief_rows) {
+        if (const auto domain = std::ranges::find(view.domains, key, &DomainLane::key);
+            domain != view.domains.end()) {
+            Lane lane = lane_of(*domain, view);
+            lane.height = theme::kThinLaneHeight;
+            canvas.lane(lane);
+        }
+    }
+}
+
 }  // namespace
 
 void draw_domains(Canvas& canvas, const View& view) {
     if (!view.knows_run_time) {
-        canvas.heading({"DOMAINS", hotkey_of(Panel::domains)});
+        canvas.heading({"WHO RAN", hotkey_of(Panel::domains)});
         canvas.unknown_lane("all", absence_of(ChannelKind::sched, view).value_or("no data yet"));
         return;
     }
     const Text legend = view.knows_waits
-                            ? legend_entry("waiting for a CPU", theme::kWaiting)
+                            ? legend_entry("queued for a CPU", theme::kWaiting)
                             : Text{"waits are unknown: no wake-ups", theme::kMuted, Face::small};
     Texts legends{legend};
     if (std::ranges::any_of(view.domains, has_any, &DomainLane::throttled)) {
         legends.push_back(legend_entry("throttled by a quota", theme::kThrottled));
     }
-    if (view.domains_left_out > 0) {
-        legends.push_back(
-            {fmt::format("+{} quieter", view.domains_left_out), theme::kFaint, Face::small, 14});
+    const HudState& state = canvas.state();
+    const std::size_t rows = state.is_brief ? state.brief_rows.size() : view.domains.size();
+    if (const std::size_t rest = view.domains_left_out + view.domains.size() - rows; rest > 0) {
+        legends.push_back({fmt::format("+{} quieter", rest), theme::kFaint, Face::small, 14});
     }
-    canvas.heading({"DOMAINS", hotkey_of(Panel::domains), legends, "run", "wait"});
+    canvas.heading({"WHO RAN", hotkey_of(Panel::domains), legends, "CPU", "queue"});
+    if (state.is_brief) {
+        draw_domains_briefly(canvas, view);
+        return;
+    }
     for (const DomainLane& domain : view.domains) {
         canvas.lane(lane_of(domain, view));
         draw_threads(canvas, domain, view);

@@ -230,10 +230,38 @@ void draw_display(Canvas& canvas, const DisplayLane& display) {
          .describe = format_rate});
 }
 
+// The first two engines of the busiest GPU, and its sensors in the heading.
+void draw_busiest_gpu_alone(Canvas& canvas, const View& view) {
+    constexpr std::size_t kEnginesShown = 2;
+    const GpuView& gpu = view.gpus.front();
+    Texts legend{{describe_sensors(gpu), theme::kText, Face::small},
+                 {gpu.gpu ? name_of(*gpu.gpu) : "", theme::kMuted, Face::small, 14}};
+    if (!gpu.throttles.empty()) {
+        legend.insert(legend.begin() + 1, {"throttled", theme::kAlert, Face::small, 14});
+    }
+    std::erase_if(legend, [](const Text& text) { return text.text.empty(); });
+    canvas.heading({"GPU", hotkey_of(Panel::engines), legend, "busy"});
+    for (const EngineLane& engine :
+         std::span{gpu.engines}.first(std::min(gpu.engines.size(), kEnginesShown))) {
+        Lane lane = engine_lane(engine, view);
+        lane.height = theme::kThinLaneHeight;
+        lane.second_figure = {};
+        canvas.lane(lane);
+    }
+    if (gpu.engines.empty()) {
+        canvas.unknown_lane("engines", shorten(why_no_engines(gpu, view), 60));
+    }
+}
+
 }  // namespace
 
 void draw_engines(Canvas& canvas, const View& view) {
-    if (view.gpus.empty()) {
+    const HudState& state = canvas.state();
+    if (state.is_brief && !view.gpus.empty()) {
+        draw_busiest_gpu_alone(canvas, view);
+        return;
+    }
+    if (view.gpus.empty() && (!state.is_brief || state.is_new)) {
         canvas.heading({"GPU", hotkey_of(Panel::engines)});
         canvas.unknown_lane("engines",
                             absence_of(ChannelKind::gpu, view).value_or("no GPU jobs seen"));

@@ -29,18 +29,31 @@ void draw_limits(Canvas& canvas, const LimitsReached& limits) {
 
 }  // namespace
 
+Text brief_health(const View& view) {
+    const HealthView& health = view.health;
+    if (health.lost > 0) {
+        return {format_count(static_cast<double>(health.lost)) + " events lost", theme::kAlert,
+                Face::small};
+    }
+    if (std::ranges::any_of(health.sources, is_mendable)) {
+        return {"not all is measured: see ringside doctor", theme::kNotice, Face::small};
+    }
+    return {fmt::format("ringside uses {} of a CPU", format_figure(health.self_cpu, 1)),
+            theme::kFaint, Face::small};
+}
+
 void draw_health(Canvas& canvas, const View& view) {
     const HealthView& health = view.health;
-    Texts figures;
-    const auto add = [&](const char* name, std::string value, Colour colour) {
-        figures.push_back({name, theme::kMuted, Face::small, 20});
-        figures.push_back({std::move(value), colour, Face::small, 7});
-    };
-    add("self", format_figure(health.self_cpu, 1), theme::kText);
-    add("lost", format_count(static_cast<double>(health.lost)),
-        health.lost > 0 ? theme::kAlert : theme::kText);
-    add("records", format_count(static_cast<double>(health.records)), theme::kText);
-    canvas.heading({"HEALTH", hotkey_of(Panel::health), figures});
+    canvas.heading({"RINGSIDE",
+                    hotkey_of(Panel::health),
+                    {{"uses", theme::kMuted, Face::small},
+                     {format_figure(health.self_cpu, 1), theme::kText, Face::small, 7},
+                     {"of a CPU, and has lost", theme::kMuted, Face::small, 7},
+                     {format_count(static_cast<double>(health.lost)),
+                      health.lost > 0 ? theme::kAlert : theme::kText, Face::small, 7},
+                     {fmt::format("of {} events",
+                                  format_count(static_cast<double>(health.records + health.lost))),
+                      theme::kMuted, Face::small, 7}}});
 
     std::vector<SourceStatus> missing;
     std::ranges::copy_if(health.sources, std::back_inserter(missing), is_mendable);

@@ -46,6 +46,29 @@ void hatch_where(Lane& lane, const Series& share, std::string_view reason) {
     }
 }
 
+Figure mean_load_of_cpus(const View& view) {
+    Figure mean;
+    for (const CpuLane& cpu : view.cpus) {
+        if (cpu.busy) {
+            mean = mean.value_or(0) + *cpu.busy / static_cast<float>(view.cpus.size());
+        }
+    }
+    return mean;
+}
+
+Figure busiest_engine_of(const GpuView& gpu) {
+    Figure most;
+    for (const EngineLane& engine : gpu.engines) {
+        most = std::max(most, engine.busy);
+    }
+    const auto load = gpu.sensors.find(Sensor::load);
+    if (most || load == gpu.sensors.end()) {
+        return most;
+    }
+    const std::optional<double> percent = load->second.latest;
+    return percent ? Figure{*percent / 100} : std::nullopt;
+}
+
 std::optional<std::string> absence_of(ChannelKind channel, const View& view) {
     const auto& sources = view.health.sources;
     const auto source = std::ranges::find(sources, kChannelNames[channel], &SourceStatus::name);

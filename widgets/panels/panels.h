@@ -23,4 +23,12 @@ void hatch_where(Lane& lane, const Series& share, std::string_view reason);
 // A layer in the colour of a domain, and with its name.
 [[nodiscard]] Layer domain_layer(const Series& values, ColourSlot slot, const View& view);
 
+[[nodiscard]] Lane lane_of_frames(const FrameLane& frames, const View& view);
+
+// All that a brief HUD has room for.
+[[nodiscard]] Text brief_health(const View& view);
+
+[[nodiscard]] Figure mean_load_of_cpus(const View& view);
+[[nodiscard]] Figure busiest_engine_of(const GpuView& gpu);
+
 }  // namespace ringside

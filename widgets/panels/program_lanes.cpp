@@ -16,10 +16,10 @@ Texts step_figures(const StepLane& step) {
             texts.push_back({format_duration(*time), theme::kText, Face::small, 6});
         }
     };
-    add("p50", step.calls.shown.p50);
-    add("p99", step.calls.shown.p99);
+    add("median", step.calls.shown.p50);
+    add("99% under", step.calls.shown.p99);
     add("longest", step.calls.shown.longest);
-    texts.push_back({"of the run", theme::kFaint, Face::small, 16});
+    texts.push_back({"in all", theme::kFaint, Face::small, 12});
     return texts;
 }
 
@@ -42,7 +42,7 @@ void draw_step(Canvas& canvas, const View& view, const StepLane& step) {
     }
     canvas.lane(lane);
     if (calls.explained) {
-        canvas.paragraph(printable(calls.explained->sentence), theme::kNotice);
+        canvas.sentence(printable(calls.explained->sentence), theme::kNotice);
     }
 }
 

@@ -20,6 +20,7 @@ SWAY = Desktop(
 MUTTER = Desktop(
     "dbus-run-session -- mutter --headless --wayland --virtual-monitor 800x600 -- {client}"
 )
+MUTTER_ALONE = Desktop(MUTTER.command.replace("--wayland", "--wayland --no-x11"))
 
 CLIENT = """#!/bin/sh
 env >"$HOME/environment.partial"

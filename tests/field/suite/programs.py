@@ -66,8 +66,8 @@ def vkcube(frames: int = 200, wayland: bool = False, path: str = "vkcube") -> Pr
     )
 
 
-def vkcube_32(wayland: bool = False) -> Program:
-    return vkcube(wayland=wayland, path="/opt/vulkan-tools-32/usr/bin/vkcube")
+def vkcube_32(frames: int = 200, wayland: bool = False) -> Program:
+    return vkcube(frames, wayland, path="/opt/vulkan-tools-32/usr/bin/vkcube")
 
 
 def glmark2_32(frames: int = 150) -> Program:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from . import actions, checks, mangohud, screens, stacks
+from . import actions, checks, in_game, mangohud, screens, stacks
 from .checks import USUAL
-from .desktops import MUTTER, SWAY, XVFB
+from .desktops import MUTTER, MUTTER_ALONE, SWAY, XVFB
 from .model import Scenario
 from .programs import (
     d3d11,
@@ -15,6 +15,7 @@ from .programs import (
     under_mangohud,
     vkcube,
     vkcube_32,
+    wined3d,
 )
 from .stall_scenarios import CALM, WITH_STALLS
 from .users import ROOT, SUDO, USER
@@ -173,6 +174,23 @@ WITH_THE_HUD = [
     )
 ]
 
+# Under Mutter with no XWayland, ringside chooses that by itself.
+IN_GAME = [
+    Scenario(
+        f"{name}-user-in-game", program, desktop, USER, (*USUAL, in_game.hud_in_frames),
+        ringside=in_game.FORCED if desktop is XVFB else in_game.HUD, action=in_game.wait_for_hud,
+    )
+    for name, program, desktop in (
+        ("openarena-xvfb", openarena(), XVFB),
+        ("d3d11-xvfb", d3d11(), XVFB),
+        ("wined3d-xvfb", wined3d(), XVFB),
+        ("vkcube32-xvfb", vkcube_32(frames=1500), XVFB),
+        ("glmark32-xvfb", glmark2_32(frames=1500), XVFB),
+        ("openarena-mutter", openarena(wayland=True), MUTTER_ALONE),
+        ("vkcube-mutter", vkcube(frames=1500, wayland=True), MUTTER_ALONE),
+    )
+]
+
 SCENARIOS = [
     *under_xvfb(),
     *under_compositors(),
@@ -183,6 +201,7 @@ SCENARIOS = [
     *WITH_STACKS,
     *WITH_TROUBLE,
     *WITH_THE_HUD,
+    *IN_GAME,
     *WITH_STALLS,
     *CALM,
 ]

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Makes docs/hud.png and assets/demo.data. The programs are gpuload and test-workload under other
+# Makes assets/demo.data. The programs are gpuload and test-workload under other
 # names, so that they fall into separate domains.
 set -euo pipefail
 cd /tmp
@@ -30,9 +30,5 @@ neighbours() {
 }
 
 neighbours &
-ringside report --duration 13s --screenshot hud.png -o /dev/null -- ./game
-wait
-sleep 2
-neighbours &
 ringside record --duration 7s --zstd --frequency 199 -o demo.data -- ./game
-cp hud.png demo.data "$OUT"
+cp demo.data "$OUT"

@@ -1,4 +1,4 @@
-#include "query/summary/activity.h"
+#include "query/stutters/activity.h"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,7 @@
 #include <set>
 
 #include "base/text.h"
-#include "query/summary/code_roles.h"
+#include "query/stutters/code_roles.h"
 
 namespace ringside {
 namespace {
@@ -128,8 +128,16 @@ const Trace& typical_of(const Traces& traces, const std::set<Call>& holders, Rea
     });
 }
 
+// Whether normal intervals run in it too.
+bool is_usual(const Call& call, const Traces& traces) {
+    return std::ranges::any_of(traces, [&call](const Trace& trace) {
+        return !trace.is_slow() && std::ranges::count(trace.calls, call) != 0;
+    });
+}
+
 // The program's own, if any holder is. Another's says less than a reason does.
-std::optional<Call> deepest_holder(const Trace& trace, const std::set<Call>& holders) {
+std::optional<Call> deepest_holder(const Traces& traces, const Trace& trace,
+                                   const std::set<Call>& holders) {
     std::vector<Call> held;
     for (const Call& call : trace.calls) {
         if (holders.contains(call) && std::ranges::count(held, call) == 0) {
@@ -143,8 +151,8 @@ std::optional<Call> deepest_holder(const Trace& trace, const std::set<Call>& hol
     }
     // A stripped program still names what it exports, and a near caller's name beats an address.
     const auto near = std::ranges::subrange(own, held.end()) | std::views::take(kNearCalls);
-    const auto named = std::ranges::find_if(near, [&own](const Call& call) {
-        return call.has_symbol() && call.library == own->library &&
+    const auto named = std::ranges::find_if(near, [&](const Call& call) {
+        return call.has_symbol() && call.library == own->library && !is_usual(call, traces) &&
                !is_listed(call.function, "main _start");
     });
     return named == near.end() ? *own : *named;
@@ -239,7 +247,7 @@ Activity activity_in(const StackTable& table, std::span<const SampledStack> stac
         activity.is_spread = !holders.empty();
     }
     const Trace& typical = typical_of(traces, holders, activity.reason);
-    if (const auto holder = deepest_holder(typical, holders)) {
+    if (const auto holder = deepest_holder(traces, typical, holders)) {
         activity.function = holder->function;
         activity.has_symbol = holder->has_symbol();
     }

@@ -1,4 +1,4 @@
-#include "capture/live/checkpoint.h"
+#include "capture/checkpoint.h"
 
 #include <algorithm>
 
@@ -105,7 +105,7 @@ void note_machine(const Model& model, Notes& notes) {
 
 }  // namespace
 
-Notes checkpoint_of(const Model& model, Timestamp start) {
+Notes checkpoint_without_code(const Model& model, Timestamp start) {
     Notes notes{Coverage{model.coverage}};
     std::ranges::move(notes_of(model.domains.attention()), std::back_inserter(notes));
     for (const Gpu& gpu : model.gpus.all()) {
@@ -114,7 +114,6 @@ Notes checkpoint_of(const Model& model, Timestamp start) {
     std::ranges::copy(model.health.sources(), std::back_inserter(notes));
     note_threads(model, start, notes);
     note_owners(model, notes);
-    note_code(model, notes);
     note_machine(model, notes);
     CounterChoices counters;
     for (const EventCounter& counter : model.counters.all()) {
@@ -124,6 +123,12 @@ Notes checkpoint_of(const Model& model, Timestamp start) {
     for (const Gap& gap : model.health.gaps_within({start, start + 1ns})) {
         notes.emplace_back(GapBegan{kTimeZero, gap.cpu, gap.channel, gap.reason});
     }
+    return notes;
+}
+
+Notes checkpoint_of(const Model& model, Timestamp start) {
+    Notes notes = checkpoint_without_code(model, start);
+    note_code(model, notes);
     return notes;
 }
 

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "query/knowledge.h"
-#include "query/summary/stutter_summary.h"
+#include "query/stutters/stutter_summary.h"
 #include "timeline/model.h"
 
 namespace ringside {

@@ -4,12 +4,26 @@
 #include <string>
 #include <vector>
 
-#include "query/summary/activity.h"
+#include "query/stutters/activity.h"
 #include "timeline/frames/frame_stream.h"
 
 namespace ringside {
 
 struct Model;
+
+// As the HUD and the report's findings put them.
+inline constexpr auto kCauseWords = names_of<Cause>(
+    {"own code", "no free CPU", "CPU quota", "another thread", "disk or network", "sleeping",
+     "own GPU work", "others' GPU work", "the display", "stopped", "short of memory", "unknown"});
+
+// "GPU-bound", for one of kBottleneckNames.
+[[nodiscard]] std::string_view words_for_bottleneck(std::string_view name);
+
+// "84 ms". Only a very short or a very long time has decimals.
+[[nodiscard]] std::string whole_milliseconds(Duration time);
+
+// Shorter than its symbol: "World::update", or "Trainer.save of train.py".
+[[nodiscard]] std::string words_for_function(std::string_view name);
 
 struct CompetitorSummary {
     Identity who;
@@ -36,6 +50,7 @@ struct StutterSummary {
     std::optional<MemoryLimit> memory_limit{};
     std::optional<std::int64_t> pipelines{};
     std::string sentence{};
+    std::string gist{};  // A few words of it: "compiling shaders".
 };
 
 struct SlowdownSummary {
@@ -101,6 +116,7 @@ struct SlowdownFacts {
 [[nodiscard]] StutterFacts facts_of(const Model& model, const Explanation& stutter);
 [[nodiscard]] SlowdownFacts facts_of(const Model& model, const Slowdown& slowdown);
 
+[[nodiscard]] std::string gist_of(const FindingFacts& finding);
 [[nodiscard]] StutterSummary put_into_words(const StutterFacts& facts);
 [[nodiscard]] SlowdownSummary put_into_words(const SlowdownFacts& facts);
 

@@ -3,17 +3,12 @@
 #include <ranges>
 
 #include "base/text.h"
-#include "query/summary/stutter_summary.h"
+#include "query/stutters/stutter_summary.h"
 
 namespace ringside {
 namespace {
 
 constexpr std::ptrdiff_t kSharesNamed = 3;
-
-std::string whole_milliseconds(Duration time) {
-    return time < 9500us || time >= 10s ? format_duration(time)
-                                        : fmt::format("{:.0f} ms", 1000 * seconds_of(time));
-}
 
 std::string percent_of(double share) {
     return fmt::format("{:.0f}%", 100 * share);
@@ -47,16 +42,6 @@ std::string holders_of(const FindingFacts& finding) {
 
 std::string file_name_in(const std::optional<std::string>& path) {
     return path ? path->substr(path->rfind('/') + 1) : "a file";
-}
-
-// Python writes its names as "py::Trainer.save:/opt/train.py".
-std::string words_for_function(std::string_view name) {
-    constexpr std::string_view kPython = "py::";
-    if (!name.starts_with(kPython)) {
-        return brief_function_name(name);
-    }
-    const auto [function, path] = split_once(name.substr(kPython.size()), ':');
-    return fmt::format("{} of {}", function, file_name_in(std::string{path}));
 }
 
 std::string words_for(const Portion& portion, const Activity& activity) {
@@ -205,8 +190,8 @@ std::string purpose_of_io(const FindingFacts& finding) {
 }
 
 std::string words_for_io(const FindingFacts& finding) {
-    const std::string wait = fmt::format("waited {} {}{}", whole_milliseconds(finding.time),
-                                         purpose_of_io(finding), words_for_place(finding.sleep()));
+    std::string wait = fmt::format("waited {} {}{}", whole_milliseconds(finding.time),
+                                   purpose_of_io(finding), words_for_place(finding.sleep()));
     if (!finding.disk) {
         return wait;
     }
@@ -276,8 +261,8 @@ std::string words_for_stop(const FindingFacts& finding) {
                            finding.culprit ? ", " + finding.culprit->name : "");
     }
     const bool is_frozen = finding.reason == Reason::freezer;
-    const std::string text = fmt::format("was stopped for {} by {}", time,
-                                         is_frozen ? "its cgroup's freezer" : "a signal");
+    std::string text = fmt::format("was stopped for {} by {}", time,
+                                   is_frozen ? "its cgroup's freezer" : "a signal");
     if (!finding.culprit) {
         return text;
     }
@@ -333,32 +318,49 @@ std::string predicate_of(const FindingFacts& finding, const StutterFacts& facts)
     return words_for_unknown(finding, facts);
 }
 
-// "render waited for worker, which ran for 30 ms"
-std::string clause_of(const FindingFacts& finding, const StutterFacts& facts) {
+// Whether both are of one wait for one thread, which then needs naming only once.
+bool is_one_wait(const FindingFacts& first, const FindingFacts& second) {
+    const auto is_single = [](const FindingFacts& finding) {
+        return finding.awaited && (finding.cause != Cause::blocked || !is_shared(finding));
+    };
+    const auto names_in = [](const FindingFacts& finding) {
+        return std::pair{finding.owner.value_or(Party{}).name,
+                         finding.awaited.value_or(Party{}).name};
+    };
+    return is_single(first) && is_single(second) && names_in(first) == names_in(second);
+}
+
+// "render waited for worker, which ran for 30 ms". `more` is said of the same thread.
+std::string clause_of(const FindingFacts& finding, const StutterFacts& facts,
+                      const std::string& more = "") {
     const std::string owner = finding.owner ? finding.owner->name : "the frame";
+    const std::string wait = words_for_wait(finding.owner_sleep);
+    const std::string zone = finding.zone ? fmt::format(", in the zone \"{}\"", *finding.zone) : "";
     if (finding.cause == Cause::blocked && is_shared(finding)) {
         const std::string doing = words_for_running(finding);
-        return fmt::format("{} waited {}{} for {}{}", owner, whole_milliseconds(finding.time),
-                           words_for_wait(finding.owner_sleep), holders_of(finding),
-                           doing.empty() ? "" : ", which were busy" + doing);
+        return fmt::format("{} waited {}{} for {}{}{}", owner, whole_milliseconds(finding.time),
+                           wait, holders_of(finding),
+                           doing.empty() ? "" : ", which were busy" + doing, zone);
     }
-    const std::string predicate = predicate_of(finding, facts);
+    const std::string predicate = predicate_of(finding, facts) + zone;
     if (!finding.awaited) {
         return owner + " " + predicate;
     }
-    const std::string wait = words_for_wait(finding.owner_sleep);
-    return fmt::format(
-        "{} waited for {}{}, which {}{}", owner, finding.awaits_child ? "its child process " : "",
-        name_and_domain(*finding.awaited), predicate, wait.empty() ? "" : "; the wait was" + wait);
+    return fmt::format("{} waited for {}{}, which {}{}{}", owner,
+                       finding.awaits_child ? "its child process " : "",
+                       name_and_domain(*finding.awaited), predicate, more,
+                       wait.empty() ? "" : "; the wait was" + wait);
 }
 
 std::string clauses_of(const StutterFacts& facts) {
-    std::string text;
-    for (const FindingFacts& finding : facts.findings) {
-        text += (text.empty() ? "" : "; also, ") + clause_of(finding, facts);
-        text += finding.zone ? fmt::format(", in the zone \"{}\"", *finding.zone) : "";
+    const FindingFacts& first = facts.findings.front();
+    const FindingFacts& last = facts.findings.back();
+    if (&first == &last) {
+        return clause_of(first, facts);
     }
-    return text;
+    return is_one_wait(first, last)
+               ? clause_of(first, facts, ", and also " + predicate_of(last, facts))
+               : clause_of(first, facts) + "; also, " + clause_of(last, facts);
 }
 
 std::string words_for(const Circumstance& circumstance) {
@@ -387,6 +389,7 @@ StutterSummary put_into_words(const StutterFacts& facts) {
     summary.sentence =
         fmt::format("{}{}: {}", summary.has_ended ? "" : "frozen for ",
                     whole_milliseconds(summary.interval.length()), clauses_of(facts));
+    summary.gist = gist_of(facts.findings.front());
     return summary;
 }
 

@@ -1,4 +1,4 @@
-#include "query/summary/code_roles.h"
+#include "query/stutters/code_roles.h"
 
 #include <algorithm>
 #include <array>
