@@ -149,6 +149,9 @@ std::optional<Call> deepest_holder(const Traces& traces, const Trace& trace,
         return held.empty() || trace.reason != Reason::none ? std::nullopt
                                                             : std::optional{held.front()};
     }
+    if (own->has_symbol()) {
+        return *own;
+    }
     // A stripped program still names what it exports, and a near caller's name beats an address.
     const auto near = std::ranges::subrange(own, held.end()) | std::views::take(kNearCalls);
     const auto named = std::ranges::find_if(near, [&](const Call& call) {

@@ -75,6 +75,11 @@ TEST_F(Doing, AStrippedHelperGoesByTheExportedFunctionThatCallsIt) {
     EXPECT_EQ(stutter.sentence, "42 ms: game ran for 36 ms, mostly in match_keys");
 }
 
+TEST_F(Doing, ANamedFunctionIsBlamedThoughNormalFramesRunItToo) {
+    const StutterSummary stutter = explain([this] { run_in(8, "game:draw game:redraw_all"); });
+    EXPECT_EQ(stutter.activity.function, "draw");
+}
+
 TEST_F(Doing, APythonFunctionGoesByItsNameAndFile) {
     const StutterSummary stutter = explain([this] { run_in(8, "jit:py::Trainer.step:/a/t.py"); });
     EXPECT_EQ(stutter.sentence, "42 ms: game ran for 36 ms, mostly in Trainer.step of t.py");
