@@ -246,11 +246,10 @@ EaselFault draw_picture(const GlCalls& gl, GlContextKit& kit, FrameSize frame) {
     const PlacedPicture& picture = kit.uploaded;
     const int bottom = frame.height - picture.top - picture.height;
     const bool is_multisampled = gl.integer(GL_SAMPLE_BUFFERS) != 0;
-    const bool is_opaque = *picture.pixels >> 24U == 0xFF;
+    const bool is_copy_exact =
+        *picture.pixels >> 24U == 0xFF && !is_multisampled && !always_encodes(gl, kit.dialect);
     const GlSwitches switches{gl, kit.dialect};
-    if (is_opaque && !is_multisampled && !always_encodes(gl, kit.dialect)) {
-        copy_picture(gl, kit, bottom);
-    } else if (can_set_aside(gl, kit.dialect, gl.name_of(GL_CURRENT_PROGRAM))) {
+    if (!is_copy_exact && can_set_aside(gl, kit.dialect, gl.name_of(GL_CURRENT_PROGRAM))) {
         if (kit.vertices == 0 && (kit.program != 0 || !build_program(gl, kit))) {
             return EaselFault::gl_shader;
         }

@@ -9,14 +9,18 @@
 #include "base/text.h"
 #include "base/time.h"
 
-// It is outside any namespace, so that the HUD has a short name for it.
-[[gnu::noinline]] static void collect_garbage(ringside::Duration time) {
+namespace {
+
+// It is outside the project's namespace, so that the HUD has a short name for it.
+[[gnu::noinline]] void collect_garbage(ringside::Duration time) {
     for (const auto end = ringside::monotonic_now() + time; ringside::monotonic_now() < end;) {
         for (int turn = 0; turn < 50000; ++turn) {
             asm volatile("");
         }
     }
 }
+
+}  // namespace
 
 namespace ringside {
 namespace {
