@@ -8,7 +8,7 @@
 
 namespace ringside {
 
-enum class ReportFormat : std::uint8_t { text, json, csv };
+enum class ReportFormat : std::uint8_t { text, json, csv, html };
 
 // For people: the busiest domains and threads only.
 [[nodiscard]] std::string text_report(const Summary& summary, bool lists_stutters = false);

@@ -253,6 +253,9 @@ Result<> check_outputs(const Options& options) {
     if (!options.exported_event.empty() && options.export_format.name != "folded") {
         return fail("--event is for --format folded");
     }
+    if (options.interval && options.format == ReportFormat::html) {
+        return fail("a page is one report; leave out --interval, or choose another --format");
+    }
     if (options.flight && options.names_counters) {
         return fail("--flight polls nothing, so it has no counters; leave out -e");
     }
@@ -275,6 +278,8 @@ void choose_format_by_extension(Options& options) {
         }
     } else if (is_listed(extension, ".json .jsonl .ndjson")) {
         options.format = ReportFormat::json;
+    } else if (is_listed(extension, ".html .htm")) {
+        options.format = ReportFormat::html;
     } else if (is_listed(extension, ".csv .txt")) {
         options.format = extension == ".csv" ? ReportFormat::csv : ReportFormat::text;
     }

@@ -151,7 +151,7 @@ Result<> read_event(const std::string& value, Options& options) {
     return options.exported_event.empty() ? fail("it names no event") : Result<>{};
 }
 
-constexpr std::array kReportFormats{"text", "json", "csv"};
+constexpr std::array kReportFormats{"text", "json", "csv", "html"};
 constexpr std::array kGroupings = kGroupingNames.values;
 
 Result<> read_counters(const std::string& value, Options& options) {
@@ -302,7 +302,7 @@ constexpr std::array kOptions{
                kReading, read_limit<&Options::from>},
     OptionSpec{"--to", "TIME", "End here, in the same way", kReading, read_limit<&Options::to>},
     OptionSpec{"--format", "NAME",
-               "The report's form: text, json or csv; by default, as -o's extension", kAnalysing,
+               "The report's form: text, json, csv or html; by default, as -o's extension", kAnalysing,
                read_choice<&Options::format, ReportFormat, kReportFormats>},
     OptionSpec{"--format", "NAME", "The export's form: {exports}", kExport, read_export_format},
     OptionSpec{"--event", "NAME", "Whose samples are folded, if several events were sampled",
@@ -315,6 +315,11 @@ constexpr std::array kOptions{
                read_path<&Options::recording>},
     OptionSpec{"--list-stutters", "", "The text report lists every stutter, with its time",
                kAnalysing, read_flag<&Options::lists_stutters>},
+    OptionSpec{"--warm-up", "TIME", "Leave this much of the start out of the figures", kAnalysing,
+               read_length<&Options::warm_up>},
+    OptionSpec{"--anonymise,--anonymize", "",
+               "Replace the names and paths of all that is outside the workload",
+               kAnalysing | kExport, read_flag<&Options::anonymises>},
     OptionSpec{"--interval", "TIME", "A report for each stretch of this length", kReport,
                read_interval},
     OptionSpec{"--record", "FILE", "Also write a recording of the same run", kHud | kReport,

@@ -81,6 +81,8 @@ struct Options {
     std::string exported_event;
     std::optional<std::string> output;  // Of a report or an export.
     bool lists_stutters = false;
+    bool anonymises = false;
+    Duration warm_up{};
     std::optional<Duration> interval;
     std::optional<std::string> recording;
     bool compress = false;

@@ -199,7 +199,7 @@ Result<int> FileRun::run() {
 Result<int> run_on_file(Options options, InputStream input) {
     TRY(check_outputs_writable(options));
     const bool draws = options.verb == Verb::replay || options.screenshot || options.input == "-" ||
-                       options.interval;
+                       options.interval || options.format == ReportFormat::html;
     if (options.verb == Verb::replay && !options.screenshot) {
         input.keep_copy();
     }

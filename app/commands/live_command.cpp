@@ -123,7 +123,10 @@ Result<> LiveRun::open_capture() {
 
 Result<> LiveRun::open_forward_capture(LiveSources sources) {
     const bool analyses = options_.verb != Verb::record;
-    LiveUses uses{options_.timeline(analyses ? kPresentHistory : HistoryShape{}), analyses};
+    const HistoryShape history = analyses ? kPresentHistory : HistoryShape{};
+    const bool is_for_page = options_.verb == Verb::report && !options_.screenshot &&
+                             options_.format == ReportFormat::html;
+    LiveUses uses{options_.timeline(is_for_page ? kWholeHistory : history), analyses};
     // These come through the stream, as they will in its replay.
     uses.timeline.grouping.reset();
     uses.timeline.attention.clear();

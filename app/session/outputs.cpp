@@ -93,7 +93,7 @@ bool reports_to_stdout(const Options& options) {
     return options.output.value_or("-") == "-";
 }
 
-Result<> write_report(const Summary& summary, const Options& options) {
+Result<> write_report(const Summary& summary, Capture& /*capture*/, const Options& options) {
     const std::string text = format_report(summary, options);
     if (!options.output || options.output == "-") {
         return print(text);

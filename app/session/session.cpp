@@ -428,7 +428,7 @@ Result<> Session::leave_results() {
                        options_.lists_stutters;
     if ((asked || stands_in) && !options_.interval) {
         const Summary summary = TRY(capture_.summary(Detail::all));
-        TRY(write_report(summary, options_));
+        TRY(write_report(summary, capture_, options_));
     }
     return outcome;
 }

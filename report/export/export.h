@@ -47,6 +47,7 @@ inline constexpr std::array kExportFormats{
     ExportFormat{"perfetto", ".json", start_perfetto_export},
     ExportFormat{"folded", ".folded .collapsed .stacks", start_folded_export},
     ExportFormat{"mangohud", ".csv", start_mangohud_export},
+    ExportFormat{"recording", ".data .ringside", nullptr},  // Its records are copied, not made.
 };
 
 }  // namespace ringside
