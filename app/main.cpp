@@ -27,7 +27,7 @@ void fill_standard_streams() {
 // What was had as root, before that was given up.
 struct Grants {
     std::unique_ptr<Rights> rights{};
-    std::optional<InputStream> input{};
+    std::vector<InputStream> inputs{};
 };
 
 Result<Grants> leave_root(const std::vector<std::string>& arguments) {
@@ -41,8 +41,8 @@ Result<Grants> leave_root(const std::vector<std::string>& arguments) {
         grants.rights = TRY(BrokerRights::start({}));
     }
     // What `sudo perf record` has written, only root can read.
-    if (intent.input) {
-        grants.input = TRY(InputStream::open(*intent.input));
+    for (const std::string& path : intent.inputs) {
+        grants.inputs.push_back(TRY(InputStream::open(path)));
     }
     TRY(invoker->become());
     return grants;
@@ -69,8 +69,8 @@ Result<int> dispatch(const Options& options, Grants grants) {
         return run_ctl(options);
     }
     if (options.input) {
-        InputStream input =
-            grants.input ? std::move(*grants.input) : TRY(InputStream::open(*options.input));
+        InputStream input = grants.inputs.empty() ? TRY(InputStream::open(*options.input))
+                                                  : std::move(grants.inputs.front());
         return (options.verb == Verb::export_file ? run_export : run_on_file)(options,
                                                                               std::move(input));
     }

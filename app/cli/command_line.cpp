@@ -26,7 +26,7 @@ constexpr std::array kVerbs{
     VerbSpec{Verb::replay, "replay", "replay [OPTIONS] FILE|-",
              "The HUD over a recording or a stream."},
     VerbSpec{Verb::report, "report", "report [OPTIONS] [FILE|-] [-- COMMAND...]",
-             "The same figures as text, JSON or CSV; live when there is no FILE."},
+             "The same figures as text, JSON, CSV or an HTML page; live when there is no FILE."},
     VerbSpec{Verb::record, "record", "record [OPTIONS] -o FILE|- [--] [COMMAND...]",
              "Save the events, for replay, report, export and perf script."},
     VerbSpec{Verb::export_file, "export", "export [OPTIONS] FILE|- -o OUT",
@@ -40,7 +40,8 @@ constexpr std::array kVerbs{
         Verb::ctl, "ctl", "ctl [--instance PID] ACTION...",
         "Control a running ringside: status | show|hide|toggle [PANEL] | keys | inspect |\n"
         "    freeze|unfreeze|toggle-freeze | screenshot [FILE] | dump [FILE|-] | mark TEXT |\n"
-        "    preset [NAME|next] | profile [EVENT|next] | pause|resume CHANNEL | quit |\n"
+        "    bench start|stop|toggle | preset [NAME|next] | profile [EVENT|next] |\n"
+        "    pause|resume CHANNEL | quit |\n"
         "    enable|disable EVENT [DOMAIN] [--live] [--config] | active|passive|ignore DOMAIN|all"},
 };
 
@@ -83,9 +84,8 @@ std::string help_for(const VerbSpec& verb) {
                         "-h,--help", "--version");
     if (verb.verb == Verb::hud) {
         help += fmt::format(
-            "\nHotkeys, with Ctrl+Alt: H hide, V preset, 1-{} panels, P freeze, S screenshot, D "
-            "dump, I "
-            "inspect, E event, K keys\n",
+            "\nHotkeys, with Ctrl+Alt: H hide, V preset, 1-{} panels, P freeze, S screenshot, "
+            "D dump,\n  B benchmark, I inspect, E event, K keys\n",
             kCountOf<Panel>);
     }
     return help;
@@ -372,7 +372,9 @@ Intent intent_of(std::span<const std::string> arguments) {
     const bool stays_root = std::ranges::any_of(parsed->given, [](const auto& given) {
         return std::string_view{given.first->names} == "--as-root";
     });
-    return {(set_of(verb.verb) & kPrivileged) != 0 && !options.input, stays_root, options.input};
+    Words inputs = options.input ? Words{*options.input} : options.runs_a;
+    std::ranges::copy(options.runs_b, std::back_inserter(inputs));
+    return {(set_of(verb.verb) & kPrivileged) != 0 && !options.input, stays_root, inputs};
 }
 
 Result<Options> parse_command_line(std::span<const std::string> arguments) {

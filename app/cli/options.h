@@ -13,6 +13,7 @@
 #include "overlay/actions/key_bindings.h"
 #include "overlay/render/settings.h"
 #include "overlay/window/easels.h"
+#include "report/compare/change_condition.h"
 #include "report/data/condition.h"
 #include "report/export/export.h"
 #include "report/report.h"
@@ -27,6 +28,7 @@ enum class Verb : std::uint8_t {
     report,
     record,
     export_file,
+    compare,
     ctl,
     events,
     serve,
@@ -109,6 +111,11 @@ struct Options {
     int max_dumps = 10;
     ListenAddress listen;
 
+    // For `compare`: the files of each side.
+    std::vector<std::string> runs_a;
+    std::vector<std::string> runs_b;
+    std::vector<ChangeCondition> fail_if_changed;
+
     // For `ctl`, and the names for `events`.
     std::optional<Pid> instance;
     std::vector<std::string> action;
@@ -129,7 +136,7 @@ struct Options {
 struct Intent {
     bool needs_rights = false;
     bool stays_root = false;
-    std::optional<std::string> input{};
+    std::vector<std::string> inputs{};
 };
 
 [[nodiscard]] Intent intent_of(std::span<const std::string> arguments);
