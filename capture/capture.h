@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 
 #include "base/bytes.h"
@@ -34,6 +35,24 @@ struct CaughtEvent {
     Dump dump;
 };
 
+struct RecordingTarget;
+
+// A recording of a part of a run, which is written as it goes on. Any one thread may use it.
+class StretchRecording {
+public:
+    StretchRecording() = default;
+    StretchRecording(const StretchRecording&) = delete;
+    StretchRecording& operator=(const StretchRecording&) = delete;
+    virtual ~StretchRecording() = default;
+
+    // Readable once a write has failed.
+    [[nodiscard]] virtual int failure_fd() const = 0;
+    // Its figures end now.
+    virtual void end() = 0;
+    // Waits for the sources that tell late, and until all is written.
+    [[nodiscard]] virtual Result<> finish() = 0;
+};
+
 class Capture {
 public:
     using Reader = std::function<void(const Model&)>;
@@ -61,6 +80,13 @@ public:
 
     // The recent past as a whole recording.
     virtual Result<Dump> dump() = 0;
+
+    // From now on. The capture must outlive the recording.
+    virtual Result<std::unique_ptr<StretchRecording>> record_stretch(RecordingTarget&& /*target*/) {
+        return fail(
+            "a benchmark needs a live run without --flight; for a part of a recording, use "
+            "`ringside report --from TIME --to TIME`");
+    }
 
     virtual void set_trigger_rules(const TriggerRules& /*rules*/) {}
     // Those whose time after the event has passed or, if this `is_last`, all.

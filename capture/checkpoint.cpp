@@ -88,6 +88,8 @@ void note_code(const Model& model, Notes& notes) {
 }
 
 void note_machine(const Model& model, Notes& notes) {
+    notes.emplace_back(model.run.described());
+    std::ranges::copy(model.run.graphics(), std::back_inserter(notes));
     for (const auto& [disk, name] : model.disks.names()) {
         notes.emplace_back(DiskNamed{disk, name});
     }

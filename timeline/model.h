@@ -13,6 +13,7 @@
 #include "timeline/gpu/displays.h"
 #include "timeline/gpu/gpu_waits.h"
 #include "timeline/gpu/jobs.h"
+#include "timeline/machine/run_facts.h"
 #include "timeline/machine/system.h"
 #include "timeline/marks/marks.h"
 #include "timeline/marks/plots.h"
@@ -35,6 +36,8 @@ struct TimelineOptions {
     std::optional<Grouping> grouping{};
     AttentionList attention{};
     std::vector<Trigger> triggers{};
+    // How much of the start is left out. If this is empty, a recording's own holds.
+    std::optional<Duration> warm_up = 0ns;
     std::optional<Duration> longest{};
 };
 
@@ -55,10 +58,10 @@ struct Model {
     const HistoryShape shape = options.history;
 
     // store/
-    TimeWindow window{options.limits, options.longest};
+    TimeWindow window{options.limits, options.longest, options.warm_up};
     StreamCoverage coverage;
     LimitsReached limits;
-    Triggers triggers{options.triggers};
+    Triggers triggers{window, options.triggers};
     ThreadTable threads;
     DomainTable domains{shape, options.attention, limits};
     CpuTable kernel_cpus{window, shape};
@@ -68,6 +71,7 @@ struct Model {
 
     // machine/
     System system{window, domains, shape};
+    RunFacts run;
 
     // marks/
     Marks marks{window, limits};

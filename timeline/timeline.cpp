@@ -33,7 +33,7 @@ void Timeline::hand_out(const Event& event) {
                   model.memory, model.system, model.counters, model.spaces, model.profile,
                   model.gpus, model.engines, model.jobs, model.gpu_waits, model.displays,
                   model.circumstances, model.prospects, model.frames, model.workload_name,
-                  model.zones, model.program_evidence, model.steps);
+                  model.zones, model.program_evidence, model.steps, model.run);
 }
 
 template <class Event>

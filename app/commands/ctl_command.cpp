@@ -22,6 +22,7 @@ namespace ringside {
 namespace {
 
 constexpr Duration kPatience = 60s;
+constexpr Duration kPatienceForABenchmark = 30min;  // Hours of it are read for its report.
 
 Result<UniqueFd> find_instance(std::optional<Pid> wanted) {
     std::map<Pid, UniqueFd> running;
@@ -74,10 +75,11 @@ Result<Answer> ask(int connection, std::span<const std::string> words, Timestamp
     return answer;
 }
 
-Result<Answer> ask_until_served(std::optional<Pid> instance, std::span<const std::string> words) {
+Result<Answer> ask_until_served(std::optional<Pid> instance, std::span<const std::string> words,
+                                Duration patience) {
     // Those who were turned away together come back at different times.
     const Duration pause = 50ms + getpid() % 200 * 1ms;
-    for (const Timestamp deadline = monotonic_now() + kPatience;;
+    for (const Timestamp deadline = monotonic_now() + patience;;
          std::this_thread::sleep_for(pause)) {
         auto answer = ask(TRY(find_instance(instance)).get(), words, deadline);
         if (answer || answer.error().code != EAGAIN || monotonic_now() + 1s >= deadline) {
@@ -115,7 +117,10 @@ Result<int> run_ctl(const Options& options) {
         TRY(change_saved_counters(default_config_path(), action->choice()));
         return kExitSuccess;
     }
-    const Answer answer = TRY(ask_until_served(options.instance, words));
+    const bool may_save_benchmark =
+        action->kind == ActionKind::bench && action->bench != BenchStep::start;
+    const Answer answer = TRY(ask_until_served(
+        options.instance, words, may_save_benchmark ? kPatienceForABenchmark : kPatience));
     if (!answer.remark.empty()) {
         say_line(answer.remark);
     }

@@ -36,6 +36,10 @@ bool writes_data_to_stdout(const Options& options) {
     return options.recording == "-" || (reports && reports_to_stdout(options));
 }
 
+Duration warm_up_of(const Options& options) {
+    return options.timeline({}).warm_up.value_or(0ns);
+}
+
 void advise(const Notes& preamble) {
     std::vector<SourceStatus> missing;
     for (const Note& note : preamble) {
@@ -130,6 +134,8 @@ Result<> LiveRun::open_forward_capture(LiveSources sources) {
     // These come through the stream, as they will in its replay.
     uses.timeline.grouping.reset();
     uses.timeline.attention.clear();
+    uses.timeline.warm_up.reset();
+    uses.warm_up = warm_up_of(options_);
     if (options_.recording) {
         RecordingTarget target = TRY(open_recording(*options_.recording, options_.compress));
         uses.recording = &recording_.emplace(
@@ -264,6 +270,10 @@ Result<int> run_live(Options options, Rights& rights) {
     if (options.recording == "-" && isatty(STDOUT_FILENO) != 0) {
         return fail(
             "a recording is not for a terminal; pipe it on, or name a file (with ssh, omit -t)");
+    }
+    if (warm_up_of(options) > 0ns && options.duration && options.duration <= warm_up_of(options)) {
+        say("--duration includes the warm-up, so it must be longer than --warm-up");
+        return kExitUsage;
     }
     TRY(check_outputs_writable(options));
 

@@ -5,6 +5,7 @@
 #include "app/session/hud_actions.h"
 #include "app/session/outputs.h"
 #include "app/session/unmatched_names.h"
+#include "app/session/warm_up.h"
 #include "base/system/messages.h"
 #include "base/system/output_file.h"
 #include "base/system/patient_output.h"
@@ -53,8 +54,11 @@ HudState first_state(const Options& options) {
 }
 
 HudSettings hud_settings_of(const Options& options) {
-    return {first_state(options), options.panels,   options.window,
-            options.frame_period, options.file({}), options.easels};
+    // A closeup reads a stretch of the window, which lies after the warm-up.
+    FileOptions closeups = options.file({});
+    closeups.timeline.warm_up = 0ns;
+    return {first_state(options), options.panels, options.window,
+            options.frame_period, closeups,       options.easels};
 }
 
 }  // namespace
@@ -86,9 +90,15 @@ DisplayThread::Hooks Session::display_hooks() {
                  [this](const Summary& summary) {
                      loop_.post([this, summary] { save_report(summary); });
                  }},
-            [this](const Action& action) {
-                loop_.post([this, action] { perform(action, announce()); });
-            }};
+            [this](const Action& action) { loop_.post([this, action] { take_hotkey(action); }); }};
+}
+
+void Session::take_hotkey(const Action& action) {
+    if (action.kind == ActionKind::bench) {
+        benchmarks_.perform(action.bench);
+    } else {
+        perform(action, announce());
+    }
 }
 
 void Session::open_window(WindowKind kind) {
@@ -107,6 +117,37 @@ void Session::start_clock() {
     if (options_.duration) {
         loop_.after(*options_.duration, [this] { loop_.quit(); });
     }
+    if (!options_.input && has_window()) {
+        loop_.after(100ms, [this] { tell_of_warm_up(); });
+    }
+}
+
+// The HUD has nothing to draw until then.
+void Session::tell_of_warm_up() {
+    Duration left{};
+    std::ignore = capture_.read([&](const Model& model) {
+        if (model.window.warm_up() > 0ns) {
+            left = model.window.bounds().start - monotonic_now();
+        }
+    });
+    if (left > 0ns) {
+        display_.notify(fmt::format("warming up; measuring begins in {:.0f} s", seconds_of(left)));
+        loop_.after(1s, [this] { tell_of_warm_up(); });
+    }
+}
+
+// Live, the command's exit status must come through, so that is only a warning.
+Result<> Session::check_warm_up() {
+    std::optional<std::string> problem;
+    std::ignore =
+        capture_.read([&](const Model& model) { problem = explain_endless_warm_up(model); });
+    if (problem && options_.input) {
+        return fail("{}", *problem);
+    }
+    if (problem) {
+        say("warning: {}", *problem);
+    }
+    return {};
 }
 
 // For actions that nobody is waiting on: a saved file or a failure is told on screen and on stderr.
@@ -293,7 +334,8 @@ Result<bool> Session::check_conditions() {
 }
 
 void Session::tell_status(const Reply& reply) {
-    const Status of_capture = describe_capture(capture_, attention_, options_.config_path);
+    Status of_capture = describe_capture(capture_, attention_, options_.config_path);
+    of_capture["bench"] = benchmarks_.status();
     ask_display(
         [of_capture](Presenter& presenter, const Reply& answer) {
             answer(Answer{join_status(describe_hud(presenter), of_capture, false)});
@@ -326,6 +368,8 @@ void Session::perform(const Action& action, const Reply& reply) {
         } else {
             reply(std::unexpected(dump.error()));
         }
+    } else if (action.kind == ActionKind::bench) {
+        benchmarks_.perform(action.bench, reply);
     } else if (is_about_hud(action)) {
         ask_display([action](Presenter& presenter,
                              const Reply& answer) { answer(perform_on_hud(action, presenter)); },
@@ -413,10 +457,12 @@ Result<> Session::leave_picture(bool stands_in) {
 }
 
 Result<> Session::leave_results() {
+    TRY(check_warm_up());
     save_caught_events(true);
+    const Result<> benchmark = benchmarks_.conclude();
     display_.insist_on([](Presenter& /*presenter*/) {});  // A stalled window is gone after this.
     const bool stands_in = wanted_window_ && !display_.has_window();
-    Result<> outcome = leave_picture(stands_in);
+    const Result<> picture = leave_picture(stands_in);
     options_.attention = attention_;
     options_.capture.counters = capture_.counters();
     std::vector<std::string> warnings;
@@ -430,7 +476,7 @@ Result<> Session::leave_results() {
         const Summary summary = TRY(capture_.summary(Detail::all));
         TRY(write_report(summary, capture_, options_));
     }
-    return outcome;
+    return benchmark ? picture : benchmark;
 }
 
 }  // namespace ringside

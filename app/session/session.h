@@ -8,6 +8,7 @@
 #include "app/cli/options.h"
 #include "app/control/control_server.h"
 #include "app/launch/signals.h"
+#include "app/session/benchmarks.h"
 #include "app/session/display_thread.h"
 #include "base/system/worker.h"
 
@@ -49,6 +50,7 @@ private:
     [[nodiscard]] DisplayThread::Hooks display_hooks();
     void take_signal(Signal signal, const std::function<void(Signal)>& on_interrupt,
                      const std::function<void()>& on_child);
+    void take_hotkey(const Action& action);
     void perform(const Action& action, const Reply& reply);
     Result<Answer> perform_on_capture(const Action& action);
     // If the display stalls the job, the answer is what `if_stalled` gives.
@@ -67,6 +69,8 @@ private:
     void save_caught_events(bool is_last);
     void save_report(const Summary& summary);
     void reconfigure(const Result<Options>& options);
+    void tell_of_warm_up();
+    [[nodiscard]] Result<> check_warm_up();
     [[nodiscard]] Result<> leave_picture(bool stands_in);
 
     Options options_;  // What a changed configuration can change is kept up to date.
@@ -80,6 +84,8 @@ private:
     int events_saved_ = 0;
     AttentionList attention_ = options_.attention;
     std::optional<ConfigWatch> config_watch_;
+    Benchmarks benchmarks_{options_, loop_, capture_,
+                           [this](std::string line) { display_.notify(std::move(line)); }};
     Worker saver_;  // Last, so that its jobs end before what they use.
 };
 

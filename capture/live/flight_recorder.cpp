@@ -4,8 +4,10 @@
 
 #include "capture/decoders.h"
 #include "capture/import/record_sorter.h"
+#include "capture/live/run_description.h"
 #include "capture/recording/recording_format.h"
 #include "sources/cgroups/owner_watch.h"
+#include "sources/sensors/system_watch.h"
 
 namespace ringside {
 namespace {
@@ -20,6 +22,14 @@ std::optional<RingName> ring_of(const Note& note) {
         return RingName{*gap->channel, gap->cpu};
     }
     return std::nullopt;
+}
+
+// A flight recorder polls nothing, so it asks for these when it dumps.
+Notes settings_now(const LiveSources& sources) {
+    Notes notes = SystemWatch{"", sources.cpus(), sources.rights()}.start(monotonic_now());
+    std::erase_if(notes,
+                  [](const Note& note) { return !std::holds_alternative<SettingFound>(note); });
+    return notes;
 }
 
 }  // namespace
@@ -117,7 +127,8 @@ ByteBuffer FlightRecorder::encode_notes(const std::vector<RingCopy>& rings, Inte
     const NoteEncoder encoder = sources_.note_encoder();
     ByteBuffer records;
     encoder.append_to(records, Notes{started_}, started_.time);
-    encoder.append_to(records, Notes{WindowOpened{}}, window.start);
+    encoder.append_to(records, Notes{describe_start_at(window.start), WindowOpened{}},
+                      window.start);
     for (const auto& [name, layout, snapshot, complete_from] : rings) {
         // What is missing before the window matters too: it says who was running as that opened.
         if (complete_from > started_.time) {
@@ -167,6 +178,7 @@ Result<Dump> FlightRecorder::dump() {
     const NoteEncoder encoder = sources_.note_encoder();
     encoder.append_to(stream, sources_.preamble(), enabled_);
     encoder.append_to(stream, ProcScanner{ProcDuty::first_names, {}}.scan(kTimeZero), enabled_);
+    encoder.append_to(stream, settings_now(sources_), enabled_);
     if (proc_matches_namespace()) {
         encoder.append_to(stream,
                           OwnerWatch{"", true, sources_.symbol_options().rights}.start(enabled_),

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "capture/checkpoint.h"
+#include "capture/live/run_description.h"
 #include "capture/recording/recording_format.h"
 #include "gpu/poll/gpu_poller.h"
 #include "perf/decode/record_batcher.h"
@@ -55,6 +56,7 @@ LiveCapture::LiveCapture(LiveSources sources, const LiveUses& uses)
     : sources_(std::move(sources)),
       scanner_(sources_.proc_duty(), sources_.cpus(), sources_.command_tree()),
       analyses_(uses.analyses),
+      warm_up_(uses.warm_up),
       decoders_(uses.timeline),
       symboliser_(sources_.symbol_options()),
       decoding_(std::make_unique<DecodingSink>(decoders_)) {
@@ -71,7 +73,7 @@ Result<std::unique_ptr<LiveCapture>> LiveCapture::create(LiveSources sources,
         }
         TRY(capture->decoders_.add(event));
     }
-    std::vector<RecordSink*> sinks{capture->decoding_.get()};
+    std::vector<RecordSink*> sinks{capture->decoding_.get(), &capture->stretches_};
     if (uses.analyses) {
         sinks.push_back(&capture->recent_);
     }
@@ -94,7 +96,7 @@ Result<Timestamp> LiveCapture::open_window(const Notes& first_readings) {
     pump_->post_at(scanner_.scan(before), before);
     pump_->post_at(first_readings, before);
     TRY(sources_.enable());
-    return pump_->post({WindowOpened{}, SelfUsage{kTimeZero, own_cpu_time()}});
+    return pump_->post({WindowOpened{kTimeZero, warm_up_}, SelfUsage{kTimeZero, own_cpu_time()}});
 }
 
 Result<> LiveCapture::start() {
@@ -308,6 +310,7 @@ Result<> LiveCapture::stop() {
     symbolising_ = {};
     pump_->visit([this] { symboliser_.collect(decoders_.model(), true); });
     pump_->finish(symboliser_.resolve());
+    pump_->visit([this] { stretches_.note_end_of_stream(); });
     return {};
 }
 
@@ -425,18 +428,36 @@ RecentRecords::Limits LiveCapture::history_limits() const {
     return limits;
 }
 
+// What a recording that begins in mid-run is told first. It runs in a job of the pump's.
+Notes LiveCapture::opening_at(Timestamp start) const {
+    const Model& model = decoders_.model();
+    Notes opening = sources_.preamble();
+    std::ranges::move(checkpoint_of(model, start), std::back_inserter(opening));
+    opening.emplace_back(describe_start_at(start));
+    const Interval rest_of_warm_up{start, model.window.bounds().start};
+    opening.emplace_back(WindowOpened{kTimeZero, std::min(rest_of_warm_up.length(), warm_up_)});
+    return opening;
+}
+
+Result<std::unique_ptr<StretchRecording>> LiveCapture::record_stretch(RecordingTarget&& target) {
+    const std::scoped_lock lock{opening_mutex_};  // The header must describe every event.
+    auto writer = std::make_unique<RecordingWriter>(
+        std::move(target), encode_recording_header(sources_.events()), TRY(Doorbell::create()));
+    std::unique_ptr<StretchRecording> recording;
+    pump_->visit_present([&] {
+        recording = stretches_.begin(*pump_, std::move(writer), opening_at(stretches_.horizon()));
+    });
+    return recording;
+}
+
 // It runs in a job of the pump's.
 Dump LiveCapture::make_dump(const Stretch& records, Interval wanted) {
     const Model& model = decoders_.model();
     const NoteEncoder encoder = sources_.note_encoder();
     Dump dump{encode_recording_header(sources_.events())};
     if (!records.has_beginning) {
-        Notes opening = sources_.preamble();
-        std::ranges::move(checkpoint_of(model, records.interval.start),
-                          std::back_inserter(opening));
-        opening.emplace_back(WindowOpened{});
         ByteBuffer encoded;
-        encoder.append_to(encoded, opening, records.interval.start);
+        encoder.append_to(encoded, opening_at(records.interval.start), records.interval.start);
         dump.add(std::move(encoded));
     }
     std::ranges::copy(records.blocks, std::back_inserter(dump.blocks));

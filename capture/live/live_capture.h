@@ -13,6 +13,7 @@
 #include "capture/live/recent_records.h"
 #include "capture/live/recording_writer.h"
 #include "capture/live/shedder.h"
+#include "capture/live/stretch_recorder.h"
 #include "capture/live/trigger_catcher.h"
 #include "sources/proc/missed_exits.h"
 
@@ -23,6 +24,7 @@ struct LiveUses {
     bool analyses =
         true;  // If not, only what tells who is who, and where samples fell, is decoded.
     RecordingWriter* recording = nullptr;
+    Duration warm_up{};
 };
 
 class LiveCapture final : public RunningCapture {
@@ -51,6 +53,7 @@ public:
         return sources_.counters()->choices();
     }
     Result<Dump> dump() override;
+    Result<std::unique_ptr<StretchRecording>> record_stretch(RecordingTarget&& target) override;
     void set_trigger_rules(const TriggerRules& rules) override;
     [[nodiscard]] std::vector<CaughtEvent> take_caught(bool is_last) override;
 
@@ -63,6 +66,7 @@ private:
     void review_load();
     void tell_of_starvation();
     [[nodiscard]] RecentRecords::Limits history_limits() const;
+    [[nodiscard]] Notes opening_at(Timestamp start) const;
     [[nodiscard]] Dump make_dump(const Stretch& records, Interval wanted);
     Result<> change_channel(ChannelKind channel, bool paused, GapReason reason);
     Timestamp follow_machine();
@@ -88,6 +92,7 @@ private:
     Timestamp last_scan_ = kTimeZero;
     std::uint64_t presents_dropped_ = 0;  // The FIFO's thread's alone.
     bool analyses_;
+    Duration warm_up_;
     Decoders decoders_;
     Symboliser symboliser_;
     MissedExits missed_exits_;
@@ -101,6 +106,7 @@ private:
     TriggerCatcher catcher_;
     std::unique_ptr<RecordSink> decoding_;
     RecentRecords recent_{history_limits()};
+    StretchRecorder stretches_{sources_.note_encoder()};
     std::unique_ptr<Pump> pump_;
     std::vector<std::jthread> polling_;
     std::jthread symbolising_;

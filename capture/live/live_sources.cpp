@@ -8,6 +8,7 @@
 #include "base/system/resource_limits.h"
 #include "capture/live/channel_plans.h"
 #include "capture/live/rights_advice.h"
+#include "capture/live/run_description.h"
 #include "capture/live/shedder.h"
 #include "gpu/devices/discovery.h"
 #include "perf/records/event_catalogue.h"
@@ -86,6 +87,7 @@ Result<LiveSources> LiveSources::open(const CaptureOptions& options, bool overwr
     if (options.workload) {
         sources.preamble_.emplace_back(*options.workload);
     }
+    sources.preamble_.emplace_back(describe_this_run(options));
     sources.machine_.gpus = find_gpus();
     if (const auto opened = sources.open_system(options, overwrite, rights); !opened) {
         if (!is_refusal(opened.error()) && opened.error().code != EMFILE) {

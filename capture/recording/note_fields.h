@@ -7,8 +7,8 @@
 
 namespace ringside {
 
-inline auto fields(WindowOpened& /*note*/) {
-    return std::tie();
+inline auto fields(WindowOpened& note) {
+    return std::tie(note.warm_up);
 }
 
 inline auto fields(WindowClosed& /*note*/) {
@@ -269,6 +269,18 @@ inline auto fields(ValuePlotted& note) {
 
 inline auto fields(PipelineBuilt& note) {
     return std::tie(note.interval, note.task.pid, note.task.tid);
+}
+
+inline auto fields(RunDescribed& note) {
+    return std::tie(note.command, note.started, note.cpu, note.kernel, note.memory_bytes);
+}
+
+inline auto fields(GraphicsDescribed& note) {
+    return std::tie(note.pid, note.trait, note.value);
+}
+
+inline auto fields(WindowEnded& /*note*/) {
+    return std::tie();
 }
 
 }  // namespace ringside

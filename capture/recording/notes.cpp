@@ -5,6 +5,7 @@
 #include <ctime>
 #include <tuple>
 
+#include "base/text.h"
 #include "capture/recording/note_fields.h"
 #include "perf/decode/record_decoder.h"
 
@@ -14,6 +15,20 @@ namespace {
 // Far above the ids that the kernel hands out.
 constexpr std::uint64_t kNoteEventId = std::uint64_t{1} << 62U;
 constexpr std::size_t kTextLimit = 1024;
+constexpr std::size_t kWordsLimit = 32 << 10;  // A record cannot reach 64 KiB.
+
+// Each word ends with a NUL. Where they are too long, an ellipsis ends the last.
+std::string join_words(const std::vector<std::string>& words) {
+    std::string joined;
+    for (const std::string& word : words) {
+        joined += word + '\0';
+    }
+    if (joined.size() > kWordsLimit) {
+        joined.resize(kWordsLimit);
+        joined += std::string{"…"} + '\0';
+    }
+    return joined;
+}
 
 template <class Value>
 concept Enumeration = requires { Value::count; } && std::is_enum_v<Value>;
@@ -33,6 +48,11 @@ struct FieldWriter {
     void operator()(const std::vector<std::uint64_t>& words) const {
         append(bytes, static_cast<std::uint32_t>(words.size()));
         append_bytes(bytes, std::as_bytes(std::span{words}));
+    }
+    void operator()(const std::vector<std::string>& words) const {
+        const std::string joined = join_words(words);
+        append(bytes, static_cast<std::uint32_t>(joined.size()));
+        append_bytes(bytes, bytes_of(joined));
     }
     void operator()(Duration duration) const { (*this)(duration.count()); }
     void operator()(Timestamp time) const { (*this)(nanoseconds_of(time)); }
@@ -76,6 +96,14 @@ struct FieldReader {
         ByteReader list{reader.take(reader.read<std::uint32_t>() * sizeof(std::uint64_t))};
         while (!list.rest().empty()) {
             words.push_back(list.read<std::uint64_t>());
+        }
+    }
+    void operator()(std::vector<std::string>& words) {
+        std::string_view rest = text_of(reader.take(reader.read<std::uint32_t>()));
+        while (!rest.empty()) {
+            const auto [word, after] = split_once(rest, '\0');
+            words.emplace_back(word);
+            rest = after;
         }
     }
     void operator()(Duration& duration) { duration = Duration{read_between(0, INT64_MAX >> 4U)}; }

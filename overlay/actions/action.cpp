@@ -19,7 +19,8 @@ enum class Operand : std::uint8_t {
     text,
     channel,
     counter,
-    domain
+    domain,
+    bench_step
 };
 
 struct ActionSpec {
@@ -42,6 +43,7 @@ constexpr std::array kActions{
     ActionSpec{"preset", ActionKind::preset, Operand::optional_preset},
     ActionSpec{"screenshot", ActionKind::screenshot, Operand::optional_file},
     ActionSpec{"dump", ActionKind::dump, Operand::optional_file},
+    ActionSpec{"bench", ActionKind::bench, Operand::bench_step},
     ActionSpec{"mark", ActionKind::mark, Operand::text},
     ActionSpec{"pause", ActionKind::pause, Operand::channel},
     ActionSpec{"resume", ActionKind::resume, Operand::channel},
@@ -79,10 +81,22 @@ Result<Action> parse_counter(ActionKind kind, std::vector<std::string> words) {
     return action;
 }
 
+Result<BenchStep> parse_bench_step(std::string_view word) {
+    if (word == "start" || word == "stop") {
+        return word == "start" ? BenchStep::start : BenchStep::stop;
+    }
+    if (word != "toggle") {
+        return fail("bench needs start, stop or toggle");
+    }
+    return BenchStep::toggle;
+}
+
 Result<Action> with_operand(const ActionSpec& spec, const std::optional<std::string>& word) {
     Action action{spec.kind};
     if (spec.operand == Operand::channel) {
         action.channel = TRY(parse_channel(word.value_or("")));
+    } else if (spec.operand == Operand::bench_step) {
+        action.bench = TRY(parse_bench_step(word.value_or("")));
     } else if (spec.operand == Operand::optional_panel && word) {
         action.panel = TRY(parse_panel(*word));
     } else if (spec.operand == Operand::optional_preset && word && *word != "next") {

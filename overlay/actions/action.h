@@ -37,7 +37,10 @@ enum class ActionKind : std::uint8_t {
     make_passive,
     ignore,
     quit,
+    bench,
 };
+
+enum class BenchStep : std::uint8_t { toggle, start, stop };
 
 struct Action {
     ActionKind kind;
@@ -48,6 +51,7 @@ struct Action {
     std::string counter{};
     bool changes_live = true;
     bool changes_config = false;
+    BenchStep bench = BenchStep::toggle;
 
     [[nodiscard]] CounterChosen choice() const {
         return {counter, text, kind == ActionKind::enable};

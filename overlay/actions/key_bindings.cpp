@@ -44,6 +44,9 @@ const std::vector<Bindable>& bindables() {
             "freeze or unfreeze the picture; measuring goes on");
         add("screenshot", 's', XKB_KEY_F11, ActionKind::screenshot, "save a screenshot");
         add("dump", 'd', XKB_KEY_F9, ActionKind::dump, "save the recent past as a recording");
+        add("bench", 'b', XKB_KEY_Scroll_Lock, ActionKind::bench,
+            "start a benchmark, or stop and save it");
+        list.back().gives_way = true;
         add("inspect", 'i', XKB_KEY_Insert, ActionKind::inspect,
             "list the stutters, and zoom with the mouse; or give it back");
         add("event", 'e', XKB_KEY_End, ActionKind::profile, "show the next event's profile");

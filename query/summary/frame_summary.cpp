@@ -1,5 +1,9 @@
 #include "query/summary/frame_summary.h"
 
+#include <algorithm>
+#include <array>
+#include <numeric>
+
 #include "query/summary/snapshot.h"
 
 namespace ringside {
@@ -18,11 +22,17 @@ StreamSummary summarise_stream(const StreamSnapshot& stream) {
     if (stream.freeze) {
         sums.count_length(stream.freeze->summary.interval.length());
         ++sums.stutters;
+        for (const FindingFacts& finding : stream.freeze->findings) {
+            sums.lost[finding.cause] += finding.excess;
+        }
     }
     StreamSummary summary{stream.who,    stream.source,    stream.in_workload,
                           sums.presents, figures_of(sums), sums.stutters};
     summary.has_gaps = stream.has_gaps;
     summary.step = stream.step;
+    summary.lost = sums.lost;
+    summary.lengths = std::move(sums.lengths);
+    std::erase_if(summary.lengths, [](const auto& entry) { return entry.second == 0; });
     if (stream.step) {
         summary.figures.average_fps.reset();  // Calls overlap, and have rests between them.
     }
@@ -55,7 +65,48 @@ std::ptrdiff_t start_of_last(const auto& items, std::int64_t count) {
     return std::ssize(items) - std::min(count, std::ssize(items));
 }
 
+// Ten to a decade from 10 µs on, in the series R10. The last lies beyond any length of time.
+Duration histogram_bound(std::size_t position) {
+    constexpr std::array kSeries{100, 125, 160, 200, 250, 315, 400, 500, 630, 800};
+    Duration bound = kSeries.at(position % kSeries.size()) * 100ns;
+    for (std::size_t decade = 0; decade < position / kSeries.size(); ++decade) {
+        bound *= 10;
+    }
+    return bound;
+}
+
 }  // namespace
+
+std::vector<FrameBucket> StreamSummary::histogram() const {
+    std::vector<FrameBucket> buckets;
+    std::size_t position = 0;
+    for (const auto& [length, frames] : lengths) {
+        while (length > rounded_length(histogram_bound(position))) {
+            ++position;
+            if (!buckets.empty()) {
+                buckets.push_back({histogram_bound(position), 0});
+            }
+        }
+        if (buckets.empty()) {
+            buckets.push_back({histogram_bound(position), 0});
+        }
+        buckets.back().count += frames;
+    }
+    return buckets;
+}
+
+std::int64_t StreamSummary::frames_over(Duration length) const {
+    std::int64_t frames = 0;
+    for (auto longer = lengths.upper_bound(rounded_length(length)); longer != lengths.end();
+         ++longer) {
+        frames += longer->second;
+    }
+    return frames;
+}
+
+Duration StreamSummary::all_lost() const {
+    return std::reduce(lost.values.begin(), lost.values.end());
+}
 
 void StreamSnapshot::list_stutters(const Model& model, const FrameStream& stream, Timestamp since,
                                    const FrameTotals& before) {

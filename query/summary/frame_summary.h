@@ -1,6 +1,8 @@
 // Each window's frames as figures, with its stutters, for the report and the HUD.
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -25,10 +27,20 @@ struct FrameFigures {
     std::optional<Duration> p95{};
     std::optional<Duration> p999{};
 
-    [[nodiscard]] std::optional<double> low_fps() const {
-        return average_fps && p99 && *p99 > 0ns ? std::optional{1 / seconds_of(*p99)}
-                                                : std::nullopt;
+    // The 1 % low, and the 0.1 % low.
+    [[nodiscard]] std::optional<double> low_fps() const { return as_fps(p99); }
+    [[nodiscard]] std::optional<double> low_01_fps() const { return as_fps(p999); }
+
+    [[nodiscard]] std::optional<double> as_fps(std::optional<Duration> length) const {
+        return average_fps && length && *length > 0ns ? std::optional{1 / seconds_of(*length)}
+                                                      : std::nullopt;
     }
+};
+
+// The frames that took `up_to`, and more than the bucket before.
+struct FrameBucket {
+    Duration up_to;
+    std::int64_t count;
 };
 
 struct StreamSummary {
@@ -42,6 +54,13 @@ struct StreamSummary {
     std::vector<SlowdownSummary> slowdowns{};
     bool has_gaps = false;  // Some of its presents may have been missed.
     std::optional<StepName> step{};
+    std::map<Duration, std::int64_t> lengths{};  // How many frames, by rounded_length().
+    EnumArray<Cause, Duration> lost{};           // In stutters, also those no longer listed.
+
+    // From the shortest frame to the longest. The bounds are the same in every run.
+    [[nodiscard]] std::vector<FrameBucket> histogram() const;
+    [[nodiscard]] std::int64_t frames_over(Duration length) const;
+    [[nodiscard]] Duration all_lost() const;
 };
 
 struct StreamSnapshot {

@@ -175,6 +175,8 @@ Snapshot Snapshot::take(const Model& model, Timestamp end, Detail detail, const 
     copy_frames(snapshot, model, stretch);
     copy_health(snapshot, model);
     snapshot.system = SystemSnapshot::take(model);
+    snapshot.run = model.run;
+    snapshot.warm_up = model.window.warm_up();
     add_open_hold_ups(snapshot, model);
     if (detail == Detail::all) {
         copy_lists(snapshot, model, earlier);

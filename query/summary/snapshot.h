@@ -14,6 +14,7 @@
 #include "query/summary/system_summary.h"
 #include "timeline/gpu/displays.h"
 #include "timeline/gpu/engines.h"
+#include "timeline/machine/run_facts.h"
 #include "timeline/marks/marks.h"
 #include "timeline/marks/plots.h"
 #include "timeline/marks/zones.h"
@@ -115,6 +116,8 @@ struct Snapshot {
     bool is_polled = false;
     std::optional<std::string> missing_frames;
     std::optional<CommandEnded> command_end;
+    RunFacts run;
+    Duration warm_up{};
     bool has_workload = false;
     bool has_folded_workload = false;
 

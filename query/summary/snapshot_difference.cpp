@@ -99,6 +99,7 @@ void take_off(FrameTotals& frames, const FrameTotals& earlier) {
     take_off(frames.unexplained, earlier.unexplained);
     take_off(frames.time, earlier.time);
     take_off_each(frames.bound_by, earlier.bound_by);
+    take_off_each(frames.lost, earlier.lost);
     take_off(frames.gpu, earlier.gpu);
     take_off(frames.gpu_frames, earlier.gpu_frames);
     take_off(frames.cpu_watched, earlier.cpu_watched);

@@ -251,6 +251,7 @@ Summary summarise(const Snapshot& snapshot) {
         summary.health.missed[channel] = mean_missed(snapshot, channel);
     }
     summary.system = summarise_system(snapshot.system);
+    summary.run = summarise_run(snapshot, summary);
     summary.health.is_in_gap = snapshot.is_in_gap;
     std::ranges::stable_sort(summary.zones, std::greater{}, &ZoneFigures::total);
     finish_profiles(summary, snapshot.sampled_events);

@@ -12,6 +12,7 @@
 #include "query/summary/frame_summary.h"
 #include "query/summary/gpu_summary.h"
 #include "query/summary/profiles.h"
+#include "query/summary/run_summary.h"
 #include "query/summary/system_summary.h"
 #include "timeline/events/attention.h"
 #include "timeline/events/events.h"
@@ -108,6 +109,7 @@ struct Summary {
     std::vector<ZoneFigures> zones{};  // The one with the most time comes first.
     HealthSummary health;
     SystemSummary system{};
+    RunSummary run{};
 };
 
 struct Snapshot;

@@ -7,42 +7,6 @@
 namespace ringside {
 namespace {
 
-using Measure = std::optional<double>;
-
-Measure in_milliseconds(std::optional<Duration> time) {
-    return time ? Measure{1000 * seconds_of(*time)} : std::nullopt;
-}
-
-// Other tools' files may tell of a loss and not of its size. Each is at least one record.
-Measure lost_records(const Summary& summary) {
-    const std::int64_t losses = std::ranges::count_if(summary.health.gaps, [](const Gap& gap) {
-        return gap.reason == GapReason::lost && !gap.channel;
-    });
-    return Measure{std::max(summary.health.counters[Counter::lost], losses)};
-}
-
-struct Metric {
-    std::string_view name;
-    Measure (*of_frames)(const StreamSummary&);  // Null for one of the whole report.
-    Measure (*of_report)(const Summary&) = nullptr;
-};
-
-constexpr std::array kMetrics{
-    Metric{"p99_ms",
-           [](const StreamSummary& frames) { return in_milliseconds(frames.figures.p99); }},
-    Metric{"max_ms",
-           [](const StreamSummary& frames) { return in_milliseconds(frames.figures.longest); }},
-    Metric{"gpu_ms",
-           [](const StreamSummary& frames) { return in_milliseconds(frames.figures.gpu); }},
-    Metric{"avg_fps", [](const StreamSummary& frames) { return frames.figures.average_fps; }},
-    Metric{"low_1_fps", [](const StreamSummary& frames) { return frames.figures.low_fps(); }},
-    Metric{"count", [](const StreamSummary& frames) { return Measure{frames.count}; }},
-    Metric{"stutters", [](const StreamSummary& frames) { return Measure{frames.stutter_count}; }},
-    Metric{"slowdowns",
-           [](const StreamSummary& frames) { return Measure{frames.slowdowns.size()}; }},
-    Metric{"lost", nullptr, lost_records},
-};
-
 std::vector<std::string> split_at_any(std::string text,
                                       std::initializer_list<std::string_view> separators) {
     for (const std::string_view separator : separators) {
@@ -72,45 +36,40 @@ std::vector<const StreamSummary*> judged_streams(const Summary& summary) {
     return streams;
 }
 
-Measure measure(const Metric& metric, const Summary& summary, const StreamSummary* stream) {
-    if (metric.of_report != nullptr) {
-        return metric.of_report(summary);
-    }
-    return stream != nullptr ? metric.of_frames(*stream) : std::nullopt;
-}
-
-// What was not seen could have met the condition.
-bool has_gaps(const Metric& metric, const StreamSummary* stream) {
-    return metric.of_frames != nullptr && stream != nullptr &&
-           (stream->has_gaps || (metric.name == "gpu_ms" && stream->figures.has_gpu_gaps));
-}
-
 // The figures that keep a condition that is not met from passing.
 struct Doubts {
-    std::string_view unknown;
-    std::string_view incomplete;
+    const NamedFigure* unknown = nullptr;
+    const NamedFigure* incomplete = nullptr;
 
-    void note(const Metric& metric, Measure value, const StreamSummary* stream) {
-        unknown = value ? unknown : metric.name;
-        incomplete = has_gaps(metric, stream) ? metric.name : incomplete;
+    void note(const NamedFigure& figure, const FigureReading& reading) {
+        unknown = reading.value ? unknown : &figure;
+        incomplete = reading.has_gaps ? &figure : incomplete;
     }
 
     [[nodiscard]] Result<std::optional<std::string>> verdict() const {
-        if (!unknown.empty()) {
-            return fail(
-                "{} is not known, so --fail-if cannot tell; see `frames` and `health` in the "
-                "report",
-                unknown);
+        if (unknown != nullptr) {
+            return fail("{} is not known, so --fail-if cannot tell; {}", unknown->name,
+                        unknown->advice);
         }
-        if (!incomplete.empty()) {
-            return fail(
-                "gaps hid some of the frames' {}, so --fail-if cannot tell; see `health` in the "
-                "report",
-                incomplete);
+        if (incomplete != nullptr) {
+            return fail("gaps hid some of {}, so --fail-if cannot tell; see `health` in the report",
+                        incomplete->name);
         }
         return std::nullopt;
     }
 };
+
+// A time may have a unit of its own, as in cpu_ns>2s.
+std::optional<double> parse_figure_limit(std::string_view text, std::optional<Duration> unit) {
+    if (const auto number = parse_decimal(text); number || !unit) {
+        return number;
+    }
+    const auto time = parse_duration(text);
+    if (!time) {
+        return std::nullopt;
+    }
+    return static_cast<double>(time->count()) / static_cast<double>(unit->count());
+}
 
 bool holds(double value, std::string_view relation, double limit) {
     if (relation == "!=") {
@@ -123,24 +82,23 @@ bool holds(double value, std::string_view relation, double limit) {
 }  // namespace
 
 Result<Condition::Comparison> Condition::parse_comparison(std::string_view text) {
-    const std::size_t start = std::min(text.find_first_of("<>=!"), text.size());
-    const std::size_t end = std::min(text.find_first_not_of("<>=!", start), text.size());
+    // The last relation counts, since a counter's name can have an equals sign.
+    const std::size_t end = text.find_last_of("<>=!") + 1;
+    const std::size_t start = text.substr(0, end).find_last_not_of("<>=!") + 1;
     const std::string_view name = trim(text.substr(0, start));
     const std::string_view relation = text.substr(start, end - start);
-    std::string_view number = trim(text.substr(end));
-    number.remove_suffix(name.ends_with("_ms") && number.ends_with("ms") ? 2 : 0);
-    const auto limit = parse_decimal(number);
-    if (!is_listed(relation, "> >= < <= = == !=") || !limit) {
-        return fail("'{}' is not a comparison like p99_ms>20; in a shell, put it in quotes",
-                    trim(text));
+    const auto malformed =
+        fail("'{}' is not a comparison like p99_ms>20; in a shell, put it in quotes", trim(text));
+    if (!is_listed(relation, "> >= < <= = == !=") ||
+        name.find_first_of("<>!") != std::string::npos) {
+        return malformed;
     }
-    const auto* metric = std::ranges::find(kMetrics, name, &Metric::name);
-    if (metric == kMetrics.end()) {
-        return fail("there is no figure '{}'; the figures are {}", name,
-                    list_names(kMetrics, [](const Metric& known) { return known.name; }));
+    NamedFigure figure = TRY(figure_named(name));
+    const auto limit = parse_figure_limit(trim(text.substr(end)), figure.unit);
+    if (!limit) {
+        return malformed;
     }
-    return Comparison{static_cast<std::size_t>(metric - kMetrics.begin()), std::string{relation},
-                      *limit};
+    return Comparison{std::move(figure), std::string{relation}, *limit};
 }
 
 Result<Condition> Condition::parse(std::string_view text) {
@@ -160,12 +118,11 @@ Result<std::optional<std::string>> Condition::check(const Summary& summary) cons
     for (const StreamSummary* stream : judged_streams(summary)) {
         for (const auto& comparisons : alternatives_) {
             std::vector<std::string> met;
-            for (const auto& [position, relation, limit] : comparisons) {
-                const Metric& metric = kMetrics.at(position);
-                const Measure value = measure(metric, summary, stream);
-                doubts.note(metric, value, stream);
-                if (value && holds(*value, relation, limit)) {
-                    met.push_back(fmt::format("{} is {:g}", metric.name, *value));
+            for (const auto& [figure, relation, limit] : comparisons) {
+                const FigureReading reading = figure.read(summary, stream);
+                doubts.note(figure, reading);
+                if (reading.value && holds(*reading.value, relation, limit)) {
+                    met.push_back(fmt::format("{} is {:g}", figure.name, *reading.value));
                 }
             }
             if (met.size() == comparisons.size()) {

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "query/summary/summary.h"
+#include "report/data/figure.h"
 
 namespace ringside {
 
@@ -18,7 +19,7 @@ public:
 
 private:
     struct Comparison {
-        std::size_t metric;
+        NamedFigure figure;
         std::string relation;
         double limit;
     };

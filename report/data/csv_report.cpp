@@ -14,21 +14,14 @@ struct ListIdentity {
 };
 
 constexpr std::array kIdentities{
-    ListIdentity{"cpus", {"cpu"}},
-    ListIdentity{"domains", {"id"}},
-    ListIdentity{"threads", {"tid"}},
-    ListIdentity{"gpus", {"device"}},
-    ListIdentity{"clients", {"tid"}},
-    ListIdentity{"sources", {"name"}},
-    ListIdentity{"processes", {"pid"}},
-    ListIdentity{"displays", {"crtc"}},
-    ListIdentity{"irqs", {"name"}},
-    ListIdentity{"plots", {"name"}},
-    ListIdentity{"zones", {"name"}},
-    ListIdentity{"exits", {"reason"}},
-    ListIdentity{"delayed_by", {"name"}},
-    ListIdentity{"functions", {"mode", "name"}},
-    ListIdentity{"engines", {"device", "name"}},
+    ListIdentity{"cpus", {"cpu"}},           ListIdentity{"domains", {"id"}},
+    ListIdentity{"threads", {"tid"}},        ListIdentity{"gpus", {"device"}},
+    ListIdentity{"clients", {"tid"}},        ListIdentity{"sources", {"name"}},
+    ListIdentity{"processes", {"pid"}},      ListIdentity{"displays", {"crtc"}},
+    ListIdentity{"irqs", {"name"}},          ListIdentity{"plots", {"name"}},
+    ListIdentity{"zones", {"name"}},         ListIdentity{"exits", {"reason"}},
+    ListIdentity{"delayed_by", {"name"}},    ListIdentity{"functions", {"mode", "name"}},
+    ListIdentity{"histogram", {"up_to_ms"}}, ListIdentity{"engines", {"device", "name"}},
 };
 
 std::string join(const std::string& first, char separator, const std::string& second) {

@@ -1,5 +1,6 @@
 #include "report/data/document.h"
 
+#include <chrono>
 #include <cmath>
 #include <numeric>
 
@@ -303,19 +304,23 @@ Document describe(const Portion& portion) {
     return {{"name", value_of(portion.name)}, {"share", value_of(portion.share)}};
 }
 
+Document describe_causes(const EnumArray<Cause, Duration>& times) {
+    Document by_cause;
+    for (const Cause cause : kEvery<Cause>) {
+        by_cause[std::string{kCauseNames[cause]}] = value_of(times[cause]);
+    }
+    return by_cause;
+}
+
 Document describe(const StutterSummary& stutter) {
     const std::optional<MemoryLimit>& limit = stutter.memory_limit;
-    Document breakdown;
-    for (const Cause cause : kEvery<Cause>) {
-        breakdown[std::string{kCauseNames[cause]}] = value_of(stutter.breakdown[cause]);
-    }
     return {{"start_ns", value_of(stutter.interval.start)},
             {"duration_ns", value_of(stutter.interval.length())},
             {"ended", stutter.has_ended},
             {"cause", kCauseNames[stutter.cause]},
             {"reason", value_of(std::string{kReasonNames[stutter.reason]})},
             {"excess_ns", value_of(stutter.excess)},
-            {"breakdown_ns", breakdown},
+            {"breakdown_ns", describe_causes(stutter.breakdown)},
             {"culprit", stutter.culprit ? describe(*stutter.culprit) : Document{}},
             {"chain", list_of(stutter.chain, describe)},
             {"competitors", list_of(stutter.competitors, describe)},
@@ -353,6 +358,11 @@ Document describe(const SlowdownSummary& slowdown) {
             {"explanation", value_of(slowdown.sentence)}};
 }
 
+Document describe(const FrameBucket& bucket) {
+    return {{"up_to_ms", std::chrono::duration<double, std::milli>{bucket.up_to}.count()},
+            {"count", bucket.count}};
+}
+
 Document describe(const StreamSummary& stream) {
     const FrameFigures& figures = stream.figures;
     return {{"pid", value_of(stream.who.pid)},
@@ -364,6 +374,7 @@ Document describe(const StreamSummary& stream) {
             {"count", stream.count},
             {"avg_fps", value_of(figures.average_fps)},
             {"low_1_fps", value_of(figures.low_fps())},
+            {"low_01_fps", value_of(figures.low_01_fps())},
             {"p50_ms", milliseconds(figures.p50)},
             {"p95_ms", milliseconds(figures.p95)},
             {"p99_ms", milliseconds(figures.p99)},
@@ -375,6 +386,10 @@ Document describe(const StreamSummary& stream) {
             {"cpu_known_ns", value_of(figures.cpu_known)},
             {"gpu_known_ns", value_of(figures.gpu_known)},
             {"has_gaps", stream.has_gaps},
+            {"histogram", list_of(stream.histogram(), describe)},
+            {"lost_ns", stream.lengths.empty() && stream.stutter_count == 0
+                            ? Document{}
+                            : describe_causes(stream.lost)},
             {"stutter_count", stream.stutter_count},
             {"stutters", list_of(stream.stutters, describe)},
             {"slowdowns", list_of(stream.slowdowns, describe)}};
@@ -416,10 +431,40 @@ Document describe(const SourceStatus& source) {
             {"reason", value_of(source.reason)}};
 }
 
-Document describe_run(const std::optional<CommandEnded>& end) {
-    return {{"exit_status", end ? Document(end->exit_status) : Document{}},
+// Unlike a name, a word of a command can be empty.
+Document describe_word(const std::string& word) {
+    return valid_utf8(word);
+}
+
+Document describe_model(const GpuSummary& gpu) {
+    return {{"name", value_of(gpu.identity.name)}, {"driver", value_of(gpu.identity.driver)}};
+}
+
+Document describe_machine(const Summary& summary) {
+    const RunDescribed& run = summary.run.described;
+    // A recording that does not tell of its machine may just have left the GPUs out.
+    const bool knows_gpus = !summary.gpus.empty() || run.started > 0;
+    return {{"cpu", value_of(run.cpu)},
+            {"gpus", knows_gpus ? list_of(summary.gpus, describe_model) : Document{}},
+            {"driver", value_of(summary.run.graphics[GraphicsTrait::driver])},
+            {"kernel", value_of(run.kernel)},
+            {"memory_bytes", run.memory_bytes > 0 ? Document(run.memory_bytes) : Document{}},
+            {"governor", value_of(summary.system.settings[Setting::governor])}};
+}
+
+Document describe_run(const Summary& summary) {
+    const RunSummary& run = summary.run;
+    const std::vector<std::string>& command = run.described.command;
+    const std::optional<CommandEnded>& end = summary.command_end;
+    return {{"command", command.empty() ? Document{} : list_of(command, describe_word)},
+            {"exit_status", end ? Document(end->exit_status) : Document{}},
             {"signal", end && end->signal != 0 ? Document(end->signal) : Document{}},
-            {"left_running", end ? Document(end->left_running) : Document{}}};
+            {"left_running", end ? Document(end->left_running) : Document{}},
+            {"started", value_of(run.started)},
+            {"warm_up_ns", value_of(run.warm_up)},
+            {"present_mode", value_of(run.graphics[GraphicsTrait::present_mode])},
+            {"renderer", value_of(run.graphics[GraphicsTrait::renderer])},
+            {"machine", describe_machine(summary)}};
 }
 
 Document describe_limits(const LimitsReached& limits) {
@@ -457,7 +502,7 @@ Document to_document(const Summary& summary) {
         {"schema", kSchema},
         {"window",
          {{"start_ns", value_of(summary.window.start)}, {"end_ns", value_of(summary.window.end)}}},
-        {"run", describe_run(summary.command_end)},
+        {"run", describe_run(summary)},
         {"system", describe_system(summary.system)},
         {"cpus", list_of(summary.cpus, describe)},
         {"domains", list_of(summary.domains, describe)},

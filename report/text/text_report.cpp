@@ -209,23 +209,37 @@ std::string text_report(const Summary& summary, bool lists_stutters) {
         "{} from {:.6f} to {:.6f}. User and kernel shares are estimates; - is unknown.\n",
         format_duration(window.length()), seconds_of(window.start.time_since_epoch()),
         seconds_of(window.end.time_since_epoch()));
+    if (summary.run.warm_up > 0ns) {
+        text += fmt::format("A warm-up of {} is left out.\n", format_duration(summary.run.warm_up));
+    }
     if (summary.command_end) {
         text += describe_end(*summary.command_end);
     } else if (summary.has_workload) {
         text += "The workload was not seen to end.\n";
     }
-    for (const auto section :
-         {findings_section, frame_section,
-          step_section,     lists_stutters ? stutter_list_section : stutter_section,
-          slowdown_section, system_section,
-          cpu_section,      domain_section,
-          delay_section,    off_cpu_section,
-          guest_section,    counter_section,
-          thread_section,   function_section,
-          gpu_section,      engine_section,
-          display_section,  mark_section,
-          zone_section,     plot_section,
-          health_section}) {
+    for (const auto section : {findings_section,
+                               frame_section,
+                               frame_time_section,
+                               step_section,
+                               lists_stutters ? stutter_list_section : stutter_section,
+                               slowdown_section,
+                               run_section,
+                               system_section,
+                               cpu_section,
+                               domain_section,
+                               delay_section,
+                               off_cpu_section,
+                               guest_section,
+                               counter_section,
+                               thread_section,
+                               function_section,
+                               gpu_section,
+                               engine_section,
+                               display_section,
+                               mark_section,
+                               zone_section,
+                               plot_section,
+                               health_section}) {
         if (const std::string lines = section(summary); !lines.empty()) {
             text += '\n' + lines;
         }

@@ -52,6 +52,8 @@ inline std::string count_cell(std::optional<std::int64_t> count) {
 
 [[nodiscard]] std::string findings_section(const Summary& summary);
 [[nodiscard]] std::string frame_section(const Summary& summary);
+[[nodiscard]] std::string frame_time_section(const Summary& summary);
+[[nodiscard]] std::string run_section(const Summary& summary);
 [[nodiscard]] std::string step_section(const Summary& summary);
 [[nodiscard]] std::string stutter_section(const Summary& summary);
 [[nodiscard]] std::string stutter_list_section(const Summary& summary);

@@ -38,8 +38,11 @@ TEST_F(Launcher, PassesOnTheCommandsStatus) {
 }
 
 TEST_F(Launcher, TheReportSaysHowTheCommandEnded) {
-    EXPECT_EQ(run("-- sh -c 'exit 42'").json()["run"],
-              (Json{{"exit_status", 42}, {"signal", nullptr}, {"left_running", 0}}));
+    const Json ended = run("-- sh -c 'exit 42'").json()["run"];
+    EXPECT_EQ(ended["command"], (Json{"sh", "-c", "exit 42"}));
+    EXPECT_EQ(ended["exit_status"], 42);
+    EXPECT_EQ(ended["signal"], nullptr);
+    EXPECT_EQ(ended["left_running"], 0);
     sandbox.run("ringside record --channels sched -o run.data -- sh -c 'kill -USR1 $$'");
     EXPECT_THAT(sandbox.run("ringside report run.data").out,
                 HasSubstr("killed by signal 10 (SIGUSR1)"));

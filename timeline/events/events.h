@@ -46,6 +46,12 @@ struct OnlySomeTasks {};
 
 struct WindowOpened {
     Timestamp time;
+    Duration warm_up{};  // The figures begin this much later.
+};
+
+// The figures end here. The stream goes on for a moment, for the sources that tell late.
+struct WindowEnded {
+    Timestamp time;
 };
 
 struct WindowClosed {

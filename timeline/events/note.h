@@ -10,6 +10,7 @@
 #include "timeline/events/frame_events.h"
 #include "timeline/events/gpu_events.h"
 #include "timeline/events/program_events.h"
+#include "timeline/events/run_events.h"
 #include "timeline/events/system_events.h"
 #include "timeline/events/wait_events.h"
 
@@ -26,18 +27,17 @@ struct TracepointOpened {
 };
 
 // A note's kind is its position here, counted from 1. Recordings store it: add new ones at the end.
-using Note =
-    std::variant<WindowOpened, WindowClosed, Coverage, CpuListed, SourceStatus, SelfUsage, GapBegan,
-                 GapEnded, Mark, InPidNamespace, ThreadSeen, ThreadExit, WorkloadRoot, CpuReading,
-                 ThreadReading, GpuFound, EngineReading, ClientReading, SensorReading,
-                 ThrottleReading, PowerReading, MemoryReading, HierarchyFound, CgroupFound,
-                 CgroupSeen, ContainerNamed, QuotaReading, GuestNamed, StealReading, XenDomainNamed,
-                 XenRunstate, XenLoss, XenVcpuReading, XenCpuReading, CounterChosen,
-                 CounterCoverage, CounterReading, CodeMapped, Symbol, Present, SurfaceEvent,
-                 WiresRead, CommandEnded, XenDomainEnded, GroupingChosen, AttentionChosen,
-                 StackUnwound, DiskNamed, ResidentReading, PagingReading, PressureReading,
-                 SleepSampled, SystemReading, SensorMissing, SettingFound, CpuPlaced,
-                 TracepointOpened, StepsEnded, StepsRead, ZoneEnded, ValuePlotted, PipelineBuilt>;
+using Note = std::variant<
+    WindowOpened, WindowClosed, Coverage, CpuListed, SourceStatus, SelfUsage, GapBegan, GapEnded,
+    Mark, InPidNamespace, ThreadSeen, ThreadExit, WorkloadRoot, CpuReading, ThreadReading, GpuFound,
+    EngineReading, ClientReading, SensorReading, ThrottleReading, PowerReading, MemoryReading,
+    HierarchyFound, CgroupFound, CgroupSeen, ContainerNamed, QuotaReading, GuestNamed, StealReading,
+    XenDomainNamed, XenRunstate, XenLoss, XenVcpuReading, XenCpuReading, CounterChosen,
+    CounterCoverage, CounterReading, CodeMapped, Symbol, Present, SurfaceEvent, WiresRead,
+    CommandEnded, XenDomainEnded, GroupingChosen, AttentionChosen, StackUnwound, DiskNamed,
+    ResidentReading, PagingReading, PressureReading, SleepSampled, SystemReading, SensorMissing,
+    SettingFound, CpuPlaced, TracepointOpened, StepsEnded, StepsRead, ZoneEnded, ValuePlotted,
+    PipelineBuilt, RunDescribed, GraphicsDescribed, WindowEnded>;
 using Notes = std::vector<Note>;
 
 [[nodiscard]] inline Notes notes_of(const AttentionList& list) {

@@ -123,7 +123,7 @@ void FrameJudge::keep(const Pending& judged) {
     if (frame.is_stutter) {
         parts_.limits.keep_latest(Limit::stutters, stream_.stutters,
                                   explainer_.explain(judged.work(), normal_for(frame.interval)));
-        ++stream_.totals.stutters;
+        stream_.totals.count_stutter(stream_.stutters.back());
     } else if (judged.fired_trigger) {
         parts_.limits.keep_latest(Limit::stutters, stream_.caught,
                                   explainer_.explain(judged.work(), {}));

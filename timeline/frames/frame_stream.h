@@ -34,11 +34,19 @@ struct FrameTotals {
     Duration gpu_watched{};
     std::int64_t gpu_watched_frames = 0;
     std::int64_t gpu_hidden_frames = 0;
-    std::int64_t unexplained = 0;  // Of the stutters, and so not listed.
+    std::int64_t unexplained = 0;       // Of the stutters, and so not listed.
+    EnumArray<Cause, Duration> lost{};  // The excess of those that are explained.
 
     void count_length(Duration length) {
         ++lengths[rounded_length(length)];
         time += length;
+    }
+    void count_stutter(const Explanation& stutter) {
+        ++stutters;
+        lost[stutter.first.cause] += stutter.first.excess;
+        if (stutter.second) {
+            lost[stutter.second->cause] += stutter.second->excess;
+        }
     }
     void count_work(const Frame& frame) {
         if (frame.bottleneck) {

@@ -157,7 +157,7 @@ void Steps::explain_longest(std::vector<Call> calls) {
         IntervalExplainer& explainer = trackers_.at(call.stream).explainer;
         parts_.limits.keep_latest(Limit::stutters, stream.stutters,
                                   explainer.explain(call.work, explainer.baseline()));
-        ++stream.totals.stutters;
+        stream.totals.count_stutter(stream.stutters.back());
     }
 }
 

@@ -11,18 +11,29 @@ namespace ringside {
 class TimeWindow {
 public:
     // `limits` is what the user asked for; the window is the part of it that has data, and lasts
-    // no longer than `longest`.
-    explicit TimeWindow(Interval limits, std::optional<Duration> longest = {})
-        : limits_(limits), longest_(longest), bounds_{kNever, limits.end} {}
+    // no longer than `longest`. With no `warm_up`, the stream's own holds.
+    explicit TimeWindow(Interval limits, std::optional<Duration> longest = {},
+                        std::optional<Duration> warm_up = {})
+        : limits_(limits), longest_(longest), warm_up_(warm_up), bounds_{kNever, limits.end} {}
 
     // Only the first call counts.
     void apply(const WindowOpened& event) {
         if (!is_open()) {
+            warm_up_ = warm_up_.value_or(event.warm_up);
+            if (warm_up() > 0ns) {
+                limits_.start =
+                    std::max(limits_.start, event.time + std::min(warm_up(), kNever - event.time));
+            }
             bounds_.start = std::max(event.time, limits_.start);
             bounds_.end = longest_ ? std::min(bounds_.end, bounds_.start + *longest_) : bounds_.end;
             first_event_ = event.time;
             advance(event.time);
         }
+    }
+
+    void apply(const WindowEnded& event) {
+        apply(WindowClosed{event.time});
+        limits_.end = std::min(limits_.end, event.time);
     }
 
     void apply(const WindowClosed& event) {
@@ -36,6 +47,8 @@ public:
     [[nodiscard]] bool is_open() const { return first_event_.has_value(); }
     // Where the window would start with no limits.
     [[nodiscard]] std::optional<Timestamp> first_event() const { return first_event_; }
+    // How much after that is left out.
+    [[nodiscard]] Duration warm_up() const { return warm_up_.value_or(0ns); }
     [[nodiscard]] Timestamp now() const { return now_; }
 
     // Both ends count, so that the first and the last event of a file are inside its window.
@@ -63,6 +76,7 @@ public:
 private:
     Interval limits_;
     std::optional<Duration> longest_;
+    std::optional<Duration> warm_up_;
     Interval bounds_;
     std::optional<Timestamp> first_event_;
     Timestamp now_ = kTimeZero;

@@ -9,6 +9,7 @@
 
 #include "timeline/store/domains.h"
 #include "timeline/store/threads.h"
+#include "timeline/store/time_window.h"
 
 namespace ringside {
 
@@ -25,7 +26,8 @@ struct Alarm {
 
 class Triggers {
 public:
-    explicit Triggers(std::vector<Trigger> triggers) : triggers_(std::move(triggers)) {}
+    Triggers(const TimeWindow& window, std::vector<Trigger> triggers)
+        : window_(window), triggers_(std::move(triggers)) {}
 
     [[nodiscard]] bool empty() const { return triggers_.empty(); }
 
@@ -66,12 +68,16 @@ public:
 private:
     void raise(Alarm alarm) {
         constexpr std::size_t kKept = 64;
+        if (window_.warm_up() > 0ns && alarm.event.start < window_.bounds().start) {
+            return;
+        }
         alarms_.push_back(std::move(alarm));
         if (alarms_.size() > kKept) {
             alarms_.pop_front();
         }
     }
 
+    const TimeWindow& window_;
     std::vector<Trigger> triggers_;
     std::deque<Alarm> alarms_;
 };
