@@ -10,6 +10,7 @@
 #include "base/system/messages.h"
 #include "base/system/output_file.h"
 #include "base/system/patient_output.h"
+#include "report/html/html.h"
 
 namespace ringside {
 namespace {
@@ -35,8 +36,14 @@ void announce_replacement(const std::string& path) {
     }
 }
 
-std::string format_report(const Summary& summary, const Options& options) {
+Result<std::string> format_report(const Summary& summary, Capture& capture,
+                                  const Options& options) {
     const ReportFormat format = options.format.value_or(ReportFormat::text);
+    if (format == ReportFormat::html) {
+        PageDetails details;
+        TRY(capture.read([&](const Model& model) { details = page_details(summary, model); }));
+        return html_report(summary, details);
+    }
     if (format == ReportFormat::json) {
         return json_report(summary, false);
     }
@@ -93,8 +100,11 @@ bool reports_to_stdout(const Options& options) {
     return options.output.value_or("-") == "-";
 }
 
-Result<> write_report(const Summary& summary, Capture& /*capture*/, const Options& options) {
-    const std::string text = format_report(summary, options);
+Result<> write_report(const Summary& summary, Capture& capture, const Options& options) {
+    return write_output(TRY(format_report(summary, capture, options)), options);
+}
+
+Result<> write_output(std::string_view text, const Options& options) {
     if (!options.output || options.output == "-") {
         return print(text);
     }

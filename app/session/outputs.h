@@ -20,7 +20,11 @@ namespace ringside {
 [[nodiscard]] bool reports_to_stdout(const Options& options);
 
 // The one report at the end of a run.
-[[nodiscard]] Result<> write_report(const Summary& summary, Capture& capture, const Options& options);
+[[nodiscard]] Result<> write_report(const Summary& summary, Capture& capture,
+                                    const Options& options);
+
+// To -o, or else to standard output.
+[[nodiscard]] Result<> write_output(std::string_view text, const Options& options);
 
 // A new name such as ringside-20260131-120000.png in --output-dir.
 [[nodiscard]] std::string dated_path(const Options& options, std::string_view extension);
