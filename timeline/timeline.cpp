@@ -74,6 +74,9 @@ void Timeline::push(const Switch& event) {
 }
 
 void Timeline::push(const Wakeup& event) {
+    if (!wakeup_observers_.empty()) [[unlikely]] {
+        wakeup_observers_.notify(event);
+    }
     hand_out(event);
 }
 

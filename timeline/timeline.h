@@ -43,6 +43,18 @@ public:
     [[nodiscard]] Subscription on_wake(WakeObservers::Function function) {
         return model_.scheduler.wake_observers().add(std::move(function));
     }
+    // Every wake-up as it was recorded, before the model hears of it.
+    [[nodiscard]] Subscription on_wakeup_event(Observers<const Wakeup&>::Function function) {
+        return wakeup_observers_.add(std::move(function));
+    }
+    // Each sample that is counted for a stack: its thread or kNoThread, itself, and its stack.
+    [[nodiscard]] Subscription on_sample(SampleObservers::Function function) {
+        return model_.sampler.observers().add(std::move(function));
+    }
+    // Each call of a step, also outside the window: its stream, its thread and its time.
+    [[nodiscard]] Subscription on_step(StepObservers::Function function) {
+        return model_.steps.observers().add(std::move(function));
+    }
     [[nodiscard]] Subscription on_job_end(JobObservers::Function function) {
         return model_.jobs.observers().add(std::move(function));
     }
@@ -62,6 +74,7 @@ private:
     void hand_out(const Event& event);
 
     Timestamp due_ = kTimeZero;  // Of the timers, the frames or the sweeper, whichever is first.
+    Observers<const Wakeup&> wakeup_observers_;
     Model model_;
     Timers timers_{model_.window};
     Sweeper sweeper_{model_};

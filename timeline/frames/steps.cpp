@@ -75,6 +75,7 @@ void Steps::apply(const StepsEnded& event) {
         if (call.start <= call.end && call.end <= parts_.window.now() &&
             !gaps_.was_paused(call.end)) {
             take({stream, {call, worker}}, tracker);
+            observers_.notify(stream, event.task, call);
         }
     }
 }

@@ -7,6 +7,8 @@
 
 namespace ringside {
 
+using StepObservers = Observers<StreamHandle, Task, Interval>;
+
 class Steps {
 public:
     Steps(Frames::Parts parts, const PresentGaps& gaps, HistoryShape shape)
@@ -19,6 +21,7 @@ public:
 
     void list_stacks(IndexSet<StackIndex>& stacks) const;
     [[nodiscard]] bool has_judged(Interval call) const;
+    [[nodiscard]] StepObservers& observers() { return observers_; }
 
 private:
     struct Tracker {
@@ -48,6 +51,7 @@ private:
     std::vector<Call> slow_;
     Timestamp next_normal_ = kTimeZero;  // These two pace the work, over all streams.
     Timestamp next_slow_ = kTimeZero;
+    StepObservers observers_;
 };
 
 }  // namespace ringside

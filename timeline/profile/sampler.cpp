@@ -1,7 +1,5 @@
 #include "timeline/profile/sampler.h"
 
-#include "timeline/store/sample_key.h"
-
 namespace ringside {
 namespace {
 
@@ -69,6 +67,7 @@ void Sampler::count_for_thread(ThreadIndex index, const Sample& sample) {
                         sample.profile,
                         is_clock && thread.in_workload && parts_.coverage.unwound_stacks};
     parts_.ledger.tally(index, key.tally_key(), tally_of(sample));
+    observers_.notify(index, sample, key);
     if (is_clock) {
         parts_.journal.annotate(AnnotationKind::sample, parts_.threads.handle_of(index),
                                 {.interval = {sample.time, sample.time},
@@ -86,6 +85,7 @@ void Sampler::count_without_thread(const Sample& sample) {
         const SampleKey key{parts_.profile.add(sample, parts_.domains.handle_of(domain)),
                             sample.profile};
         parts_.domains[domain].tallies[key.tally_key()] += tally_of(sample);
+        observers_.notify(kNoThread, sample, key);
     }
 }
 
@@ -108,6 +108,7 @@ void Sampler::apply(const StackUnwound& event) {
     const Sample sample = sample_of(event, event.mode);
     const SampleKey key{add_stack(index, sample), kUnwoundProfile};
     parts_.ledger.tally(index, key.tally_key(), tally_of(sample));
+    observers_.notify(index, sample, key);
     parts_.journal.annotate(
         AnnotationKind::unwound_stack, parts_.threads.handle_of(index),
         {.interval = {event.at, event.at}, .stack = key.stack, .name = shared_name(event.file)});

@@ -2,12 +2,16 @@
 // stack.
 #pragma once
 
+#include "base/observers.h"
 #include "timeline/owners/census.h"
 #include "timeline/profile/profile.h"
 #include "timeline/profile/sampled_event.h"
 #include "timeline/sched/journal.h"
+#include "timeline/store/sample_key.h"
 
 namespace ringside {
+
+using SampleObservers = Observers<ThreadIndex, const Sample&, SampleKey>;
 
 class Sampler {
 public:
@@ -31,6 +35,7 @@ public:
 
     // By ProfileIndex.
     [[nodiscard]] const std::vector<SampledEvent>& events() const { return events_; }
+    [[nodiscard]] SampleObservers& observers() { return observers_; }
 
 private:
     SampledEvent& event_of(ProfileIndex profile);
@@ -42,6 +47,7 @@ private:
 
     Parts parts_;
     std::vector<SampledEvent> events_;
+    SampleObservers observers_;
 };
 
 }  // namespace ringside

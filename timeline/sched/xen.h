@@ -41,6 +41,7 @@ public:
     [[nodiscard]] bool is_traced() const { return !cpus_.empty(); }
     [[nodiscard]] const std::map<std::int32_t, std::string>& names() const { return names_; }
     [[nodiscard]] const CpuTable& cpus() const { return tracks_; }
+    [[nodiscard]] const Occupancy& occupancy() const { return occupancy_; }
 
     // Under Xen, this kernel's CPUs are only one domain's vCPUs, and are not listed.
     [[nodiscard]] bool runs_on_listed_cpus(const Thread& thread) const {
