@@ -68,16 +68,50 @@ std::vector<Decoder> all_decoders() {
     return decoders;
 }
 
+class EventTee final : public EventSink {
+public:
+    EventTee(EventSink& first, EventSink& second) : first_(first), second_(second) {}
+
+    void advance(Timestamp time) override {
+        first_.advance(time);
+        second_.advance(time);
+    }
+    void begin_record(Timestamp stamp) override {
+        first_.begin_record(stamp);
+        second_.begin_record(stamp);
+    }
+    void push(const Switch& event) override { pass_on(event); }
+    void push(const Wakeup& event) override { pass_on(event); }
+    void push(const Interrupt& event) override { pass_on(event); }
+    [[nodiscard]] bool wants_look_ahead() const override { return false; }
+    void look_ahead(std::span<const ComingSwitch> /*switches*/) const override {}
+
+private:
+    void take(EventPointer event) override {
+        std::visit([this](const auto* pointed) { pass_on(*pointed); }, event);
+    }
+
+    template <class Event>
+    void pass_on(const Event& event) {
+        first_.push(event);
+        second_.push(event);
+    }
+
+    EventSink& first_;
+    EventSink& second_;
+};
+
 }  // namespace
 
 std::vector<TracepointGroup> tracepoints_of(ChannelKind channel, std::span<const GpuDevice> gpus) {
     return kChannelEvents[channel].tracepoints(gpus);
 }
 
-Decoders::Decoders(const TimelineOptions& options)
+Decoders::Decoders(const TimelineOptions& options, EventSink* listener)
     : timeline_(options),
-      tracepoints_(timeline_, all_decoders()),
-      records_(timeline_, clock_, tracepoints_,
+      tee_(listener != nullptr ? std::make_unique<EventTee>(*listener, timeline_) : nullptr),
+      tracepoints_(sink_, all_decoders()),
+      records_(sink_, clock_, tracepoints_,
                [this](Timestamp time, Bytes raw) { take_note(time, raw); }) {}
 
 Result<> Decoders::add(const EventDescription& event) {
@@ -96,7 +130,7 @@ void Decoders::add_late(const TracepointOpened& opened) {
     ByteReader reader{opened.format};
     const std::optional<TracepointFormat> format = take_format(reader);
     if (!format || ++late_count_ > kMostLate) {
-        timeline_.push(Counted{Counter::malformed});
+        sink_.push(Counted{Counter::malformed});
         return;
     }
     records_.add_event(tracepoint_attributes(format->id), opened.ids);
@@ -107,7 +141,7 @@ void Decoders::take_note(Timestamp time, Bytes raw) {
     clock_.advance(time);
     const auto note = decode_note(clock_.now(), raw);
     if (!note) {
-        timeline_.push(Counted{Counter::malformed});
+        sink_.push(Counted{Counter::malformed});
         return;
     }
     apply(*note);
@@ -128,7 +162,7 @@ void Decoders::apply(const Note& note) {
         preamble_.size() < kLongestPreamble) {
         preamble_.push_back(note);
     }
-    std::visit([this](const auto& event) { timeline_.push(event); }, note);
+    std::visit([this](const auto& event) { sink_.push(event); }, note);
 }
 
 }  // namespace ringside

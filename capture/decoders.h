@@ -1,6 +1,8 @@
 // A timeline with every decoder in front of it: the one path that all records take.
 #pragma once
 
+#include <memory>
+
 #include "gpu/devices/discovery.h"
 #include "perf/decode/record_decoder.h"
 #include "perf/records/event_catalogue.h"
@@ -15,14 +17,15 @@ namespace ringside {
 
 class Decoders {
 public:
-    explicit Decoders(const TimelineOptions& options);
+    // A `listener` gets each event just before the timeline does.
+    explicit Decoders(const TimelineOptions& options, EventSink* listener = nullptr);
 
     // Announces an event that was opened live.
     [[nodiscard]] Result<> add(const EventDescription& event);
 
     [[nodiscard]] Timeline& timeline() { return timeline_; }
     [[nodiscard]] const Model& model() const { return timeline_.model(); }
-    [[nodiscard]] EventSink& sink() { return timeline_; }
+    [[nodiscard]] EventSink& sink() { return sink_; }
     [[nodiscard]] StreamClock& clock() { return clock_; }
     [[nodiscard]] Tracepoints& tracepoints() { return tracepoints_; }
     [[nodiscard]] RecordDecoder& records() { return records_; }
@@ -40,7 +43,9 @@ private:
     void add_late(const TracepointOpened& opened);
 
     Timeline timeline_;
-    StreamClock clock_{timeline_};
+    std::unique_ptr<EventSink> tee_;
+    EventSink& sink_ = tee_ ? *tee_ : timeline_;
+    StreamClock clock_{sink_};
     Tracepoints tracepoints_;
     RecordDecoder records_;
     Notes preamble_;

@@ -1,4 +1,7 @@
+#include <unistd.h>
+
 #include "app/commands/commands.h"
+#include "app/commands/recording_export.h"
 #include "app/launch/exit_status.h"
 #include "app/launch/workload_watch.h"
 #include "app/session/interval_reports.h"
@@ -7,6 +10,7 @@
 #include "app/session/unmatched_names.h"
 #include "base/system/messages.h"
 #include "capture/import/file_capture.h"
+#include "capture/import/recording_copy.h"
 #include "report/export/export.h"
 
 namespace ringside {
@@ -37,13 +41,63 @@ Result<> resolve_limits(Options& options, InputStream& input, const std::string&
     return {};
 }
 
+std::string file_name_in_messages(const Options& options) {
+    return options.input == "-" ? "standard input" : options.input.value_or("");
+}
+
+// Null without --anonymise. It needs a first reading too.
+Result<std::shared_ptr<StandIns>> find_stand_ins(const Options& options, InputStream& input) {
+    if (!options.anonymises) {
+        return nullptr;
+    }
+    const std::string name = file_name_in_messages(options);
+    if (const auto copied = input.make_seekable(); !copied) {
+        return fail("{}: {}", name, copied.error().message);
+    }
+    auto stand_ins = FileCapture::survey(TRY(InputStream::adopt(TRY(input.again()), name)), name,
+                                         options.file({}));
+    input.seek(0);
+    return stand_ins;
+}
+
+// From here on the options are compared with the anonymised model, and shown beside it.
+void use_stand_ins(Options& options, StandIns& stand_ins) {
+    options.attention = anonymised(options.attention, stand_ins);
+    options.triggers = anonymised(options.triggers, stand_ins);
+    std::map<std::string, std::string> guest_kernels;
+    for (const auto& [guest, path] : options.capture.guest_kernels) {
+        guest_kernels.emplace(stand_ins.of_typed_domain(guest), path);
+    }
+    options.capture.guest_kernels = std::move(guest_kernels);
+    options.capture.counters.clear();
+    options.input = "anonymised";
+}
+
 Result<std::unique_ptr<FileCapture>> open_input(Options& options, InputStream input,
                                                 HistoryShape history) {
-    const std::string name = options.input == "-" ? "standard input" : options.input.value_or("");
+    const std::string name = file_name_in_messages(options);
+    const std::shared_ptr<StandIns> stand_ins = TRY(find_stand_ins(options, input));
     TRY(resolve_limits(options, input, name));
     FileOptions wanted = options.file(history);
     wanted.keeps_bookmarks = options.verb == Verb::replay && !options.screenshot;
-    return FileCapture::open(std::move(input), name, wanted);
+    if (stand_ins) {
+        use_stand_ins(options, *stand_ins);
+    }
+    return FileCapture::open(std::move(input), name, wanted, stand_ins);
+}
+
+Result<int> copy_input(Options& options, InputStream input) {
+    if (reports_to_stdout(options) && isatty(STDOUT_FILENO) != 0) {
+        return fail("a recording is not for a terminal; pipe it on, or name a file");
+    }
+    const std::string name = file_name_in_messages(options);
+    if (const auto checked = check_copyable(input); !checked) {
+        return fail("{}: {}", name, checked.error().message);
+    }
+    const std::shared_ptr<StandIns> stand_ins = TRY(find_stand_ins(options, input));
+    TRY(resolve_limits(options, input, name));
+    TRY(export_recording(options, input, name, stand_ins.get()));
+    return kExitSuccess;
 }
 
 Result<> finish_and_warn(FileCapture& file) {
@@ -210,6 +264,9 @@ Result<int> run_on_file(Options options, InputStream input) {
 
 Result<int> run_export(Options options, InputStream input) {
     TRY(check_outputs_writable(options));
+    if (options.export_format.start == nullptr) {
+        return copy_input(options, std::move(input));
+    }
     const auto file = TRY(open_input(options, std::move(input), {}));
     LateOutput output{options};
     const auto exporter = options.export_format.start(

@@ -1,11 +1,15 @@
 #include "capture/import/file_capture.h"
 
+#include <fcntl.h>
+
 #include <algorithm>
 #include <array>
 
+#include "capture/anonymise/survey.h"
 #include "capture/checkpoint.h"
 #include "capture/import/ftrace_text_reader.h"
 #include "capture/import/perf_data_reader.h"
+#include "capture/import/recording_copy.h"
 #include "capture/import/trace_dat_reader.h"
 #include "capture/import/unread_kinds.h"
 #include "capture/import/xentrace_reader.h"
@@ -16,8 +20,6 @@
 namespace ringside {
 namespace {
 
-// A span is charged by the event that ends it, which can lie after --to.
-constexpr Duration kReadPastLimit = 10s;
 constexpr std::uint64_t kReadPastLimitInAHurry = 2 << 20;
 constexpr std::size_t kMagicSize = 16;
 
@@ -48,6 +50,12 @@ TimelineOptions for_a_file(TimelineOptions options) {
     return options;
 }
 
+TimelineOptions without_history(TimelineOptions options) {
+    options.history = {};
+    options.triggers.clear();
+    return options;
+}
+
 // A note that comes in a stream has the time of its record.
 Note stamped(Note note, Timestamp time) {
     std::visit(
@@ -66,12 +74,19 @@ double clock_seconds(Timestamp time) {
 
 }  // namespace
 
-FileCapture::FileCapture(std::string name, InputStream input, const FileOptions& options)
+FileCapture::FileCapture(std::string name, InputStream input, const FileOptions& options,
+                         std::shared_ptr<StandIns> stand_ins, EventSink* survey)
     : name_(std::move(name)),
       options_(options),
       limits_(options.timeline.limits),
       input_(std::move(input)),
-      decoders_(for_a_file(options.timeline)) {
+      stand_ins_(std::move(stand_ins)),
+      anonymiser_(stand_ins_
+                      ? std::make_unique<Anonymiser>(for_a_file(options.timeline), stand_ins_)
+                      : nullptr),
+      decoders_(for_a_file(anonymiser_ ? without_history(options.timeline) : options.timeline),
+                anonymiser_ ? anonymiser_.get() : survey) {
+    options_.keeps_bookmarks &= !anonymiser_;  // They would not be places in what past() gives.
     decoders_.records().set_unwinder([this](const Sample& sample, const StackCopy& copy) {
         return unwinder_.chain_of(sample, copy);
     });
@@ -82,12 +97,33 @@ std::unexpected<Error> FileCapture::named(const Error& error) const {
 }
 
 Result<std::unique_ptr<FileCapture>> FileCapture::open(InputStream input, const std::string& name,
-                                                       const FileOptions& options) {
-    std::unique_ptr<FileCapture> capture{new FileCapture{name, std::move(input), options}};
+                                                       const FileOptions& options,
+                                                       std::shared_ptr<StandIns> stand_ins) {
+    std::unique_ptr<FileCapture> capture{
+        new FileCapture{name, std::move(input), options, std::move(stand_ins)}};
     if (const auto chosen = capture->choose_reader(); !chosen) {
         return capture->named(chosen.error());
     }
     return capture;
+}
+
+Result<std::shared_ptr<StandIns>> FileCapture::survey(InputStream input, const std::string& name,
+                                                      FileOptions options) {
+    Survey survey{options.timeline.attention};
+    options.timeline = {.grouping = options.timeline.grouping,
+                        .attention = {{"all", Attention::active}}};
+    options.keeps_bookmarks = false;
+    const std::unique_ptr<FileCapture> file{
+        new FileCapture{name, std::move(input), options, nullptr, &survey}};
+    survey.watch(file->model());
+    if (const auto chosen = file->choose_reader(); !chosen) {
+        return file->named(chosen.error());
+    }
+    for (bool more = true; more;) {
+        more = TRY(file->step());
+    }
+    TRY(file->finish());
+    return survey.finish();
 }
 
 Result<> FileCapture::choose_reader() {
@@ -183,7 +219,7 @@ Bookmarks FileCapture::bookmarks() {
 void FileCapture::note_sources() {
     Tracepoints& tracepoints = decoders_.tracepoints();
     const auto note = [this](ChannelKind kind, bool present, std::string_view missing) {
-        timeline().push(SourceStatus{
+        decoders_.sink().push(SourceStatus{
             std::string{kChannelNames[kind]}, present ? Availability::on : Availability::off,
             present ? "" : fmt::format("the recording has no {}", missing)});
     };
@@ -191,7 +227,7 @@ void FileCapture::note_sources() {
     note(ChannelKind::sched, known_in(model())[Quantity::run_time],
          "switches of whole CPUs; perf record needs -a");
     if (known_in(model())[Quantity::run_time] && !coverage.waits) {
-        timeline().push(SourceStatus{"sched", Availability::on,
+        decoders_.sink().push(SourceStatus{"sched", Availability::on,
                                      "the recording has no wake-ups, so waits are unknown"});
     }
     note(
@@ -211,9 +247,9 @@ void FileCapture::name_samples() {
                            .is_live = false,
                            .reads_files = !decoders_.clock().has_notes(),
                            .recorded_kernel = decoders_.records().mappings().kernel()}};
-    symboliser.collect(model(), true);
+    symboliser.collect(true_model(), true);
     for (const Note& note : symboliser.resolve()) {
-        timeline().push(std::get<Symbol>(note));
+        decoders_.sink().push(std::get<Symbol>(note));
     }
 }
 
@@ -250,7 +286,7 @@ Result<std::vector<std::string>> FileCapture::finish() {
     if (!decoders_.clock().has_notes() && !model().xen.is_present()) {
         note_sources();
     }
-    timeline().push(StreamEnded{});
+    decoders_.sink().push(StreamEnded{});
     name_samples();
     std::vector<std::string> warnings = reader_->warnings();
     if (!model().window.is_open()) {
@@ -295,7 +331,15 @@ Result<> FileCapture::set_attention(const AttentionList& list) {
 
 Result<UniqueFd> FileCapture::past() {
     const std::scoped_lock lock{mutex_};
-    return input_.again();
+    if (!stand_ins_) {
+        return input_.again();
+    }
+    if (!anonymised_copy_) {
+        input_.seek(0);  // All of it has been read.
+        InputStream original = TRY(InputStream::adopt(TRY(input_.again()), name_));
+        anonymised_copy_ = TRY(copy_recording(std::move(original), {.stand_ins = stand_ins_.get()}));
+    }
+    return UniqueFd{fcntl(anonymised_copy_.get(), F_DUPFD_CLOEXEC, 0)};
 }
 
 Result<Dump> FileCapture::dump() {

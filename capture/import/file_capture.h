@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "capture/anonymise/anonymiser.h"
 #include "capture/capture.h"
 #include "capture/decoders.h"
 #include "capture/import/file_reader.h"
@@ -16,10 +17,19 @@ namespace ringside {
 // A clock that runs on for longer is damaged, and sums of time over many threads would overflow.
 inline constexpr Duration kLongestRecording = std::chrono::years{1};
 
+// A span is charged by the event that ends it, which can lie after --to.
+inline constexpr Duration kReadPastLimit = 10s;
+
 class FileCapture final : public Capture {
 public:
+    // With `stand_ins`, everything that it shows is anonymised. The options have true names.
     static Result<std::unique_ptr<FileCapture>> open(InputStream input, const std::string& name,
-                                                     const FileOptions& options);
+                                                     const FileOptions& options,
+                                                     std::shared_ptr<StandIns> stand_ins = {});
+
+    // Reads all of a file, whatever the options' limits, so that it always gets the same stand-ins.
+    static Result<std::shared_ptr<StandIns>> survey(InputStream input, const std::string& name,
+                                                    FileOptions options);
 
     // From the first event of a file to its last, or only to a little after the first.
     static Result<Interval> measure(InputStream input, const std::string& name, FileOptions options,
@@ -39,8 +49,14 @@ public:
     [[nodiscard]] bool is_stream() const { return !input_.size(); }
     [[nodiscard]] std::optional<double> progress() const { return reader_->progress(); }
     [[nodiscard]] const std::string& name() const { return name_; }
-    [[nodiscard]] Timeline& timeline() { return decoders_.timeline(); }
-    [[nodiscard]] const Model& model() const { return decoders_.model(); }
+    [[nodiscard]] Timeline& timeline() {
+        return anonymiser_ ? anonymiser_->timeline() : decoders_.timeline();
+    }
+    [[nodiscard]] const Model& model() const {
+        return anonymiser_ ? anonymiser_->timeline().model() : decoders_.model();
+    }
+    // The same with true names, even if the file is anonymised. It is not for any output.
+    [[nodiscard]] const Model& true_model() const { return decoders_.model(); }
 
     Result<> read(const Reader& reader) override;
     [[nodiscard]] ChannelStates channel_states() const override { return {}; }
@@ -52,7 +68,8 @@ public:
     [[nodiscard]] Bookmarks bookmarks() override;
 
 private:
-    FileCapture(std::string name, InputStream input, const FileOptions& options);
+    FileCapture(std::string name, InputStream input, const FileOptions& options,
+                std::shared_ptr<StandIns> stand_ins, EventSink* survey = nullptr);
 
     [[nodiscard]] std::unexpected<Error> named(const Error& error) const;
     Result<> choose_reader();
@@ -69,10 +86,14 @@ private:
     FileOptions options_;
     Interval limits_;
     InputStream input_;
+    std::shared_ptr<StandIns> stand_ins_;
+    // With this, the decoders' own timeline serves only to unwind stacks and to find symbols.
+    std::unique_ptr<Anonymiser> anonymiser_;
     Decoders decoders_;
     Unwinder unwinder_{decoders_.model().spaces, nullptr};  // For perf's copies of stacks.
     std::unique_ptr<FileReader> reader_;
     Bookmarks bookmarks_;
+    UniqueFd anonymised_copy_;  // For closer looks, once one has been wanted.
     std::uint64_t next_bookmark_ = 0;
     std::optional<std::uint64_t> window_end_;  // Where it was passed, in the input.
     bool at_end_ = false;

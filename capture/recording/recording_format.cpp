@@ -58,12 +58,16 @@ ByteBuffer encode_recording_header(std::span<const EventDescription> events) {
         }
     }
     if (!formats.empty()) {
-        const ByteBuffer data = encode_tracing_data(formats);
-        append(stream, perf_event_header{perf_data::kTracingData, 0, 16});
-        append(stream, std::uint64_t{data.size()});
-        append_bytes(stream, data);
+        append_tracing_data(stream, formats);
     }
     return stream;
+}
+
+void append_tracing_data(ByteBuffer& stream, std::span<const FormatText> formats) {
+    const ByteBuffer data = encode_tracing_data(formats);
+    append(stream, perf_event_header{perf_data::kTracingData, 0, 16});
+    append(stream, std::uint64_t{data.size()});
+    append_bytes(stream, data);
 }
 
 void append_round_end(ByteBuffer& stream) {
