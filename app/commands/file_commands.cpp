@@ -245,7 +245,11 @@ Result<int> FileRun::run() {
     signals->allow_interruption();
     TRY(intervals_ ? intervals_->finish() : Result<>{});
     TRY(session.leave_results());
-    return TRY(session.check_conditions()) ? kExitConditionMet : kExitSuccess;
+    // Conditions name domains by their true names, and repeat only what was typed.
+    const bool is_met = TRY(options_.anonymises && !options_.fail_if.empty()
+                                ? session.check_conditions(summarise(file_.true_model()))
+                                : session.check_conditions());
+    return is_met ? kExitConditionMet : kExitSuccess;
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <cerrno>
 
+#include "app/commands/anonymised_run.h"
 #include "app/commands/commands.h"
 #include "app/launch/exit_status.h"
 #include "app/launch/workload_watch.h"
@@ -172,7 +173,7 @@ Result<> LiveRun::finish_recording() {
         }
         size = *written;
     }
-    if (options_.recording != "-") {
+    if (options_.recording != "-" && !options_.anonymises) {
         say("recorded {:.2f} MB to {}", static_cast<double>(size) / 1e6, *options_.recording);
     }
     return {};
@@ -267,6 +268,9 @@ Result<Environment> prepare_injection(Options& options, const CommandTree& tree)
 }  // namespace
 
 Result<int> run_live(Options options, Rights& rights) {
+    if (options.anonymises && options.verb != Verb::record) {
+        return run_anonymised(std::move(options), rights);
+    }
     if (options.recording == "-" && isatty(STDOUT_FILENO) != 0) {
         return fail(
             "a recording is not for a terminal; pipe it on, or name a file (with ssh, omit -t)");

@@ -320,7 +320,10 @@ Result<bool> Session::check_conditions() {
     if (options_.fail_if.empty()) {
         return false;
     }
-    const Summary summary = TRY(capture_.summary(Detail::all));
+    return check_conditions(TRY(capture_.summary(Detail::all)));
+}
+
+Result<bool> Session::check_conditions(const Summary& summary) const {
     Result<bool> outcome = false;
     for (const Condition& condition : options_.fail_if) {
         const auto met = condition.check(summary);

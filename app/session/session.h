@@ -40,6 +40,7 @@ public:
 
     // Whether the report meets a --fail-if.
     [[nodiscard]] Result<bool> check_conditions();
+    [[nodiscard]] Result<bool> check_conditions(const Summary& summary) const;
 
     [[nodiscard]] bool has_window() const { return display_.has_window(); }
     void set_range(ViewRange range);
