@@ -11,6 +11,7 @@ find_package(glfw3 3.3 REQUIRED)
 find_path(PFM_HEADERS perfmon/pfmlib.h REQUIRED) # The library is loaded at run time.
 find_path(GL_HEADERS GL/glcorearb.h REQUIRED) # So is OpenGL.
 find_path(VULKAN_HEADERS vulkan/vk_layer.h REQUIRED)
+find_path(PROTOZERO_HEADERS protozero/pbf_builder.hpp REQUIRED)
 find_library(IBERTY_LIBRARY iberty REQUIRED) # It demangles Rust.
 
 pkg_check_modules(drm REQUIRED IMPORTED_TARGET libdrm)

@@ -7,4 +7,4 @@ ringside_library(report
     export/folded_export.cpp export/mangohud_export.cpp export/perfetto_export.cpp
     metrics/counter_family.cpp metrics/domain_labels.cpp metrics/prometheus.cpp
     PUBLIC ringside_query
-    PRIVATE nlohmann_json::nlohmann_json)
+    PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)

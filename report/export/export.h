@@ -33,6 +33,7 @@ public:
 };
 
 std::unique_ptr<Export> start_perfetto_export(Timeline& timeline, ExportRequest request);
+std::unique_ptr<Export> start_pftrace_export(Timeline& timeline, ExportRequest request);
 std::unique_ptr<Export> start_folded_export(Timeline& timeline, ExportRequest request);
 std::unique_ptr<Export> start_mangohud_export(Timeline& timeline, ExportRequest request);
 
@@ -45,6 +46,7 @@ struct ExportFormat {
 // The first is the default.
 inline constexpr std::array kExportFormats{
     ExportFormat{"perfetto", ".json", start_perfetto_export},
+    ExportFormat{"pftrace", ".pftrace .perfetto-trace", start_pftrace_export},
     ExportFormat{"folded", ".folded .collapsed .stacks", start_folded_export},
     ExportFormat{"mangohud", ".csv", start_mangohud_export},
     ExportFormat{"recording", ".data .ringside", nullptr},  // Its records are copied, not made.

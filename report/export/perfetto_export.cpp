@@ -1,35 +1,21 @@
-#include "report/export/perfetto_export.h"
-
-#include <algorithm>
+// Chrome's JSON trace format, which Perfetto and other viewers open. Spans are written as they end.
+#include <cstdlib>
+#include <functional>
+#include <map>
 
 #include "base/text.h"
-#include "timeline/open_spans.h"
+#include "report/export/export.h"
+#include "report/export/thread_spans.h"
+#include "report/export/timeline_tracks.h"
 
 namespace ringside {
 namespace {
 
-// Groups of tracks that are not processes get ids that no process or thread can have. So do their
-// tracks, because Perfetto takes a thread id to be unique.
-enum Group : std::int64_t {
-    kCpus = 1LL * 10'000'000,
-    kEngines = 2LL * 10'000'000,
-    kDomains = 3LL * 10'000'000,
-    kGaps = 4LL * 10'000'000,
-    kMarks = 5LL * 10'000'000,
-    kFrames = 6LL * 10'000'000,
-};
-
-struct MarkRow {
-    std::int64_t track;
-    std::vector<Timestamp> open_ends{};  // Innermost last.
-
-    bool fits(Interval span) {
-        while (!open_ends.empty() && open_ends.back() <= span.start) {
-            open_ends.pop_back();
-        }
-        return open_ends.empty() || span.end <= open_ends.back();
-    }
-};
+// Groups and their tracks get ids that no process or thread can have, because Perfetto takes a
+// thread id to be unique.
+constexpr std::int64_t json_id_of(TrackGroup group) {
+    return (number(group) + 1) * std::int64_t{10'000'000};
+}
 
 std::string quote(std::string_view text) {
     std::string quoted = "\"";
@@ -43,252 +29,172 @@ std::string quote(std::string_view text) {
     return quoted + '"';
 }
 
-// Exact, where a double would round the nanoseconds of a long uptime away.
 std::string microseconds(Duration time) {
-    return fmt::format("{}.{:03}", time / 1us, (time % 1us).count());
+    return fmt::format("{}{}.{:03}", time < 0ns ? "-" : "", std::abs(time / 1us),
+                       std::abs((time % 1us).count()));
 }
 
-std::string name_of(const Thread& thread) {
-    return thread.name.empty() ? fmt::format("thread {}", number(thread.tid)) : thread.name;
-}
+struct ArgumentAsJson {
+    std::string operator()(std::monostate /*unknown*/) const { return "null"; }
+    std::string operator()(std::int64_t value) const { return std::to_string(value); }
+    std::string operator()(Duration time) const { return microseconds(time); }
+    std::string operator()(std::string_view text) const { return quote(text); }
+};
 
-std::string engine_label(const std::optional<std::string>& device, const std::string& name) {
-    return device ? *device + " " + name : name;
-}
-
-// In the order of their starts.
-std::vector<MarkSpan> marks_and_zones(const Model& model) {
-    std::vector<MarkSpan> marks = model.marks.within(model.window.elapsed());
-    for (const Zones::Span& span : model.zones.latest_spans()) {
-        marks.push_back({span.interval.start, *model.zones.totals()[span.zone].name, span.tid,
-                         span.interval.length()});
+class ChromeJsonExport final : public Export, public TrackWriter {
+public:
+    ChromeJsonExport(Timeline& timeline, Writer write)
+        : model_(timeline.model()),
+          write_(std::move(write)),
+          shared_tracks_(timeline, *this),
+          subscription_(
+              timeline.on_state_end(std::bind_front(&ChromeJsonExport::state_ended, this))) {
+        write_(R"({"displayTimeUnit":"ns","traceEvents":[)");
     }
-    std::ranges::stable_sort(marks, {}, &MarkSpan::time);
-    return marks;
+
+    Result<> finish() override;
+
+    TrackId add_track(const TrackSpec& track, Timestamp time) override;
+    void write_slice(TrackId track, const Slice& slice, SliceArguments arguments) override {
+        write_slice_at(place_of(track), slice, arguments);
+    }
+    void write_value(TrackId track, Timestamp time, double value) override;
+
+private:
+    struct Place {
+        std::int64_t process;
+        std::int64_t thread;
+        auto operator<=>(const Place&) const = default;
+    };
+
+    void state_ended(ThreadIndex index, Timestamp end);
+    [[nodiscard]] Place place_of(TrackId track) const;
+    Place place_of(const Thread& thread);
+    [[nodiscard]] std::string time_of(Timestamp time) const;
+    void write_event(std::string_view fields);
+    void write_slice_at(Place place, const Slice& slice, SliceArguments arguments);
+    void write_names();
+
+    const Model& model_;
+    Writer write_;
+    bool is_first_event_ = true;
+    std::vector<TrackSpec> tracks_;  // By their ids.
+    std::map<std::int64_t, std::string> process_names_;
+    std::map<Place, std::string> track_names_;
+    TimelineTracks shared_tracks_;
+    Subscription subscription_;
+};
+
+// Readers take a time for a double, which holds the nanoseconds of 102 days. So it counts from the
+// window's start, and not from the boot.
+std::string ChromeJsonExport::time_of(Timestamp time) const {
+    return microseconds(time - model_.window.elapsed().start);
 }
 
-}  // namespace
-
-PerfettoExport::PerfettoExport(Timeline& timeline, Writer write)
-    : model_(timeline.model()),
-      write_(std::move(write)),
-      process_names_{{kCpus, "CPUs"}, {kDomains, "Domains"}} {
-    write_(R"({"displayTimeUnit":"ns","traceEvents":[)");
-    subscriptions_ = {timeline.on_state_end(std::bind_front(&PerfettoExport::state_ended, this)),
-                      timeline.on_job_end(std::bind_front(&PerfettoExport::job_ended, this)),
-                      timeline.on_frame(std::bind_front(&PerfettoExport::write_frame, this)),
-                      timeline.every(kCounterPeriod, [this] { write_counters(); })};
-}
-
-void PerfettoExport::write_event(std::string_view fields) {
+void ChromeJsonExport::write_event(std::string_view fields) {
     write_(fmt::format("{}\n{{{}}}", is_first_event_ ? "" : ",", fields));
     is_first_event_ = false;
 }
 
-void PerfettoExport::write_slice(Track track, std::string_view category, std::string_view name,
-                                 Interval interval, std::string_view arguments) {
-    write_event(fmt::format(
-        R"("ph":"X","cat":"{}","name":{},"pid":{},"tid":{},"ts":{},"dur":{},"args":{{{}}})",
-        category, quote(name), track.process, track.thread,
-        microseconds(interval.start.time_since_epoch()), microseconds(interval.length()),
-        arguments));
+TrackId ChromeJsonExport::add_track(const TrackSpec& track, Timestamp /*time*/) {
+    const auto id = static_cast<TrackId>(tracks_.size());
+    tracks_.push_back(track);
+    if (track.unit.empty()) {
+        track_names_[place_of(id)] = track.name;
+    }
+    return id;
 }
 
-PerfettoExport::Track PerfettoExport::track_of(const Thread& thread) {
+ChromeJsonExport::Place ChromeJsonExport::place_of(TrackId track) const {
+    const std::int64_t group = json_id_of(tracks_[number(track)].group);
+    return {group, group + 1 + number(track)};
+}
+
+ChromeJsonExport::Place ChromeJsonExport::place_of(const Thread& thread) {
     const std::int64_t tid = number(thread.tid);
     const std::int64_t process = thread.pid == kNoPid ? tid : number(thread.pid);
-    track_names_[{process, tid}] = name_of(thread);
+    track_names_[{process, tid}] = label_of_thread(thread);
     if (process == tid || !process_names_.contains(process)) {
-        process_names_[process] = name_of(thread);
+        process_names_[process] = label_of_thread(thread);
     }
     return {process, tid};
 }
 
-void PerfettoExport::state_ended(ThreadIndex index, Timestamp end) {
+void ChromeJsonExport::write_slice_at(Place place, const Slice& slice, SliceArguments arguments) {
+    std::string listed;
+    for (const auto& [name, value] : arguments) {
+        listed += fmt::format(R"({}"{}":{})", listed.empty() ? "" : ",", name,
+                              std::visit(ArgumentAsJson{}, value));
+    }
+    const std::string common =
+        fmt::format(R"("cat":"{}","name":{},"pid":{},"tid":{},"ts":{})", slice.category,
+                    quote(slice.name), place.process, place.thread, time_of(slice.interval.start));
+    if (slice.is_instant) {
+        write_event(fmt::format(R"("ph":"i","s":"t",{})", common));
+    } else {
+        write_event(fmt::format(R"("ph":"X",{},"dur":{},"args":{{{}}})", common,
+                                microseconds(slice.interval.length()), listed));
+    }
+}
+
+void ChromeJsonExport::write_value(TrackId track, Timestamp time, double value) {
+    const TrackSpec& counter = tracks_[number(track)];
+    write_event(fmt::format(R"("ph":"C","name":{},"pid":{},"ts":{},"args":{{"{}":{}}})",
+                            quote(counter.name), json_id_of(counter.group), time_of(time),
+                            counter.unit, value));
+}
+
+void ChromeJsonExport::state_ended(ThreadIndex index, Timestamp end) {
     const Thread& thread = model_.threads[index];
-    const Interval span = Interval{thread.state_since, end}.within(model_.window.bounds());
-    const bool ran = thread.is_running();
-    if (span.empty() || (!ran && thread.state != RunState::waiting)) {
+    const std::optional<ThreadSpan> span = span_until(model_, thread, end);
+    if (!span) {
         return;
     }
-    if (!ran) {
+    if (span->is_run) {
+        write_slice_at(place_of(thread), {"thread", "running", span->interval},
+                       {{"cpu", number(thread.cpu)}});
+        if (is_valid(thread.cpu)) {
+            shared_tracks_.write_run(thread, span->interval);
+        }
+    } else if (thread.pid != kNoPid || thread.host == Host::xen ||
+               !model_.census.knows_processes()) {
         // Until its first run has told its process, a thread has no track.
-        if (thread.pid != kNoPid || !model_.census.knows_processes()) {
-            write_slice(track_of(thread), "thread", "waiting for a CPU", span);
-        }
-        return;
-    }
-    write_slice(track_of(thread), "thread", "running", span,
-                fmt::format(R"("cpu":{})", number(thread.cpu)));
-    if (is_valid(thread.cpu) && model_.xen.runs_on_listed_cpus(thread)) {
-        const Track track{kCpus, kCpus + 1 + number(thread.cpu)};
-        track_names_.try_emplace(track, fmt::format("cpu {}", number(thread.cpu)));
-        write_slice(track, "cpu", name_of(thread), span,
-                    fmt::format(R"("tid":{},"domain":{})", number(thread.tid),
-                                quote(model_.domains[thread.domain].name)));
+        write_slice_at(place_of(thread), {"thread", "waiting for a CPU", span->interval}, {});
     }
 }
 
-void PerfettoExport::job_ended(const OpenJob& job, Timestamp end) {
-    const Engine& engine = model_.engines[job.engine];
-    const Track track{kEngines, kEngines + 1 + number(job.engine)};
-    process_names_.try_emplace(kEngines, "GPU engines");
-    track_names_[track] =
-        engine_label(known_if(!engine.device.empty(), engine.device), engine.name);
-    if (job.submitter == kNoThread) {
-        write_slice(track, "gpu", "(no owner)", {job.start, end});
-        return;
+void ChromeJsonExport::write_names() {
+    for (const TrackSpec& track : tracks_) {
+        process_names_.try_emplace(json_id_of(track.group),
+                                   name_of_group(track.group, model_.xen.is_present()));
     }
-    const Thread& thread = model_.threads[job.submitter];
-    write_slice(
-        track, "gpu", name_of(thread), {job.start, end},
-        fmt::format(R"("tid":{},"queued_us":{},"ring_wait_us":{})", number(thread.tid),
-                    job.queued ? microseconds(*job.queued) : "null", microseconds(job.ring_wait)));
-}
-
-void PerfettoExport::write_frame(StreamHandle handle, const Frame& frame,
-                                 const Explanation* stutter) {
-    const FrameStream& stream = model_.streams[handle.index];
-    const Track track{kFrames, kFrames + static_cast<std::int64_t>(number(handle.generation))};
-    process_names_.try_emplace(kFrames, "Frames");
-    track_names_[track] =
-        stream.process.now(model_.threads, model_.domains).name.value_or("frames");
-    write_slice(track, "frame",
-                stutter != nullptr ? put_into_words(facts_of(model_, *stutter)).sentence : "frame",
-                frame.interval);
-}
-
-void PerfettoExport::write_counter(std::int64_t process, const std::string& name, Duration busy,
-                                   Interval over) {
-    write_event(fmt::format(R"("ph":"C","name":{},"pid":{},"ts":{},"args":{{"percent":{:.2f}}})",
-                            quote(name), process, microseconds(over.start.time_since_epoch()),
-                            100 * seconds_of(busy) / seconds_of(over.length())));
-}
-
-void PerfettoExport::write_counters() {
-    const auto snapshots = cutter_.next(model_);
-    const Summary summary = snapshots ? snapshots->summary() : Summary{};
-    if (summary.window.empty()) {
-        return;
-    }
-    const Interval over = summary.window;
-    for (const CpuSummary& cpu : summary.cpus) {
-        const Duration known = over.length() - cpu.modes[Mode::unknown];
-        if (known > 0ns) {
-            write_counter(kCpus, fmt::format("cpu {} busy", number(cpu.cpu)),
-                          known - cpu.modes[Mode::idle], {over.start, over.start + known});
-        }
-    }
-    std::set<std::string> now_idle = std::exchange(busy_domains_, {});
-    for (const DomainSummary& domain : summary.domains) {
-        if (domain.time.run && domain.time.known > 0ns) {
-            write_counter(kDomains, domain.id, *domain.time.run,
-                          {over.start, over.start + domain.time.known});
-            busy_domains_.insert(domain.id);
-            now_idle.erase(domain.id);
-        }
-    }
-    for (const std::string& id : now_idle) {
-        write_counter(kDomains, id, 0ns, over);
-    }
-    for (const EngineSummary& engine : summary.engines) {
-        if (engine.work.busy && engine.known > 0ns) {
-            process_names_.try_emplace(kEngines, "GPU engines");
-            write_counter(kEngines, engine_label(engine.device, engine.name) + " busy",
-                          *engine.work.busy / engine.capacity,
-                          {over.start, over.start + engine.known});
-        }
-    }
-}
-
-void PerfettoExport::write_marks() {
-    std::map<Tid, std::vector<MarkRow>> rows;
-    std::int64_t tracks = 0;
-    for (const MarkSpan& mark : marks_and_zones(model_)) {
-        // A mark that would straddle the end of another goes to the thread's next row.
-        std::vector<MarkRow>& own = rows[mark.tid];
-        const Interval span{mark.time, mark.time + mark.length.value_or(0ns)};
-        auto row =
-            std::ranges::find_if(own, [span](MarkRow& candidate) { return candidate.fits(span); });
-        if (row == own.end()) {
-            row = own.insert(own.end(), MarkRow{kMarks + ++tracks});
-        }
-        row->open_ends.push_back(span.end);
-        const Track track{kMarks, row->track};
-        process_names_.try_emplace(kMarks, "Marks");
-        track_names_.try_emplace(
-            track, mark.tid == kNoTid ? "marks" : fmt::format("marks of {}", number(mark.tid)));
-        if (mark.length) {
-            write_slice(track, "mark", mark.text, {mark.time, mark.time + *mark.length});
-        } else {
-            write_event(
-                fmt::format(R"("ph":"i","s":"t","cat":"mark","name":{},"pid":{},"tid":{},"ts":{})",
-                            quote(mark.text), track.process, track.thread,
-                            microseconds(mark.time.time_since_epoch())));
-        }
-    }
-}
-
-void PerfettoExport::write_plots() {
-    for (const auto& [time, plot, value, told] : model_.plots.latest_points()) {
-        process_names_.try_emplace(kMarks, "Marks");
-        write_event(fmt::format(R"("ph":"C","name":{},"pid":{},"ts":{},"args":{{"value":{}}})",
-                                quote(model_.plots.totals()[plot].name), std::int64_t{kMarks},
-                                microseconds(time.time_since_epoch()), value));
-    }
-}
-
-void PerfettoExport::write_gaps() {
-    constexpr auto kTracksPerCpu = static_cast<std::int64_t>(kCountOf<ChannelKind>) + 1;
-    for (const Gap& gap : model_.health.gaps_within(model_.window.elapsed())) {
-        const std::int64_t cpu = is_valid(gap.cpu) ? number(gap.cpu) + 1 : 0;
-        const Track track{kGaps, kGaps + 1 + cpu * kTracksPerCpu +
-                                     number(gap.channel.value_or(ChannelKind::count))};
-        process_names_.try_emplace(kGaps, "Gaps");
-        track_names_.try_emplace(track,
-                                 fmt::format("cpu {} {}", number(gap.cpu),
-                                             gap.channel ? kChannelNames[*gap.channel] : "all"));
-        write_slice(track, "gap", kGapReasonNames[gap.reason], gap.interval);
-    }
-}
-
-void PerfettoExport::write_names() {
     for (const auto& [process, name] : process_names_) {
         write_event(fmt::format(R"("ph":"M","name":"process_name","pid":{},"args":{{"name":{}}})",
                                 process, quote(name)));
     }
-    for (const auto& [track, name] : track_names_) {
+    for (const auto& [place, name] : track_names_) {
         write_event(
             fmt::format(R"("ph":"M","name":"thread_name","pid":{},"tid":{},"args":{{"name":{}}})",
-                        track.process, track.thread, quote(name)));
+                        place.process, place.thread, quote(name)));
     }
 }
 
-Result<> PerfettoExport::finish() {
+Result<> ChromeJsonExport::finish() {
     const Interval window = model_.window.elapsed();
-    for (const OpenSpan& span : open_spans(model_)) {
-        if (span.thread != kNoThread && span.interval.end == kNever &&
-            span.charge != Charge::gpu_wait) {
-            state_ended(span.thread, window.end);
-        }
+    for (const ThreadIndex index : threads_with_open_spans(model_)) {
+        state_ended(index, window.end);
     }
-    for (OpenJob job : model_.jobs.executing()) {
-        job.start = std::max(job.start, window.start);
-        if (job.start < window.end) {
-            job_ended(job, window.end);
-        }
-    }
-    write_counters();
-    write_marks();
-    write_plots();
-    write_gaps();
+    shared_tracks_.finish();
     write_names();
-    write_("\n]}\n");
+    write_(
+        fmt::format("\n],\"metadata\":{{\"start_ns\":\"{}\"}}}}\n", nanoseconds_of(window.start)));
     return {};
 }
 
+}  // namespace
+
 std::unique_ptr<Export> start_perfetto_export(Timeline& timeline, ExportRequest request) {
-    return std::make_unique<PerfettoExport>(timeline, std::move(request.write));
+    return std::make_unique<ChromeJsonExport>(timeline, std::move(request.write));
 }
 
 }  // namespace ringside
