@@ -101,7 +101,8 @@ def sched_sums(perfetto: Perfetto, report: Any) -> Iterator[Score]:
             apart[tid] -= run_ns
     misplaced = sum(abs(time) for tid, time in apart.items() if tid is not None)
     figure = f"{misplaced / 1e6:.3f} ms differ"
-    yield Score("sched by thread", f"{len(threads)} threads", figure, misplaced <= TOLERANCE * total)
+    right = misplaced <= TOLERANCE * total
+    yield Score("sched by thread", f"{len(threads)} threads", figure, right)
 
 
 def wakers(perfetto: Perfetto, report: Any) -> Iterator[Score]:
