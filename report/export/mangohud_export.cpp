@@ -86,7 +86,9 @@ private:
     void read_load();
     void read_sensors();
     [[nodiscard]] const GpuSeries* gpu_of(Pid pid) const;
-    [[nodiscard]] std::string machine_line(const GpuSeries& gpu) const;
+    [[nodiscard]] std::string graphics_cell(Pid pid, GraphicsTrait trait,
+                                            const std::string& otherwise) const;
+    [[nodiscard]] std::string machine_line(Pid pid, const GpuSeries& gpu) const;
     [[nodiscard]] std::string line_of(const Row& row, Timestamp start, const GpuSeries& gpu,
                                       const LoggedSeries& resident) const;
 
@@ -169,13 +171,26 @@ const MangoHudExport::GpuSeries* MangoHudExport::gpu_of(Pid pid) const {
     return candidates.size() == 1 ? candidates.front() : nullptr;
 }
 
-std::string MangoHudExport::machine_line(const GpuSeries& gpu) const {
-    const auto& sensors = model_.system.sensors();
-    const auto memory = sensors.find(SystemSensor::memory_total);
-    return fmt::format(
-        ",,{},{},,{},{}\n", log_cell_of(gpu.name),
-        memory == sensors.end() ? "" : fmt::format("{:.0f}", memory->second.latest / 1024),
-        log_cell_of(gpu.driver), log_cell_of(model_.system.settings()[Setting::governor]));
+// What the program's own graphics library has said, or else `otherwise`.
+std::string MangoHudExport::graphics_cell(Pid pid, GraphicsTrait trait,
+                                          const std::string& otherwise) const {
+    for (const GraphicsDescribed& told : model_.run.graphics()) {
+        if (told.pid == pid && told.trait == trait) {
+            return log_cell_of(told.value);
+        }
+    }
+    return log_cell_of(otherwise);
+}
+
+// The name of the distribution is not recorded.
+std::string MangoHudExport::machine_line(Pid pid, const GpuSeries& gpu) const {
+    const RunDescribed& run = model_.run.described();
+    return fmt::format(",{},{},{},{},{},{}\n", log_cell_of(run.cpu),
+                       graphics_cell(pid, GraphicsTrait::renderer, gpu.name),
+                       run.memory_bytes > 0 ? std::to_string(run.memory_bytes / 1024) : "",
+                       log_cell_of(run.kernel),
+                       graphics_cell(pid, GraphicsTrait::driver, gpu.driver),
+                       log_cell_of(model_.system.settings()[Setting::governor]));
 }
 
 std::string MangoHudExport::line_of(const Row& row, Timestamp start, const GpuSeries& gpu,
@@ -218,7 +233,7 @@ Result<> MangoHudExport::finish() {
     const GpuSeries none{};
     const GpuSeries* found = gpu_of(log.pid);
     const GpuSeries& gpu = found != nullptr ? *found : none;
-    write_("os,cpu,gpu,ram,kernel,driver,cpuscheduler\n" + machine_line(gpu));
+    write_("os,cpu,gpu,ram,kernel,driver,cpuscheduler\n" + machine_line(log.pid, gpu));
     write_(
         "fps,frametime,cpu_load,cpu_power,gpu_load,cpu_temp,gpu_temp,gpu_core_clock,gpu_mem_clock,"
         "gpu_vram_used,gpu_power,ram_used,swap_used,process_rss,cpu_mhz,elapsed\n");

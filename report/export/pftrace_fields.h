@@ -11,15 +11,29 @@ enum class Trace : std::uint32_t { packet = 1 };
 enum class TracePacket : std::uint32_t {
     ftrace_events = 1,
     process_tree = 2,
+    clock_snapshot = 6,
     timestamp = 8,
     trusted_packet_sequence_id = 10,
     track_event = 11,
     interned_data = 12,
     sequence_flags = 13,
     compressed_packets = 50,
+    trace_packet_defaults = 59,
     track_descriptor = 60,
     perf_sample = 66,
 };
+
+enum class TracePacketDefaults : std::uint32_t {
+    perf_sample_defaults = 12,
+    timestamp_clock_id = 58,
+};
+
+enum class ClockSnapshot : std::uint32_t { clocks = 1 };
+enum class Clock : std::uint32_t { clock_id = 1, timestamp, is_incremental, unit_multiplier_ns };
+
+// The first is the clock of every time that names none. The second is a sequence's own.
+inline constexpr std::uint32_t kBootClock = 6;
+inline constexpr std::uint32_t kOwnClock = 64;
 
 // ---- ftrace/
 
@@ -90,6 +104,9 @@ enum class DebugAnnotation : std::uint32_t {
 // ---- profiling/ and interned_data/
 
 enum class PerfSample : std::uint32_t { cpu = 1, pid, tid, callstack_iid, cpu_mode };
+
+enum class PerfSampleDefaults : std::uint32_t { timebase = 1 };
+enum class Timebase : std::uint32_t { name = 10 };
 
 enum class CpuMode : std::int32_t { unknown, kernel, user, hypervisor, guest_kernel, guest_user };
 

@@ -6,11 +6,10 @@ namespace ringside::pftrace {
 namespace {
 
 std::optional<std::string> deflate_batch(std::string_view batch) {
-    constexpr int kLevel = 4;
     uLongf size = compressBound(batch.size());
     std::string deflated(size, '\0');
-    if (compress2(reinterpret_cast<Bytef*>(deflated.data()), &size,
-                  reinterpret_cast<const Bytef*>(batch.data()), batch.size(), kLevel) != Z_OK) {
+    if (compress(reinterpret_cast<Bytef*>(deflated.data()), &size,
+                 reinterpret_cast<const Bytef*>(batch.data()), batch.size()) != Z_OK) {
         return std::nullopt;
     }
     deflated.resize(size);

@@ -44,6 +44,24 @@ void intern_text(Message<InternedData>& news, InternedData table, std::uint64_t 
     entry.add_bytes(InternedString::str, valid_utf8(text));
 }
 
+std::chrono::microseconds whole_microseconds(Timestamp time) {
+    return std::chrono::floor<std::chrono::microseconds>(time.time_since_epoch());
+}
+
+void write_sample_clock(Message<TracePacket>& packet, std::chrono::microseconds now) {
+    Message<ClockSnapshot> snapshot{packet, TracePacket::clock_snapshot};
+    {
+        Message<Clock> boot{snapshot, ClockSnapshot::clocks};
+        boot.add_uint32(Clock::clock_id, kBootClock);
+        boot.add_int64(Clock::timestamp, Duration{now}.count());
+    }
+    Message<Clock> own{snapshot, ClockSnapshot::clocks};
+    own.add_uint32(Clock::clock_id, kOwnClock);
+    own.add_int64(Clock::timestamp, now.count());
+    own.add_bool(Clock::is_incremental, true);
+    own.add_int64(Clock::unit_multiplier_ns, Duration{1us}.count());
+}
+
 }  // namespace
 
 // Where a thread's stacks are unwound, those stand for its samples, which have no callers.
@@ -73,6 +91,7 @@ void Samples::write_oldest(std::size_t count) {
         profile_ = main_profile_of(model_.sampler.events());
     }
     interned_.known_stacks.clear();  // Some may have got names since.
+    std::ranges::stable_sort(held_, {}, &Held::time);
     for (; count > 0; --count) {
         if (held_.front().profile == profile_ || held_.front().profile == kUnwoundProfile) {
             write(held_.front());
@@ -139,17 +158,40 @@ std::uint64_t Samples::intern_callstack(const Held& sample, Message<InternedData
     return known;
 }
 
+// Each sample's time is given in microseconds since the one before, which halves their size.
+void Samples::start_anew(Timestamp time) {
+    interned_ = {};
+    clock_ = std::max(clock_, whole_microseconds(time));
+    packets_.add(Sequence::samples, std::nullopt, [this](Message<TracePacket>& packet) {
+        packet.add_uint32(TracePacket::sequence_flags, kIncrementalStateCleared);
+        write_sample_clock(packet, clock_);
+        Message<TracePacketDefaults> defaults{packet, TracePacket::trace_packet_defaults};
+        defaults.add_uint32(TracePacketDefaults::timestamp_clock_id, kOwnClock);
+        // Perfetto draws a counter of this name for each CPU, which would be zero.
+        Message<PerfSampleDefaults> sampling{defaults, TracePacketDefaults::perf_sample_defaults};
+        Message<Timebase>{sampling, PerfSampleDefaults::timebase}.add_string(
+            Timebase::name, valid_utf8(name_of_event()) + " (not counted)");
+    });
+}
+
+std::string Samples::name_of_event() const {
+    const std::vector<SampledEvent>& events = model_.sampler.events();
+    const std::size_t place = number(profile_.value_or(ProfileIndex{}));
+    return place < events.size() ? events[place].name : SampledEvent{}.name;
+}
+
 void Samples::write(const Held& sample) {
-    if (interned_.size >= kMostInternedFrames) {
-        interned_ = {};
+    if (interned_.size == 0 || interned_.size >= kMostInternedFrames) {
+        start_anew(sample.time);
     }
-    const bool starts_anew = interned_.size == 0;
+    const auto step = std::max(whole_microseconds(sample.time) - clock_, 0us);
+    clock_ += step;
     std::string news;
     Message<InternedData> builder{news};
     const std::uint64_t callstack = intern_callstack(sample, builder);
-    packets_.add(Sequence::samples, sample.time, [&](Message<TracePacket>& packet) {
-        packet.add_uint32(TracePacket::sequence_flags,
-                          kNeedsIncrementalState | (starts_anew ? kIncrementalStateCleared : 0));
+    packets_.add(Sequence::samples, std::nullopt, [&](Message<TracePacket>& packet) {
+        packet.add_int64(TracePacket::timestamp, step.count());
+        packet.add_uint32(TracePacket::sequence_flags, kNeedsIncrementalState);
         if (!news.empty()) {
             packet.add_message(TracePacket::interned_data, news);
         }

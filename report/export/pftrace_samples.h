@@ -42,6 +42,8 @@ private:
     };
 
     void write_oldest(std::size_t count);
+    [[nodiscard]] std::string name_of_event() const;
+    void start_anew(Timestamp time);
     void write(const Held& sample);
     // Each adds to `news` what has not been written yet.
     std::uint64_t intern_mapping(const Code& code, Message<InternedData>& news);
@@ -53,6 +55,7 @@ private:
     Tasks& tasks_;
     std::deque<Held> held_;
     std::optional<ProfileIndex> profile_;
+    std::chrono::microseconds clock_{};  // The time of the last that was written.
     Interned interned_;
 };
 

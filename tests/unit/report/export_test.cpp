@@ -72,6 +72,9 @@ TEST(MangoHudExport, GivesEachFrameTheReadingsOfItsTimeAndLeavesTheUnknownEmpty)
     constexpr double kGibibyte = 1 << 30;
     ExportStory story{start_mangohud_export};
     story.launch(10, "game");
+    story.timeline.push(
+        RunDescribed{.cpu = "=Z80, 8 bits", .kernel = "6.1", .memory_bytes = 1 << 30});
+    story.timeline.push(GraphicsDescribed{Pid{10}, GraphicsTrait::renderer, "llvmpipe"});
     story.timeline.push(SettingFound{Setting::governor, "performance"});
     story.timeline.push(ResidentReading{at(0), Pid{10}, std::int64_t{3} << 29});
     // It runs for 4 ms of each 10, and the CPU is hotter in the second second.
@@ -82,7 +85,6 @@ TEST(MangoHudExport, GivesEachFrameTheReadingsOfItsTimeAndLeavesTheUnknownEmpty)
             for (const auto& [sensor, value] :
                  {std::pair{SystemSensor::cpu_temperature, time == 1000 ? 50.0 : 70.0},
                   {SystemSensor::memory_used, 2.5 * kGibibyte},
-                  {SystemSensor::memory_total, 16 * kGibibyte},
                   {SystemSensor::swap_used, 0},
                   {SystemSensor::cpu_clock, 4200}}) {
                 story.timeline.push(SystemReading{second, sensor, value});
@@ -93,7 +95,7 @@ TEST(MangoHudExport, GivesEachFrameTheReadingsOfItsTimeAndLeavesTheUnknownEmpty)
     }
     const auto lines = split(story.end_at(at(2005)), '\n');
     ASSERT_EQ(lines.size(), 3U + 200);
-    EXPECT_EQ(lines[1], ",,,16777216,,,performance");
+    EXPECT_EQ(lines[1], ",Z80 8 bits,llvmpipe,1048576,6.1,,performance");
     EXPECT_EQ(lines[3], "100.0000,10.0000,40,,,50,,,,,,2.5,0,1.5,4200,10000000");
     EXPECT_EQ(lines.back(), "100.0000,10.0000,40,,,70,,,,,,2.5,0,1.5,4200,2000000000");
 }

@@ -94,6 +94,7 @@ public:
         std::int64_t pid;
     };
     struct Profiled {
+        std::int64_t time;
         std::int64_t tid;
         std::int64_t mode;
         std::vector<std::string> stack;  // Outermost first.
@@ -162,6 +163,9 @@ private:
         } else if (packet.has(11)) {
             queue_.emplace(packet.number(8), [this, time = packet.number(8),
                                               event = packet.child(11)] { track(time, event); });
+        } else if (packet.has(6)) {
+            sample_time_ = packet.child(6).children(1).at(0).number(2);
+            sample_unit_ = packet.child(6).children(1).at(1).number(4);
         } else if (packet.has(66)) {
             read_sample(packet);
         }
@@ -244,7 +248,9 @@ private:
             }
         }
         const WireMessage sample = packet.child(66);
-        samples.push_back({sample.number(3), sample.number(5), stacks_.at(sample.number(4))});
+        sample_time_ += packet.number(8) * sample_unit_;
+        samples.push_back(
+            {sample_time_, sample.number(3), sample.number(5), stacks_.at(sample.number(4))});
     }
 
     std::multimap<std::int64_t, std::function<void()>> queue_;
@@ -252,6 +258,8 @@ private:
     std::map<std::int64_t, std::string> functions_;
     std::map<std::int64_t, std::string> frames_;
     std::map<std::int64_t, std::vector<std::string>> stacks_;
+    std::int64_t sample_time_ = 0;  // Their clock is an incremental one.
+    std::int64_t sample_unit_ = 1;
 };
 
 }  // namespace ringside

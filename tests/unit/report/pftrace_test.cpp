@@ -141,8 +141,10 @@ TEST_F(Pftrace, SamplesGetNamesThatComeAfterThem) {
         timeline.push(
             Symbol{.code = {CodeKind::kernel}, .start = start, .end = start + 0x100, .name = name});
     }
-    const auto in_kernel = testing::FieldsAre(10, 1, ElementsAre("outer", "inner"));
-    EXPECT_THAT(read_at(4).samples, ElementsAre(in_kernel, in_kernel));
+    const auto in_kernel = [](int time) {
+        return testing::FieldsAre(nanoseconds_of(at(time)), 10, 1, ElementsAre("outer", "inner"));
+    };
+    EXPECT_THAT(read_at(4).samples, ElementsAre(in_kernel(2), in_kernel(3)));
 }
 
 TEST_F(Pftrace, HasFramesAndTheSentenceOfAStutterUnderTheirProcess) {
