@@ -57,7 +57,8 @@ void Sched::fill_until(Cpu& cpu, Timestamp time) {
     cpu.until = std::max(cpu.until, time);
 }
 
-void Sched::add_run(const Thread& thread, Interval run) {
+void Sched::add_run(ThreadIndex index, Interval run) {
+    const Thread& thread = model_.threads[index];
     Cpu& cpu = cpu_of(thread.cpu);
     fill_until(cpu, run.start);
     // Without rights, a run comes in pieces, from one sample to the next.
@@ -66,6 +67,7 @@ void Sched::add_run(const Thread& thread, Interval run) {
     }
     cpu.until = std::max(cpu.until, run.end);
     sleepers_[thread.tid].left_cpu = cpu.until;
+    ending_ = {model_.threads.handle_of(index), thread.tid, thread.cpu};
 }
 
 // A wake-up is written only now, because the model drops a wait whose end it does not see.
@@ -123,15 +125,6 @@ void Sched::settle(ThreadIndex changing) {
     }
     const ThreadIndex index = model_.threads.find(ending->thread);
     const EndState state = end_state_of(index, index == changing);
-    if (!ending->was_run) {
-        // A gap has cut the wait. Only a run can end it in Perfetto, so it gets one of no length.
-        if (state != EndState::unknown || !model_.coverage.switches ||
-            !model_.health.is_blind(ending->cpu, ChannelKind::sched) ||
-            model_.threads[index].cpu != ending->cpu) {
-            return;
-        }
-        add_run(model_.threads[index], {ending->time, ending->time});
-    }
     Cpu& cpu = cpu_of(ending->cpu);
     cpu.end_state = state;
     sleepers_[ending->tid].is_runnable = state == EndState::runnable;
@@ -150,12 +143,14 @@ void Sched::state_ended(ThreadIndex index, Timestamp end) {
     }
     tasks_.introduce(index, span->interval.start);
     if (span->is_run) {
-        add_run(thread, span->interval);
-    } else {
-        add_wait(thread, span->interval);
+        add_run(index, span->interval);
+        return;
     }
-    ending_ = {model_.threads.handle_of(index), thread.tid, thread.cpu, span->interval.end,
-               span->is_run};
+    add_wait(thread, span->interval);
+    // A gap has cut the wait. Only a run can end it in Perfetto, so it gets one of no length.
+    if (model_.coverage.switches && model_.health.is_blind(thread.cpu, ChannelKind::sched)) {
+        add_run(index, {span->interval.end, span->interval.end});
+    }
 }
 
 void Sched::woke(const Wakeup& event) {

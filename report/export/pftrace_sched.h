@@ -43,19 +43,17 @@ private:
         std::optional<Wakeup> wakeup{};  // Without its name.
     };
 
-    // A state that has ended. The next one is known only once the model has moved on.
+    // A run that has ended. Its thread's next state is known only once the model has moved on.
     struct Ending {
         ThreadHandle thread;
         Tid tid;
         CpuId cpu;
-        Timestamp time;
-        bool was_run;
     };
 
     Cpu& cpu_of(CpuId id);
     static void switch_to(Cpu& cpu, Timestamp time, Tid next, std::string_view name);
     void fill_until(Cpu& cpu, Timestamp time);
-    void add_run(const Thread& thread, Interval run);
+    void add_run(ThreadIndex index, Interval run);
     void add_wait(const Thread& thread, Interval wait);
     [[nodiscard]] EndState end_state_of(ThreadIndex index, bool is_back) const;
     void settle(ThreadIndex changing);
