@@ -157,7 +157,7 @@ TEST_F(Pftrace, HasFramesAndTheSentenceOfAStutterUnderTheirProcess) {
     const ReadTrace trace = read_at(2090);
     EXPECT_EQ(trace.spans_of("frame").size(), 200U);
     EXPECT_THAT(spans_in(trace, "frame"), testing::Contains("1000-1100 stutter"));
-    EXPECT_THAT(spans_in(trace, "stutter"), ElementsAre(testing::StartsWith("1000-1100 game ")));
+    EXPECT_THAT(spans_in(trace, "stutter"), ElementsAre("1000-1100 100 ms: game ran for 100 ms"));
     EXPECT_EQ(trace.spans_of("stutter").at(0).pid, 10);
 }
 
