@@ -125,6 +125,11 @@ void Benchmarks::perform(BenchStep step, const Reply& reply) {
 }
 
 Result<Answer> Benchmarks::start() {
+    if (options_.anonymises) {
+        return fail(
+            "a benchmark's files would name every process; take it without --anonymise, and then "
+            "use `ringside export --anonymise`");
+    }
     if (saver_.is_full()) {
         return std::unexpected(
             Error{"earlier benchmarks are still being saved; try again in a moment", EAGAIN});

@@ -245,10 +245,12 @@ void LiveCapture::start_polling() {
 
 // A short-lived program may take its files with it, so this does not wait for someone to look.
 Timestamp LiveCapture::find_symbols() {
+    const Timestamp began = monotonic_now();
     Duration cost{};
     pump_->visit(
         [&] { cost = cpu_time_of([this] { symboliser_.collect(decoders_.model(), false); }); });
     cost += cpu_time_of([this] { pump_->post(symboliser_.resolve()); });
+    stretches_.note_named(began);
     return monotonic_now() + std::clamp(cost * 4, kNamingPeriod, 2 * kNamingPeriod);
 }
 

@@ -1,6 +1,7 @@
 #include "capture/live/stretch_recorder.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <thread>
 #include <utility>
 
@@ -9,6 +10,7 @@ namespace {
 
 // Presents, stacks and readings are told some time after they happened, and names after that.
 constexpr Duration kTimeForLateNotes = 750ms;
+constexpr Duration kLongestWaitForNames = 20s;  // A large program's symbols take seconds to read.
 
 }  // namespace
 
@@ -24,21 +26,25 @@ public:
         pump_.visit_present([this] {
             if (!recorder_.has_stream_ended_) {
                 recorder_.tell(*writer_, {WindowEnded{}});
-                complete_at_ = monotonic_now() + kTimeForLateNotes;
+                ended_ = monotonic_now();
             }
         });
     }
 
     Result<> finish() override {
-        std::this_thread::sleep_until(complete_at_);
+        std::this_thread::sleep_until(ended_ + kTimeForLateNotes);
+        while (recorder_.named_.load() < ended_ + kTimeForLateNotes / 3 &&
+               monotonic_now() < ended_ + kLongestWaitForNames) {
+            std::this_thread::sleep_for(20ms);
+        }
         detach();
-        TRY(writer_->finish());
-        return {};
+        const Result<std::uint64_t> size = writer_->finish();
+        return size ? Result<>{} : std::unexpected(size.error());
     }
 
 private:
     void detach() {
-        pump_.visit([this] {
+        pump_.visit_present([this] {
             if (std::erase(recorder_.writers_, writer_.get()) != 0 &&
                 !recorder_.has_stream_ended_) {
                 recorder_.tell(*writer_, {WindowClosed{}});
@@ -49,7 +55,7 @@ private:
     StretchRecorder& recorder_;
     Pump& pump_;
     std::unique_ptr<RecordingWriter> writer_;
-    Timestamp complete_at_ = kTimeZero;
+    Timestamp ended_ = kTimeZero;
 };
 
 void StretchRecorder::take(Bytes records) {

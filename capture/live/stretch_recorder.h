@@ -1,6 +1,7 @@
 // Copies the pump's records into recordings that begin and end in mid-run.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <vector>
 
@@ -18,6 +19,9 @@ public:
     void settle(Timestamp horizon) override;
     [[nodiscard]] bool is_congested() const override;
 
+    // Names have been posted for the samples that were known at that time. Any thread may call it.
+    void note_named(Timestamp time) { named_ = time; }
+
     // These are for inside a job of the pump's.
 
     // Where a recording would begin now.
@@ -26,7 +30,10 @@ public:
                                                           std::unique_ptr<RecordingWriter> writer,
                                                           const Notes& opening);
     // The stream has closed its window, so there is nothing more to wait for.
-    void note_end_of_stream() { has_stream_ended_ = true; }
+    void note_end_of_stream() {
+        has_stream_ended_ = true;
+        named_ = kNever;
+    }
 
 private:
     class Tap;
@@ -36,6 +43,7 @@ private:
     NoteEncoder encoder_;
     std::vector<RecordingWriter*> writers_;
     Timestamp horizon_ = kTimeZero;
+    std::atomic<Timestamp> named_ = kTimeZero;
     bool has_stream_ended_ = false;
 };
 
