@@ -68,11 +68,13 @@ Result<int> dispatch(const Options& options, Grants grants) {
     if (options.verb == Verb::ctl) {
         return run_ctl(options);
     }
+    if (options.verb == Verb::compare) {
+        return run_compare(options, std::move(grants.inputs));
+    }
     if (options.input) {
         InputStream input = grants.inputs.empty() ? TRY(InputStream::open(*options.input))
                                                   : std::move(grants.inputs.front());
-        return (options.verb == Verb::export_file ? run_export : run_on_file)(options,
-                                                                              std::move(input));
+        return run_on_input(options, std::move(input));
     }
     const auto rights = grants.rights ? std::move(grants.rights) : find_rights(options);
     if (options.verb == Verb::doctor) {

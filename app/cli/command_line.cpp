@@ -31,6 +31,8 @@ constexpr std::array kVerbs{
              "Save the events, for replay, report, export and perf script."},
     VerbSpec{Verb::export_file, "export", "export [OPTIONS] FILE|- -o OUT",
              "Convert a recording for Perfetto, flame graphs or MangoHud's tools."},
+    VerbSpec{Verb::compare, "compare", "compare [OPTIONS] A B | A... --vs B...",
+             "What changed from A to B, and why: recordings, JSON reports or MangoHud logs."},
     VerbSpec{Verb::serve, "serve", "serve [OPTIONS]", "Metrics for Prometheus."},
     VerbSpec{Verb::doctor, "doctor", "doctor",
              "What works here, what does not, and the command that fixes it."},
@@ -142,6 +144,33 @@ bool looks_like_option(const std::string& word) {
     return word.size() > 1 && word.front() == '-';
 }
 
+Result<> place_runs(Options& options, Words runs, const Words& after) {
+    if (const auto joined = std::ranges::find_if(
+            runs, [](const std::string& word) { return word.starts_with("--vs="); });
+        joined != runs.end()) {
+        *joined = joined->substr(5);
+        runs.insert(joined, "--vs");
+    }
+    for (const std::string& word : runs) {
+        if (looks_like_option(word) && word != "--vs") {
+            return fail("there is no option {} here", word);
+        }
+    }
+    const auto separators = std::ranges::count(runs, "--vs");
+    runs.insert(runs.end(), after.begin(), after.end());
+    if (separators == 0 && runs.size() == 2) {
+        runs.insert(runs.begin() + 1, "--vs");
+    }
+    const auto separator = std::ranges::find(runs, "--vs");
+    if (separators > 1 || separator == runs.begin() || runs.end() - separator < 2) {
+        return fail("name two runs, as in A B, or two sets of runs, as in A1 A2 --vs B1 B2");
+    }
+    options.runs_a = {runs.begin(), separator};
+    options.runs_b = {separator + 1, runs.end()};
+    return std::ranges::count(runs, "-") > 1 ? fail("only one run can come from standard input")
+                                             : Result<>{};
+}
+
 // `after` is what followed "--", if that was there.
 Result<> place_operands(Options& options, Words rest, const std::optional<Words>& after) {
     const bool takes_file = options.verb == Verb::replay || options.verb == Verb::report ||
@@ -173,6 +202,11 @@ Result<> place_operands(Options& options, Words rest, const std::optional<Words>
         return fail("nothing follows --");
     }
     return {};
+}
+
+Result<> place_words(Options& options, const Words& rest, const std::optional<Words>& after) {
+    return options.verb == Verb::compare ? place_runs(options, rest, after.value_or(Words{}))
+                                         : place_operands(options, rest, after);
 }
 
 // `report` takes the options of a live run and those of a file, but not at once.
@@ -341,7 +375,7 @@ Result<Options> parse_for(const VerbSpec& verb, std::span<const std::string> wor
     if (verb.verb == Verb::hud && !parsed.rest.empty() && !parsed.rest.front().empty()) {
         options.meant_instead = advise_on_word(parsed.rest.front());
     }
-    Result<> checked = place_operands(options, parsed.rest, words_after(words, separator));
+    Result<> checked = place_words(options, parsed.rest, words_after(words, separator));
     if (checked && (set_of(verb.verb) & (kLive | kReading)) != 0) {
         TRY(apply_configuration(options, keys));
     }
@@ -366,7 +400,7 @@ Intent intent_of(std::span<const std::string> arguments) {
     Options options;
     options.verb = verb.verb;
     if (!parsed || parsed->wants_help || parsed->wants_version ||
-        !place_operands(options, parsed->rest, words_after(words, separator))) {
+        !place_words(options, parsed->rest, words_after(words, separator))) {
         return {};
     }
     const bool stays_root = std::ranges::any_of(parsed->given, [](const auto& given) {

@@ -238,6 +238,11 @@ Result<> read_condition(const std::string& value, Options& options) {
     return {};
 }
 
+Result<> read_change_condition(const std::string& value, Options& options) {
+    options.fail_if_changed.push_back(TRY(ChangeCondition::parse(value)));
+    return {};
+}
+
 Result<> read_trigger(const std::string& value, Options& options) {
     const std::size_t relation = std::min(value.rfind('>'), value.size());
     const std::string_view subject = trim(std::string_view{value}.substr(0, relation));
@@ -299,15 +304,18 @@ constexpr std::array kOptions{
                kLive, read_flag<&Options::follows_children>, "capture.follow_children"},
     OptionSpec{"--from", "TIME",
                "Start here: seconds on the file's clock, +2s from its start, -5s from its end",
-               kReading, read_limit<&Options::from>},
-    OptionSpec{"--to", "TIME", "End here, in the same way", kReading, read_limit<&Options::to>},
+               kReading | kCompare, read_limit<&Options::from>},
+    OptionSpec{"--to", "TIME", "End here, in the same way", kReading | kCompare,
+               read_limit<&Options::to>},
     OptionSpec{"--format", "NAME",
-               "The report's form: text, json, csv or html; by default, as -o's extension", kAnalysing,
-               read_choice<&Options::format, ReportFormat, kReportFormats>},
+               "The report's form: text, json, csv or html; by default, as -o's extension",
+               kAnalysing | kCompare, read_choice<&Options::format, ReportFormat, kReportFormats>},
     OptionSpec{"--format", "NAME", "The export's form: {exports}", kExport, read_export_format},
     OptionSpec{"--event", "NAME", "Whose samples are folded, if several events were sampled",
                kExport, read_event},
     OptionSpec{"-o,--output", "FILE", "Write the report here", kAnalysing,
+               read_path<&Options::output>},
+    OptionSpec{"-o,--output", "FILE", "Write the comparison here", kCompare,
                read_path<&Options::output>},
     OptionSpec{"-o,--output", "FILE", "Write the export here; - is standard output", kExport,
                read_path<&Options::output>},
@@ -315,8 +323,8 @@ constexpr std::array kOptions{
                read_path<&Options::recording>},
     OptionSpec{"--list-stutters", "", "The text report lists every stutter, with its time",
                kAnalysing, read_flag<&Options::lists_stutters>},
-    OptionSpec{"--warm-up", "TIME", "Leave this much of the start out of the figures", kAnalysing,
-               read_length<&Options::warm_up>},
+    OptionSpec{"--warm-up", "TIME", "Leave this much of the start out of the figures",
+               kAnalysing | kCompare, read_length<&Options::warm_up>},
     OptionSpec{"--anonymise,--anonymize", "",
                "Replace the names and paths of all that is outside the workload",
                kAnalysing | kExport, read_flag<&Options::anonymises>},
@@ -353,8 +361,9 @@ constexpr std::array kOptions{
                kLive, read_stack_method, "capture.stacks"},
     OptionSpec{"-g,--call-chains", "", "Sample call chains, by frame pointers", kLive,
                read_call_chains, "capture.call_chains"},
-    OptionSpec{"--group-by", "HOW", "What a domain is: auto, cgroup or process", kLive | kReading,
-               read_choice<&Options::grouping, Grouping, kGroupings>, "domains.group_by"},
+    OptionSpec{"--group-by", "HOW", "What a domain is: auto, cgroup or process",
+               kLive | kReading | kCompare, read_choice<&Options::grouping, Grouping, kGroupings>,
+               "domains.group_by"},
     OptionSpec{"--active", "LIST", "Domains to show in full; those not named are summed as other",
                kLive | kReading, read_attention<Attention::active>, "domains.active"},
     OptionSpec{"--passive", "LIST", "Domains to show by time and mode alone", kLive | kReading,
@@ -362,8 +371,8 @@ constexpr std::array kOptions{
     OptionSpec{"--guest-kallsyms", "[VM=]FILE",
                "A copy of a guest's /proc/kallsyms, or its System.map", kLive | kReading,
                read_guest_kernel},
-    OptionSpec{"--cycle-mhz", "MHZ", "The rate of the clock in a file of xentrace's", kReading,
-               read_cycle_rate},
+    OptionSpec{"--cycle-mhz", "MHZ", "The rate of the clock in a file of xentrace's",
+               kReading | kCompare, read_cycle_rate},
     OptionSpec{"--frames", "HOW", "How presents are seen: auto, layer, shim, uprobe or off", kLive,
                read_frame_method, "capture.frames"},
     OptionSpec{"--frame-fifo", "PATH", "Make a FIFO; each line that is written to it ends a frame",
@@ -375,6 +384,9 @@ constexpr std::array kOptions{
                read_step_threshold},
     OptionSpec{"--fail-if", "CONDITION", "Exit with 3 if the report meets it: 'p99_ms>20'",
                kAnalysing, read_condition},
+    OptionSpec{"--fail-if", "CONDITION",
+               "Exit with 3 if B meets it: 'p99_ms>+10%', 'avg_fps<-5%', 'mean_ms=worse'", kCompare,
+               read_change_condition},
     OptionSpec{"--trigger", "EVENT",
                "Save a recording and a picture around 'frame>50ms' or 'wait[DOMAIN]>20ms'",
                kHud | kReport, read_trigger, "triggers.trigger"},

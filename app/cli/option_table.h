@@ -21,6 +21,7 @@ inline constexpr VerbSet kReplay = set_of(Verb::replay);
 inline constexpr VerbSet kReport = set_of(Verb::report);
 inline constexpr VerbSet kRecord = set_of(Verb::record);
 inline constexpr VerbSet kExport = set_of(Verb::export_file);
+inline constexpr VerbSet kCompare = set_of(Verb::compare);
 inline constexpr VerbSet kLive = kHud | kReport | kRecord | set_of(Verb::serve);
 inline constexpr VerbSet kAnalysing = kHud | kReplay | kReport;
 inline constexpr VerbSet kReading = kReplay | kReport | kExport;

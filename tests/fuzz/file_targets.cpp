@@ -1,4 +1,5 @@
 #include "base/system/files.h"
+#include "base/text.h"
 #include "capture/checkpoint.h"
 #include "capture/import/file_capture.h"
 #include "capture/import/ftrace_text_reader.h"
@@ -9,6 +10,10 @@
 #include "capture/recording/perf_data.h"
 #include "capture/recording/tracing_data.h"
 #include "query/view/view_builder.h"
+#include "report/compare/change_condition.h"
+#include "report/compare/comparison_output.h"
+#include "report/compare/mangohud_log.h"
+#include "report/compare/report_reader.h"
 #include "report/export/export.h"
 #include "report/metrics/prometheus.h"
 #include "report/report.h"
@@ -190,11 +195,64 @@ Seeds xentrace_seeds() {
     return seeds;
 }
 
+void read_log(Bytes input) {
+    std::ignore = looks_like_mangohud_log(text_of(input));
+    std::ignore = parse_mangohud_log(text_of(input));
+}
+
+Seeds log_seeds() {
+    return {
+        "os,cpu,gpu,ram,kernel,driver,cpuscheduler\nDebian,Ryzen,Radeon,16000000,6.1,Mesa,"
+        "ondemand\n"
+        "fps,frametime,cpu_load,elapsed\n100,10,30,10000000\n50,20,30,30000000\ninf,0,,30000001\n"
+        "100,10,31,40000000\n100,10,0,900000000\n",
+        "v1\r\n--SYSTEM INFO--\r\nos;cpu;gpu\r\n\"a;b\";c;d\r\n--FRAME METRICS--\r\n"
+        "fps;frametime;elapsed\r\n62,5;16000;1e5\r\n62,5;16000;2e5\r\n50;20000;3e5\r\n"};
+}
+
+// Each line is a report. The first is set against the others, or against itself.
+void compare_reports(Bytes input) {
+    RunSet runs;
+    for (const std::string_view text : split(text_of(input), '\n')) {
+        const auto report = parse_report(text);
+        const auto run = report ? run_in_report(*report, "input") : fail("");
+        if (run && runs.size() < 4) {
+            runs.push_back(*run);
+        }
+    }
+    if (runs.empty()) {
+        return;
+    }
+    const RunComparison comparison =
+        compare_runs({runs.front()}, {runs.begin() + (runs.size() > 1 ? 1 : 0), runs.end()});
+    std::ignore = text_comparison(comparison);
+    std::ignore = json_comparison(comparison);
+    std::ignore = csv_comparison(comparison);
+    std::ignore = ChangeCondition::parse("p99_ms>+1% or cpu_ms=worse").value().check(comparison);
+}
+
+Seeds report_seeds() {
+    const std::string whole =
+        R"({"schema":1,"window":{"start_ns":0,"end_ns":2000000000},)"
+        R"("run":{"command":["a"],"exit_status":1,"machine":{"cpu":"c","gpus":[{"name":"g"}]}},)"
+        R"("domains":[{"id":"workload","kind":"workload","cpu_ns":900000000,"wait_ns":5,)"
+        R"("off_cpu_ns":{"io":7},"counters":{"cycles":{"value":9}},"functions":[)"
+        R"({"name":"f","samples":400},{"name":"[other functions]","samples":90}]}],)"
+        R"("engines":[{"name":"gfx","busy_ns":8}],"zones":[{"name":"z","total_ns":6}])";
+    const std::string frames =
+        R"(,"frames":[{"domain":"workload","count":120,"avg_fps":60,"p99_ms":20,)"
+        R"("stutter_count":1,"stutters":[{"cause":"io","excess_ns":30000000}]}]})";
+    return {whole + "}\n" + whole + "}",
+            whole + frames + "\n" + whole + frames + "\n" + whole + frames};
+}
+
 constexpr std::array kFileTargets{
     FuzzTarget{"perf-data", read_if<looks_like_perf_data>, perf_data_seeds},
     FuzzTarget{"events", decode_events, event_seeds},
     FuzzTarget{"ftrace-text", read_if<looks_like_text>, ftrace_seeds},
     FuzzTarget{"xentrace", read_if<looks_like_xentrace>, xentrace_seeds},
+    FuzzTarget{"mangohud-log", read_log, log_seeds},
+    FuzzTarget{"json-report", compare_reports, report_seeds},
 };
 
 }  // namespace
