@@ -14,8 +14,8 @@ namespace {
 
 constexpr std::size_t kLargestTextInput = std::size_t{1} << 30U;
 
-// A log names no process. This one is needed to own the presents.
-constexpr Task kLoggedTask{kNoPid, Tid{1}};
+// A log names no thread. One from outside the namespace has no ids in a report.
+constexpr Task kLoggedTask{kNoPid, Tid{kPidLimit}};
 
 class LogRecorder {
 public:
@@ -63,6 +63,12 @@ void LogRecorder::describe_machine(Timestamp time) {
         const auto found = log_.machine.find(heading);
         return found == log_.machine.end() ? "" : found->second;
     };
+    const std::int64_t kibibytes = parse_number<std::uint32_t>(told("ram")).value_or(0);
+    add(time, RunDescribed{
+                  .cpu = told("cpu"), .kernel = told("kernel"), .memory_bytes = kibibytes * 1024});
+    if (!told("gpu").empty() || !told("driver").empty()) {
+        add(time, GpuFound{"", told("gpu"), told("driver")});
+    }
     if (!told("cpuscheduler").empty()) {
         add(time, SettingFound{Setting::governor, told("cpuscheduler")});
     }

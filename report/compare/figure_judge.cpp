@@ -180,9 +180,9 @@ FigureJudge::Judgement FigureJudge::judge_amount(const Sides& sides) const {
         const double margin = kLeastChange * sides.size;
         return {verdict_on(sides.difference, margin, 0), margin};
     }
-    if (sides.a == sides.b && !is_change(judged.verdict) &&
-        (sides.a.size() == 1 || judged.margin == 0)) {
-        judged.verdict = ChangeVerdict::same;
+    if (judged.verdict == ChangeVerdict::unclear && comparison_.noise_source != NoiseSource::runs &&
+        are_equal_amounts(sides.a.front(), sides.b.front())) {
+        return {ChangeVerdict::same, 0};
     }
     return judged;
 }
@@ -200,7 +200,7 @@ FigureChange FigureJudge::judge(RunFigure figure) const {
     const Judgement judged = judge_amount(*sides);
     change.verdict = judged.verdict;
     change.may_be_drift = judged.may_be_drift;
-    if (const double before = mean_of_values(sides->a); before > 0) {
+    if (const double before = mean_of_values(sides->a); before > 0 && judged.margin > 0) {
         change.noise = judged.margin / before;
     }
     return change;

@@ -13,6 +13,9 @@ constexpr Duration kLongestLog = std::chrono::days{300};
 constexpr Duration kLongestLoggedFrame = 1h;
 constexpr Duration kTimeBetweenReadings = 100ms;  // MangoHud reads its sensors even less often.
 
+// How far a frame time and `elapsed` may disagree, beyond a factor of two.
+constexpr double kLogSlackMs = 250;
+
 // In the log's own units.
 struct RawLogRow {
     std::size_t line;
@@ -176,19 +179,18 @@ std::optional<Duration> sampling_period_of(const TimedLogRows& rows) {
 // Frames are laid end to end, so that each keeps its length. `elapsed` tells where some are
 // missing, and where a frame time is garbage, as the first often is.
 void place_frames(const TimedLogRows& rows, MangoHudLog& log, std::vector<std::size_t>& bad) {
-    constexpr double kSlackMs = 250;
     bool follows_gap = false;
     for (std::size_t at = 0; at < rows.size(); ++at) {
         const TimedLogRow& row = rows[at];
         const double before = at > 0 ? rows[at - 1].frame : 0;
         const double step = row.elapsed - (at > 0 ? rows[at - 1].elapsed : 0);
         const double next_step = at + 1 < rows.size() ? step_between(row, rows[at + 1]) : 0;
-        if (row.frame > 2 * std::max(step, next_step) + kSlackMs) {
+        if (row.frame > 2 * std::max(step, next_step) + kLogSlackMs) {
             bad.push_back(row.raw->line);
             follows_gap = true;
             continue;
         }
-        follows_gap |= row.follows_bad_row || step > 2 * std::max(row.frame, before) + kSlackMs;
+        follows_gap |= row.follows_bad_row || step > 2 * std::max(row.frame, before) + kLogSlackMs;
         const Duration frame = from_logged_ms(row.frame);
         Timestamp time = (log.rows.empty() ? kTimeZero : log.rows.back().time) + frame;
         if (log.rows.empty() || follows_gap) {
@@ -200,8 +202,12 @@ void place_frames(const TimedLogRows& rows, MangoHudLog& log, std::vector<std::s
     }
 }
 
-void place_samples(const TimedLogRows& rows, MangoHudLog& log) {
+void place_samples(const TimedLogRows& rows, MangoHudLog& log, std::vector<std::size_t>& bad) {
     for (const TimedLogRow& row : rows) {
+        if (row.frame > 2 * row.elapsed + kLogSlackMs) {
+            bad.push_back(row.raw->line);
+            continue;
+        }
         log.rows.push_back({kTimeZero + from_logged_ms(row.elapsed), from_logged_ms(row.frame),
                             false, std::move(row.raw->readings)});
     }
@@ -268,7 +274,7 @@ Result<MangoHudLog> parse_mangohud_log(std::string_view text) {
     TRY(settle_unit_of_elapsed(rows));
     log.sampling_period = sampling_period_of(rows);
     if (log.sampling_period) {
-        place_samples(rows, log);
+        place_samples(rows, log, bad);
     } else {
         place_frames(rows, log, bad);
     }

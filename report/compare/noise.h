@@ -1,6 +1,8 @@
 // How large a difference chance alone would make. docs/compare.md has the method.
 #pragma once
 
+#include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <span>
 
@@ -31,6 +33,11 @@ inline constexpr auto kChangeVerdictNames =
 
 // For an amount of which less is better. It is the same if it cannot be off by over `tolerance`.
 [[nodiscard]] ChangeVerdict verdict_on(double difference, double margin, double tolerance);
+
+// To the digits that a report has.
+[[nodiscard]] inline bool are_equal_amounts(double a, double b) {
+    return std::abs(b - a) <= 1e-4 * a;
+}
 
 [[nodiscard]] inline bool is_change(ChangeVerdict verdict) {
     return verdict == ChangeVerdict::better || verdict == ChangeVerdict::worse;

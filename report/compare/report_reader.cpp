@@ -149,17 +149,14 @@ std::map<std::string, std::string> facts_in(const Document& report) {
         {"number of CPUs", cpus > 0 ? std::to_string(cpus) : ""},
         {"memory", memory > 0 ? format_bytes(memory) : ""},
         {"kernel", text_at(machine, "kernel")},
-        {"GPU", list_of_gpus(list_at(machine, "gpus"), "name")},
-        {"kernel driver", list_of_gpus(list_at(machine, "gpus"), "driver")},
+        {"GPU", list_of_gpus(list_at(machine.contains("gpus") ? machine : report, "gpus"), "name")},
+
         {"graphics driver", text_at(machine, "driver")},
         {"renderer", text_at(run, "renderer")},
         {"present mode", text_at(run, "present_mode")},
-        {"governor", text_at(machine, "governor")},
+        {"governor", text_at(machine.contains("governor") ? machine : system, "governor")},
         {"power profile", text_at(system, "power_profile")},
         {"sampled event", text_at(member_at(report, "samples"), "main_event")}};
-    std::erase_if(facts, [](const auto& fact) { return fact.second.empty(); });
-    facts.emplace("governor", text_at(system, "governor"));
-    facts.emplace("GPU", list_of_gpus(list_at(report, "gpus"), "name"));
     std::erase_if(facts, [](const auto& fact) { return fact.second.empty(); });
     return facts;
 }

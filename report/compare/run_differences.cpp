@@ -74,7 +74,8 @@ void warn_of_facts(const RunComparison& comparison, std::vector<std::string>& wa
         const FactValues b = values_of_fact(comparison.b, fact);
         FactValues all = a;
         all.insert(b.begin(), b.end());
-        if (!are_alike(all, has_mixed_tools && is_listed(fact, "CPU GPU"))) {
+        if (!are_alike(
+                all, has_mixed_tools && (is_listed(fact, "CPU GPU") || fact.ends_with("driver")))) {
             warnings.push_back(fmt::format("The {} differs: {} in A, and {} in B.", fact,
                                            list_fact_values(a), list_fact_values(b)));
         }

@@ -91,7 +91,7 @@ PartChange compare_part(const RunComparison& comparison, Split split, const std:
         margin = std::max(margin, noise_of_stutters(comparison, difference));
     }
     const double scale = split == Split::counters ? size : unit_time;
-    part.verdict = difference == 0 && !part.a_is_bound
+    part.verdict = are_equal_amounts(*part.a, *part.b)
                        ? ChangeVerdict::same
                        : verdict_on(difference, std::max(margin, kLeastPartChange * scale),
                                     std::max(kPartTolerance * scale, 0.05 * size));

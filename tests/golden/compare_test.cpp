@@ -83,6 +83,7 @@ TEST_F(Comparing, ReportReadsALogOfFrames) {
     EXPECT_EQ(frames["stutter_count"], 20);
     EXPECT_TRUE(frames["pid"].is_null());
     EXPECT_EQ(report["system"]["governor"], "performance");
+    EXPECT_EQ(report["run"]["machine"]["cpu"], "Ryzen 7");
     ASSERT_EQ(report["plots"].size(), 1U) << "a sensor that is always 0 is missing";
     EXPECT_EQ(report["plots"][0]["mean"], 40);
     expect_exit("cat quake*.csv | ringside report - --fail-if 'p99_ms>29'", 3, "p99_ms");
@@ -101,6 +102,8 @@ TEST_F(Comparing, TimedSamplesAreNeverFrames) {
         EXPECT_THAT(outcome.err, HasSubstr("timed samples"));
         EXPECT_EQ(outcome.json()["frames"], Json::array());
     }
+    // MangoHud's first sample can be the time since the machine started.
+    sandbox.run("sed -i '3a 0.0004,2514101,40,0,1000' timed.csv");
     sandbox.write("frames.csv", game_log(10));
     const Json comparison = compared("frames.csv timed.csv");
     EXPECT_NEAR(metric(comparison, "avg_fps")["b"], 62.5, 0.001);
