@@ -260,7 +260,7 @@ std::string_view without_byte_order_mark(std::string_view text) {
 bool looks_like_mangohud_log(std::string_view start) {
     const std::string_view text = without_byte_order_mark(start.substr(0, 4096));
     // With log_versioning, the headings come after a few lines of their own.
-    return !text.contains('\0') && !trim(text).starts_with('{') &&
+    return !text.substr(0, 16).contains('\0') && !trim(text).starts_with('{') &&
            ((text.starts_with("v1") && text.contains("-SYSTEM INFO-")) ||
             MangoHudTable::begins(text));
 }

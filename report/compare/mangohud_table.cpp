@@ -41,8 +41,9 @@ LogCells cells_in(std::string_view line, char separator) {
     return cells;
 }
 
+// A line of a trace can have such words between bars too, but only after a colon.
 LogCells headings_in(std::string_view line) {
-    return cells_in(lower_case(line), separator_in(line));
+    return line.contains(':') ? LogCells{} : cells_in(lower_case(line), separator_in(line));
 }
 
 bool has_heading(const LogCells& headings, std::string_view name) {

@@ -127,6 +127,11 @@ TEST_F(Comparing, ALogIsTheSameHoweverItWasSaved) {
     }
 }
 
+TEST_F(Comparing, ATraceThatPlotsFrameTimesIsNoLog) {
+    sandbox.write("trace", " a-1 [000] 1.000100: tracing_mark_write: C|1|frametime|16\n");
+    EXPECT_EQ(sandbox.report("trace")["plots"].at(0)["name"], "frametime");
+}
+
 TEST_F(Comparing, ALogsBadRowsAreNamed) {
     sandbox.write("log.csv", log_of(100, [](int /*row*/) { return 10; }));
     const Outcome outcome =
