@@ -13,6 +13,7 @@
 #include "report/compare/comparison_output.h"
 #include "report/compare/frame_blocks.h"
 #include "report/compare/report_reader.h"
+#include "report/html/html.h"
 
 namespace ringside {
 namespace {
@@ -173,6 +174,8 @@ Result<> write_comparison(const RunComparison& comparison, const Options& option
         text = json_comparison(comparison);
     } else if (format == ReportFormat::csv) {
         text = csv_comparison(comparison);
+    } else if (format == ReportFormat::html) {
+        text = html_comparison(comparison_document(comparison));
     } else {
         text = text_comparison(comparison);
     }

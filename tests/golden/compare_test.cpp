@@ -194,7 +194,8 @@ TEST_F(Comparing, SetsOfBuildsNeedNoFrames) {
     EXPECT_EQ(comparison["functions"].at(0)["difference"], 1000);
     EXPECT_EQ(comparison["warnings"],
               Json::array({"The kernel differs: 6.1 in A, and 6.12 in B."}));
-    sandbox.run("ringside compare a?.json --vs b?.json -o out.csv");
+    sandbox.run("for to in csv html; do ringside compare a?.json --vs b?.json -o out.$to; done");
+    EXPECT_THAT(sandbox.read("out.html"), HasSubstr("=link&lt;T&gt;"));
     EXPECT_THAT(sandbox.read("out.csv"), HasSubstr("\nfunctions,'=link<T>,ms,2000.0,3000.0,"));
 }
 
