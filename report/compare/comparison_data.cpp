@@ -90,7 +90,7 @@ std::string comparison_row(std::string_view section, const Document& item) {
     std::string row{section};
     for (const char* key :
          {"name", "unit", "a", "b", "difference", "change", "noise", "verdict", "at_most"}) {
-        const Document& value = member_at(item, key);
+        const Document& value = field_at(item, key);
         row += ',' + (value.is_number() ? value.dump() : csv_text_cell(text_in(value)));
     }
     return row + '\n';

@@ -16,7 +16,9 @@ constexpr double kSameWithin = 0.05;
 constexpr double kLeastUnexplained = 0.05;
 
 // A machine whose speed wanders within a run wanders this many times as far between runs.
+// With profiles the allowance can be wider, since they show most real changes in another way.
 constexpr double kDriftPerScatter = 4;
+constexpr double kDriftPerScatterWithProfiles = 10;
 
 bool is_frame_time(RunFigure figure) {
     return figure <= RunFigure::longest;
@@ -70,7 +72,8 @@ double FigureJudge::drift() const {
     if (const auto mean = sides_of(RunFigure::mean)) {
         scatter = block_scatter(*mean).value_or(scatter * mean->size) / mean->size;
     }
-    return std::clamp(kDriftPerScatter * scatter, kLeastDrift, kGreatestDrift);
+    const double factor = shift_ ? kDriftPerScatterWithProfiles : kDriftPerScatter;
+    return std::clamp(factor * scatter, kLeastDrift, kGreatestDrift);
 }
 
 // What is left of a change, as a share, if all that the CPUs did alike is put down to their speed.

@@ -8,7 +8,7 @@
 
 namespace ringside {
 
-[[nodiscard]] inline const Document& member_at(const Document& object, const char* key) {
+[[nodiscard]] inline const Document& field_at(const Document& object, const char* key) {
     static const Document absent;
     const auto found = object.find(key);
     return found == object.end() ? absent : *found;
@@ -16,7 +16,7 @@ namespace ringside {
 
 [[nodiscard]] inline const Document& list_at(const Document& object, const char* key) {
     static const Document empty = Document::array();
-    const Document& list = member_at(object, key);
+    const Document& list = field_at(object, key);
     return list.is_array() ? list : empty;
 }
 
@@ -27,7 +27,7 @@ namespace ringside {
 }
 
 [[nodiscard]] inline std::optional<double> amount_at(const Document& object, const char* key) {
-    return amount_in(member_at(object, key));
+    return amount_in(field_at(object, key));
 }
 
 [[nodiscard]] inline std::optional<double> milliseconds_at(const Document& object,
@@ -41,7 +41,7 @@ namespace ringside {
 }
 
 [[nodiscard]] inline std::string text_at(const Document& object, const char* key) {
-    return text_in(member_at(object, key));
+    return text_in(field_at(object, key));
 }
 
 }  // namespace ringside

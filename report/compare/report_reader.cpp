@@ -102,12 +102,12 @@ void read_stream_into(ComparedRun& run, const Document& stream, std::size_t posi
     run.name = step.empty() ? text_at(stream, "name") : step;
     run.stream = {position, amount_at(stream, "count"), !step.empty(),
                   is_listed(text_at(stream, "bound_by"), "capped display"),
-                  member_at(stream, "has_gaps") == true};
+                  field_at(stream, "has_gaps") == true};
 }
 
 // The report of a log of timed samples has their rates as a plot.
 void read_sampled_rate(ComparedRun& run, const Document& report) {
-    const Document& sources = list_at(member_at(report, "health"), "sources");
+    const Document& sources = list_at(field_at(report, "health"), "sources");
     const Document* plot = item_with(list_at(report, "plots"), "name", "fps");
     const double rate = plot != nullptr ? amount_at(*plot, "mean").value_or(0) : 0;
     if (rate > 0 && item_with(sources, "name", std::string{kMangoHudSource}) != nullptr) {
@@ -138,9 +138,9 @@ std::string command_in(const Document& run) {
 }
 
 std::map<std::string, std::string> facts_in(const Document& report) {
-    const Document& run = member_at(report, "run");
-    const Document& machine = member_at(run, "machine");
-    const Document& system = member_at(report, "system");
+    const Document& run = field_at(report, "run");
+    const Document& machine = field_at(run, "machine");
+    const Document& system = field_at(report, "system");
     const std::size_t cpus = list_at(report, "cpus").size();
     const double memory = amount_at(machine, "memory_bytes").value_or(0);
     std::map<std::string, std::string> facts{
@@ -156,17 +156,17 @@ std::map<std::string, std::string> facts_in(const Document& report) {
         {"present mode", text_at(run, "present_mode")},
         {"governor", text_at(machine.contains("governor") ? machine : system, "governor")},
         {"power profile", text_at(system, "power_profile")},
-        {"sampled event", text_at(member_at(report, "samples"), "main_event")}};
+        {"sampled event", text_at(field_at(report, "samples"), "main_event")}};
     std::erase_if(facts, [](const auto& fact) { return fact.second.empty(); });
     return facts;
 }
 
 void note_flaws(ComparedRun& run, const ReportSubject& subject) {
-    const Document& command = member_at(subject.report, "run");
+    const Document& command = field_at(subject.report, "run");
     if (const double status = amount_at(command, "exit_status").value_or(0); status > 0) {
         run.warnings.push_back(fmt::format("its command exited with status {}", status));
     }
-    const bool has_lost = amount_at(member_at(subject.report, "health"), "lost") > 0.0;
+    const bool has_lost = amount_at(field_at(subject.report, "health"), "lost") > 0.0;
     if (has_lost || (run.stream && run.stream->has_gaps)) {
         run.warnings.emplace_back("it has gaps, and its figures are from the rest of it");
     }
@@ -219,8 +219,8 @@ Result<Document> parse_report(std::string_view text) {
 }
 
 Result<ComparedRun> run_in_report(const Document& report, const std::string& file) {
-    const auto start = milliseconds_at(member_at(report, "window"), "start_ns");
-    const auto end = milliseconds_at(member_at(report, "window"), "end_ns");
+    const auto start = milliseconds_at(field_at(report, "window"), "start_ns");
+    const auto end = milliseconds_at(field_at(report, "window"), "end_ns");
     const auto schema = amount_at(report, "schema");
     if (!schema || !start || !end) {
         return fail(
@@ -244,7 +244,7 @@ Result<ComparedRun> run_in_report(const Document& report, const std::string& fil
     subject.domains = choose_domains(report, subject.stream);
     run.figures[RunFigure::duration] = subject.window_ms;
     read_domains_into(run, subject);
-    run.is_whole_command |= amount_at(member_at(report, "run"), "exit_status").has_value();
+    run.is_whole_command |= amount_at(field_at(report, "run"), "exit_status").has_value();
     run.splits = splits_of(subject);
     run.facts = facts_in(report);
     note_flaws(run, subject);

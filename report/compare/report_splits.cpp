@@ -31,7 +31,7 @@ MaybeSplit split_by_cause(const ReportSubject& subject) {
         return std::nullopt;
     }
     SplitAmounts split;
-    add_times_by_name(split, member_at(*subject.stream, "lost_ns"));
+    add_times_by_name(split, field_at(*subject.stream, "lost_ns"));
     if (!split.amounts.empty()) {
         return split;
     }
@@ -94,7 +94,7 @@ MaybeSplit split_by_function(const ReportSubject& subject) {
 MaybeSplit split_by_wait(const ReportSubject& subject) {
     SplitAmounts split;
     for (const Document* domain : subject.domains) {
-        add_times_by_name(split, member_at(*domain, "off_cpu_ns"));
+        add_times_by_name(split, field_at(*domain, "off_cpu_ns"));
     }
     for (const auto& [name, key] : {std::pair{"cpu", "wait_ns"}, std::pair{"gpu", "gpu_wait_ns"},
                                     std::pair{"throttled", "throttled_ns"}}) {
@@ -110,7 +110,7 @@ MaybeSplit split_by_zone(const ReportSubject& subject) {
     for (const Document& zone : list_at(subject.report, "zones")) {
         split.amounts[text_at(zone, "name")] += milliseconds_at(zone, "total_ns").value_or(0);
     }
-    return known_if(member_at(subject.report, "zones").is_array() && !subject.domains.empty(),
+    return known_if(field_at(subject.report, "zones").is_array() && !subject.domains.empty(),
                     split);
 }
 
@@ -149,7 +149,7 @@ MaybeSplit split_by_domain(const ReportSubject& subject) {
 MaybeSplit split_by_counter(const ReportSubject& subject) {
     SplitAmounts split{.unit = ""};
     for (const Document* domain : subject.domains) {
-        const Document& counters = member_at(*domain, "counters");
+        const Document& counters = field_at(*domain, "counters");
         for (const auto& [name, counter] : counters.items()) {
             const auto value = amount_at(counter, "value");
             // The share of the cache that a domain holds is a mean, and so does not add up.
