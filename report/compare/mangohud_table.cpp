@@ -146,6 +146,9 @@ Result<std::optional<MangoHudLine>> MangoHudTable::next() {
         return std::nullopt;
     }
     LogCells cells = cells_in(*text, separator_);
+    if (!cells.empty() && !number_in_cell(cells.front()) && begins(*text)) {
+        return fail("a second log begins at line {}; give each a file of its own", line_number_);
+    }
     if (cells.size() > columns_.size()) {
         return fail(
             "line {} has {} cells for {} headings; if its numbers have decimal commas, log again "
@@ -154,9 +157,6 @@ Result<std::optional<MangoHudLine>> MangoHudTable::next() {
     }
     MangoHudLine line{line_number_, std::vector<std::optional<double>>(columns_.size())};
     std::ranges::transform(cells, line.values.begin(), number_in_cell);
-    if (!line.values.front() && begins(*text)) {
-        return fail("a second log begins at line {}; give each a file of its own", line_number_);
-    }
     return line;
 }
 
