@@ -99,7 +99,7 @@ bool FigureJudge::is_borne_out_by_function(const Sides& sides) const {
            sign * change_beyond_speed(sides).value_or(shift_->excess) >= kLeastDrift;
 }
 
-FigureJudge::Judgement FigureJudge::judge_repeated(const Sides& sides) const {
+FigureJudge::Judgement FigureJudge::judge_repeated(const Sides& sides) {
     const double assumed = kRunFigures[sides.figure].assumed_noise * sides.size;
     const double margin =
         std::max(margin_from_runs(sides.a, sides.b, assumed), kLeastChange * sides.size);

@@ -34,7 +34,7 @@ private:
 
     [[nodiscard]] std::optional<Sides> sides_of(RunFigure figure) const;
     [[nodiscard]] Judgement judge_amount(const Sides& sides) const;
-    [[nodiscard]] Judgement judge_repeated(const Sides& sides) const;
+    [[nodiscard]] static Judgement judge_repeated(const Sides& sides);
     [[nodiscard]] Judgement judge_single(const Sides& sides) const;
     [[nodiscard]] Judgement judge_stutters(Sides sides) const;
     [[nodiscard]] std::optional<double> block_scatter(const Sides& sides, double scale_b = 1) const;
