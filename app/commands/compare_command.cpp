@@ -82,7 +82,9 @@ Result<Interval> limits_of_run(const Options& options, InputStream& input,
 
 Result<RecordedRun> read_recorded_run(Options options, InputStream input, const std::string& name) {
     options.limits = TRY(limits_of_run(options, input, name));
-    const auto file = TRY(FileCapture::open(std::move(input), name, options.file({})));
+    FileOptions reading = options.file({});
+    reading.timeline.warm_up = options.warm_up;
+    const auto file = TRY(FileCapture::open(std::move(input), name, reading));
     const FrameCollector frames{file->timeline()};
     {
         Progress progress{true};

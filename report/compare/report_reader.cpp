@@ -209,7 +209,7 @@ Result<Document> parse_report(std::string_view text) {
         return Document::parse(text);
     } catch (const Document::exception& error) {
         const std::string_view words = split_once(error.what(), ' ').second;
-        if (words.contains("expected end of input")) {
+        if (words.contains("; expected end of input")) {
             return fail(
                 "it holds more than one report; make each without --interval, in a file of its "
                 "own");
