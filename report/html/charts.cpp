@@ -192,8 +192,8 @@ Html draw_chart(const Chart& chart) {
     for (const auto& [place, label] : chart.across) {
         rules += html("M{} 0V1000", x_of(place));
         if (!label.empty()) {
-            labels +=
-                html(R"(<span class="across" style="left:{:.1f}%">{}</span>)", 100 * place, label);
+            labels += html(R"(<span class="across{}" style="left:{:.1f}%">{}</span>)",
+                           place > 0.97 ? " last" : "", 100 * place, label);
         }
     }
     for (const auto& [place, label] : chart.up) {

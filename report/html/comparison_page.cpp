@@ -245,7 +245,7 @@ Html compared_side(const Document& runs, std::string_view heading) {
     if (runs.size() > kRunsDescribed) {
         list += note_html(fmt::format("And {} more.", runs.size() - kRunsDescribed));
     }
-    return html("<div><b>{}</b>\n{}</div>", heading, list);
+    return html("<div class=\"side\"><b>{}</b>\n{}</div>", heading, list);
 }
 
 std::string name_of_side(const Document& runs) {

@@ -58,9 +58,9 @@ Html flame_label(const FlameBox& box, double share) {
         colour = "system";
     }
     const std::string brief = box.depth > 1 ? brief_function_name(name) : std::string{name};
-    return html(R"(<b class="{0}" tabindex="{1}" title="{2}, {4:.2f}%">{3} {4:.1f}%</b>)", colour,
-                share >= kThinnestTabStop ? 0 : -1, shorten(name, kWidestFlameName),
-                shorten(brief, kWidestFlameName), 100 * share);
+    return html(R"(<b class="{}" tabindex="{}" title="{}, {:.2f}%">{}</b>)", colour,
+                share >= kThinnestTabStop ? 0 : -1, shorten(name, kWidestFlameName), 100 * share,
+                shorten(brief, kWidestFlameName));
 }
 
 // Labels the heaviest boxes that fit, and returns how many are left out.
@@ -120,7 +120,7 @@ Html flame_graph_html(const ReportPage& page) {
         details.counts_samples ? number_of(boxes.front().weight, "sample") + " of " + event : event;
     Html body = note_html(fmt::format(
         "A box's width is its share of {}, and below it is what it calls. Select a box to zoom "
-        "in, and the top one to zoom out.",
+        "in and see its share, and the top one to zoom out.",
         amount));
     body += html("<p class=\"legend\">{}{}</p>\n<div class=\"flame\">{}</div>\n",
                  legend_item("user", "user"), legend_item("kernel", "kernel"), nested_boxes(boxes));

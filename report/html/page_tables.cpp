@@ -86,7 +86,9 @@ Html engine_table(const Summary& summary) {
             add("all", engine.work);
         }
         for (const auto& [who, work] : engine.clients) {
-            add(who.name.value_or(kUnknown), work);
+            add(fmt::format("{} ({})", who.name.value_or(kUnknown),
+                            who.tid ? id_cell(who.tid) : id_cell(who.pid)),
+                work);
         }
     }
     return titled_table("GPU engines", {"Engine", "Client", "Busy", "Jobs"}, std::move(rows), 2);

@@ -59,8 +59,9 @@ Html findings_html(const ReportPage& page) {
         items += html("<li>{}</li>\n", trim(line));
     }
     Html body = headline_tiles(summary);
-    body += items.empty() ? html("<p>Nothing stands out in what was measured.</p>\n")
-                          : html("<ul class=\"findings\">{}</ul>\n", items);
+    body += items.empty()
+                ? html("<p>Findings need frames or CPU times, and this run has neither.</p>\n")
+                : html("<ul class=\"findings\">{}</ul>\n", items);
     body += first_advice(page);
     if (summary.missing_frames) {
         body += html("<p class=\"warning\">No frames: {}</p>\n", *summary.missing_frames);
@@ -93,7 +94,7 @@ Html notes_on_input(const Summary& summary) {
     });
     const std::vector<std::string> lines = explain_sources(sources);
     for (const std::string& line : top_of(lines)) {
-        notes += note_html(line);
+        notes += note_html("Source " + line);
     }
     return notes;
 }
@@ -138,9 +139,9 @@ std::string page_title_of(const Summary& summary) {
 std::string html_report(const Summary& summary, const PageDetails& details) {
     const ReportPage page{summary, details, rank_stutters(summary)};
     const std::string& started = summary.run.started;
-    const std::string subtitle = fmt::format(
-        "A report on {}{}", format_duration(summary.window.length()),
-        started.empty() ? "" : fmt::format(", from {}", split_once(started, 'T').first));
+    const std::string subtitle =
+        fmt::format("Measured for {}{}", format_duration(summary.window.length()),
+                    started.empty() ? "" : fmt::format(" on {}", split_once(started, 'T').first));
     return whole_page(page_title_of(summary), subtitle,
                       {{"findings", "Findings", findings_html(page)},
                        {"run", "What ran", run_html(summary)},

@@ -21,7 +21,8 @@ constexpr std::size_t kPartiesShown = 8;
 constexpr auto kCauseAdvice = names_of<Cause>({
     "The program's own work took longer than usual. Speed up the function in the stack, or spread "
     "its work over several frames.",
-    "Something else held the CPU. Close it, lower its priority, or keep it on other CPUs.",
+    "Other threads held the CPU. Run fewer of them, lower their priority, or keep them on other "
+    "CPUs.",
     "A cgroup's CPU quota ran out. Raise the quota, or use fewer threads.",
     "It waited for another thread. Shorten that thread's work, or let the frame go on without it.",
     "It waited for a disk or the network. Move that access to another thread, or stop what else "
@@ -156,7 +157,7 @@ StutterEntries write_entries(const ReportPage& page) {
     const auto entry_with = [&page](const RankedStutter& entry, const Html& body) {
         const StutterSummary& stutter = *entry.stutter;
         return html(
-            "<details class=\"stutter\"{}><summary><time>{}</time> {}</summary>"
+            "<details class=\"stutter\"{}><summary><time>at {}</time> {}</summary>"
             "<div id=\"stutter-{}\">{}</div></details>\n",
             entry.rank == 1 ? " open" : "",
             format_offset(stutter.interval.start - page.summary.window.start), stutter.sentence,
@@ -184,7 +185,7 @@ StutterEntries write_entries(const ReportPage& page) {
 }
 
 Html group_html(const StutterGroup& group, const Html& advice, std::span<const Html> entries,
-                Duration all_lost) {
+                Duration all_lost, bool is_first) {
     Html in_sight;
     Html rest;
     std::size_t listed = 0;
@@ -205,7 +206,7 @@ Html group_html(const StutterGroup& group, const Html& advice, std::span<const H
     return html(
         "<details class=\"kind\"{}><summary><b>{}</b> <span class=\"note\">{}, {} lost</span>{}"
         "</summary>\n{}{}{}</details>\n",
-        group.members.front().rank == 1 ? " open" : "", group.gist,
+        is_first || group.members.front().rank == 1 ? " open" : "", group.gist,
         number_of(std::ssize(group.members), "stutter"), format_duration(group.lost),
         share_bar(seconds_of(group.lost) / seconds_of(std::max(all_lost, 1ns))), advice, in_sight,
         rest);
@@ -222,10 +223,11 @@ Html groups_html(const ReportPage& page, std::span<const Html> entries) {
     for (const StutterGroup& group : std::span{groups}.first(apart)) {
         const Html advice =
             html("<p class=\"advice\">{}</p>\n", advice_for(*group.members.front().stutter));
-        body += group_html(group, advice, entries, all_lost);
+        body += group_html(group, advice, entries, all_lost, body.empty());
     }
     if (apart < groups.size()) {
-        body += group_html(merge_groups(std::span{groups}.subspan(apart)), {}, entries, all_lost);
+        body += group_html(merge_groups(std::span{groups}.subspan(apart)), {}, entries, all_lost,
+                           false);
     }
     return body;
 }

@@ -14,8 +14,8 @@ constexpr std::string_view kThemeStyle = R"css(
     --warn:#ecb64f; --hatch:#9aa5b577; --flame:29%; }
 }
 .slot0, .user { color:#3b86dd } .slot1, .guest_user { color:#2fa878 }
-.slot2, .softirq { color:#9a72dc } .slot3, .guest_kernel { color:#27a9bd }
-.slot4, .hypervisor { color:#d56bb0 } .slot5, .guest_unsplit { color:#8da52f }
+.slot2, .softirq { color:#9a72dc } .slot3, .guest_kernel { color:#52cbdc }
+.slot4, .hypervisor { color:#d56bb0 } .slot5, .guest_unsplit { color:#6c8a1e }
 .kernel { color:#e8873a } .irq, .throttled { color:#dd4b55 } .waiting { color:#eab63e }
 .others, .unsplit { color:#8793a5 } .longest { color:var(--soft) } .mean { color:var(--accent) }
 )css";
@@ -35,7 +35,8 @@ nav { display:flex; flex-wrap:wrap; gap:0 1rem; margin-top:.4rem; font-size:.875
 nav a { padding:.2rem 0; text-decoration:none }
 section { margin:.75rem 0; padding:1.25rem; background:var(--card); border:1px solid var(--line);
   border-radius:.6rem }
-.note { color:var(--muted); font-size:.85rem }
+.note { color:var(--muted); font-size:.85rem; font-weight:400 }
+section > :last-child { margin-bottom:0 }
 .findings { margin:0; padding-left:1.1rem } .findings li { margin:.35rem 0 }
 .advice, .warning { margin:.75rem 0; padding:.55rem .8rem; background:var(--well);
   border-left:3px solid var(--accent); border-radius:0 .3rem .3rem 0 }
@@ -80,9 +81,11 @@ constexpr std::string_view kChartStyle = R"css(
   white-space:nowrap }
 .plot .up { right:100%; padding-right:.4rem; transform:translateY(50%) }
 .plot .across { top:100%; padding-top:.4rem; transform:translateX(-50%) }
+.plot .across.last { transform:translateX(-85%) }
 .plot.lane { height:2.6rem; margin-top:0; margin-bottom:.3rem }
 .plot.lane .up { transform:translateY(100%) }
-.plot.ruler { height:0; margin-top:0 } .plot.heat { margin-top:0; margin-bottom:.3rem }
+.plot.ruler { height:1px; margin-top:0; margin-bottom:2rem; background:none }
+.plot.heat { margin-top:0; margin-bottom:.3rem }
 .caption { display:flex; justify-content:space-between; gap:1rem; margin:0 .25rem 0 3.3rem;
   font-size:.82rem }
 .caption b { font-weight:550; overflow:hidden; text-overflow:ellipsis; white-space:nowrap }
@@ -105,10 +108,11 @@ constexpr std::string_view kFlameStyle = R"css(
 .flame { max-height:38rem; overflow:hidden auto; font-size:.75rem; line-height:1.35rem }
 .flame div { display:flex; flex-wrap:wrap; align-content:flex-start; min-width:0 }
 .flame b { width:100%; font-weight:400; text-indent:.25rem; white-space:nowrap; overflow:hidden;
-  cursor:pointer; background:hsl(var(--hue) 62% var(--flame)); outline:0;
-  box-shadow:inset -1px -1px var(--card) }
+  text-overflow:ellipsis; cursor:pointer; background:hsl(var(--hue) 62% var(--flame));
+  outline:0; box-shadow:inset -1px -1px var(--card) }
 .flame b:hover, .flame b:focus { background:var(--accent); color:var(--card) }
-.flame b:focus { white-space:normal }
+.flame b:focus { white-space:normal; font-size:0 }
+.flame b:focus::after { content:attr(title); display:block; font-size:.75rem }
 .flame div:focus-within { width:100% !important }
 .flame div:focus-within > b:not(:focus) ~ div:not(:focus-within) { display:none }
 .own0 { --hue:205 } .own1 { --hue:218 } .own2 { --hue:190 } .system { --hue:28 }
@@ -116,7 +120,7 @@ constexpr std::string_view kFlameStyle = R"css(
 )css";
 
 constexpr std::string_view kComparisonStyle = R"css(
-.change { display:grid; grid-template-columns:minmax(0, 1.3fr) minmax(0, 1fr) 11rem 6.5rem 5.2rem;
+.change { display:grid; grid-template-columns:minmax(0, 1.3fr) minmax(0, 1fr) 11rem 8rem 5.2rem;
   gap:0 .9rem; align-items:center; padding:.4rem 0; border-top:1px solid var(--line) }
 .change > .values { color:var(--muted); font-size:.875rem; text-align:right }
 .change > b { text-align:right; white-space:nowrap }
@@ -142,10 +146,13 @@ constexpr std::string_view kPhoneStyle = R"css(
   th, td { padding-left:.55rem; font-size:.8rem }
   .kind > summary .note { display:block; margin-left:1rem }
   .stutter, .rest { margin-left:0 } .stutter > div { padding-left:0 }
-  .change { grid-template-columns:minmax(0, 1fr) 6rem 4.4rem; gap:0 .5rem }
-  .change > .values { grid-area:2 / 1; text-align:left }
+  .change { grid-template-columns:minmax(0, 1fr) auto 4.8rem; gap:0 .5rem }
+  .change > .values { grid-area:2 / 1; text-align:left; font-size:.8rem }
   .change > .swing { display:none }
-  .change > b { grid-area:1 / 2 / 3 } .change > .verdict { grid-area:1 / 3 / 3 }
+  .change > :first-child { grid-area:1 / 1 / 2 / 3 } .change > .verdict { grid-area:1 / 3 }
+  .change > b { grid-area:2 / 2 / 3 / 4; font-size:.9rem }
+  .change small:not(:empty) { display:inline; margin-left:.35rem; font-size:.7rem }
+  .side + .side { margin-top:1rem }
 }
 )css";
 

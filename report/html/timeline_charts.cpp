@@ -170,15 +170,29 @@ PageLane lane_of_domain(const DomainLane& domain, const View& view) {
     return lane;
 }
 
+bool is_time_unknown(const DomainLane& lane, const Summary& summary) {
+    return !lane.run_figure ||
+           std::ranges::any_of(summary.domains, [&lane](const DomainSummary& domain) {
+               return !domain.time.run && domain_key(domain.id) == lane.key;
+           });
+}
+
 Html domain_lanes(const ReportPage& page, const View& view) {
     if (!view.knows_run_time || view.domains.empty()) {
         return note_html("Unknown: this run does not say who ran on the CPUs.");
     }
     LaneGroup group{page, view};
     for (const DomainLane& domain : view.domains) {
-        group.add(lane_of_domain(domain, view));
+        PageLane lane = lane_of_domain(domain, view);
+        if (is_time_unknown(domain, page.summary)) {
+            lane.figures = "unknown";
+            lane.unknown = Series(view.grid.columns, 1);
+        }
+        group.add(lane);
     }
-    std::string remark = "A domain is a program, a container or a virtual machine. ";
+    std::string remark =
+        "A domain is a program, a container or a virtual machine. Its own colour is the time that "
+        "it ran. ";
     remark += view.knows_waits ? "Waiting is the mean number of its threads in line for a CPU."
                                : "Waits for a CPU are unknown: this run has no wake-ups.";
     if (view.domains_left_out > 0) {

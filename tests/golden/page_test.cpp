@@ -235,9 +235,11 @@ TEST_F(WebPage, OfAnHourStaysUnderFiveMegabytesAndSaysWhatItLeftOut) {
 
 TEST_F(WebPage, HatchesTheTimeThatAGapHid) {
     switch_at(0, 0, kGame);
+    switch_at(250, kGame, 0);
     tell(GapBegan{at(250), kNoCpu, ChannelKind::sched, GapReason::paused});
     tell(GapEnded{at(500), kNoCpu, ChannelKind::sched});
     switch_at(500, 0, kGame);
+    switch_at(1000, kGame, 0);
     now = at(1000);
     finish_run();
     const std::string page = html_report(summary, details);
@@ -246,17 +248,30 @@ TEST_F(WebPage, HatchesTheTimeThatAGapHid) {
     EXPECT_FALSE(page.contains("Frame times"));
 }
 
+TEST_F(WebPage, DoesNotDrawADomainOfUnknownTimeAsIdle) {
+    switch_at(0, 0, kGame);
+    tell(GapBegan{at(250), kNoCpu, ChannelKind::sched, GapReason::paused});
+    tell(GapEnded{at(500), kNoCpu, ChannelKind::sched});
+    switch_at(500, 0, kGame);  // It was never seen to leave.
+    now = at(1000);
+    finish_run();
+    ASSERT_FALSE(summary.domains.at(0).time.run);
+    const std::string page = html_report(summary, details);
+    EXPECT_TRUE(page.contains("<b>game</b><span>unknown</span>"));
+    EXPECT_TRUE(page.contains(R"(class="gap" style="left:0.0%;right:0.0%")"));
+}
+
 TEST_F(WebPage, DrawsFramesWithNoDataOnCpus) {
     play(50, 10ms);
     frames(25, {15ms});
     frames(5, {25ms});
     finish_run();
 
-    // The scale ends at 25 ms, and y runs downwards. A column is just over 2 wide.
+    // The scale ends at 30 ms, and y runs downwards. A column is just over 2 wide.
     const std::string page = html_report(summary, details);
-    EXPECT_TRUE(page.contains(R"(d="M0 1000V600H498V400H874V0H1000V1000")"));
-    for (const char* words : {"ms: 50 frames", "ms: 25 frames", "ms: 5 frames",
-                              "does not say what each CPU did", "has no samples"}) {
+    EXPECT_TRUE(page.contains(R"(d="M0 1000V667H498V500H874V167H1000V1000")"));
+    for (const char* words : {R"(bottom:100.0%">30 ms<)", "ms: 50 frames", "ms: 25 frames",
+                              "ms: 5 frames", "does not say what each CPU did", "has no samples"}) {
         EXPECT_TRUE(page.contains(words)) << words;
     }
     EXPECT_TRUE(html_report(summary, {}).contains("Percentiles")) << "with no model";
