@@ -42,7 +42,7 @@ bool has_some(const Series& series) {
 
 void stack_onto(Series& sum, const Series& part) {
     sum.resize(std::max(sum.size(), part.size()));
-    std::transform(part.begin(), part.end(), sum.begin(), sum.begin(), std::plus{});
+    std::ranges::transform(part, sum, sum.begin(), std::plus{});
 }
 
 // Lanes under one heading, which share a legend and a time axis.
