@@ -6,7 +6,7 @@ import sys
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from . import processes, runner, totals
+from . import comparisons, processes, runner, totals
 from .model import Run, Scenario, SetupError
 from .scenarios import SCENARIOS
 from .scorecard import Scorecard
@@ -45,6 +45,7 @@ def run_all(scenarios: list[Scenario]) -> bool:
         for scenario in scenarios:
             run_and_score(scenario, scorecard, runs)
         totals.add(runs, scorecard, RESULTS)
+        scorecard.add_totals(comparisons.scores(runs))
         return scorecard.finish()
 
 

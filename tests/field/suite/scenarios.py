@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from . import actions, checks, in_game, mangohud, screens, stacks
 from .checks import USUAL
+from .comparisons import COMPARED
 from .desktops import MUTTER, MUTTER_ALONE, SWAY, XVFB
 from .model import Scenario
 from .programs import (
@@ -204,4 +205,5 @@ SCENARIOS = [
     *IN_GAME,
     *WITH_STALLS,
     *CALM,
+    *COMPARED,
 ]
