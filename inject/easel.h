@@ -32,7 +32,7 @@ enum class EaselFault : std::uint32_t {
     return offset > 0 ? offset : 0;
 }
 
-// Red comes first, colours are multiplied by the opacity, and the bottom row comes first.
+// Red comes first, colours are multiplied by the opacity, and the top row comes first.
 struct EaselPicture {
     static constexpr int kMostPixels = 1 << 21;
 

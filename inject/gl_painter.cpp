@@ -12,7 +12,7 @@ void main() {
     gl_Position = vec4(gl_VertexID == 1 ? 3.0 : -1.0, gl_VertexID == 2 ? 3.0 : -1.0, 0.0, 1.0);
 })";
 
-// `place` is the picture's bottom left corner, and whether the window encodes what is written.
+// `place` is the picture's top left pixel, and whether the window encodes what is written.
 constexpr const char* kFragmentShader = R"(
 precision highp float;
 precision highp int;
@@ -20,7 +20,7 @@ uniform sampler2D picture;
 uniform ivec3 place;
 out vec4 colour;
 void main() {
-    colour = texelFetch(picture, ivec2(gl_FragCoord.xy) - place.xy, 0);
+    colour = texelFetch(picture, (ivec2(gl_FragCoord.xy) - place.xy) * ivec2(1, -1), 0);
     if (place.z != 0 && colour.a > 0.0) {
         vec3 plain = colour.rgb / colour.a;
         colour.rgb = colour.a * mix(pow((plain + 0.055) / 1.055, vec3(2.4)), plain / 12.92,
@@ -187,13 +187,14 @@ void upload(const GlCalls& gl, GlContextKit& kit, const PlacedPicture& picture) 
         return;
     }
     const GlTransfer transfer{gl, GlTransfer::kUpload};
-    if (before.width == picture.width && before.height == picture.height) {
-        gl.texture_part(GL_TEXTURE_2D, 0, 0, 0, picture.width, picture.height, GL_RGBA,
-                        GL_UNSIGNED_BYTE, picture.pixels);
-    } else {
-        gl.texture_image(GL_TEXTURE_2D, 0, GL_RGBA8, picture.width, picture.height, 0, GL_RGBA,
-                         GL_UNSIGNED_BYTE, picture.pixels);
+    if (before.width != picture.width || before.height != picture.height) {
+        // Mesa lays the texture out as the format says. A window has blue first.
+        const GLenum format = kit.dialect.is_embedded ? GL_RGBA : GL_BGRA;
+        gl.texture_image(GL_TEXTURE_2D, 0, kit.dialect.is_embedded ? GL_RGBA8 : GL_RGBA,
+                         picture.width, picture.height, 0, format, GL_UNSIGNED_BYTE, nullptr);
     }
+    gl.texture_part(GL_TEXTURE_2D, 0, 0, 0, picture.width, picture.height, GL_RGBA,
+                    GL_UNSIGNED_BYTE, picture.pixels);
 }
 
 // OpenGL ES has no switch for that.
@@ -218,11 +219,12 @@ bool can_set_aside(const GlCalls& gl, GlDialect dialect, GLuint program) {
            (!may_feed_back || gl.integer(GL_TRANSFORM_FEEDBACK_ACTIVE) == GL_FALSE);
 }
 
-// It needs no program, and is opaque.
+// It needs no program, and is opaque. In memory a window's top row comes first, like the picture's,
+// so software OpenGL can copy the rows as they are.
 void copy_picture(const GlCalls& gl, const GlContextKit& kit, int bottom) {
     const PlacedPicture& picture = kit.uploaded;
     gl.bind_framebuffer(GL_READ_FRAMEBUFFER, kit.framebuffer);
-    gl.blit_framebuffer(0, 0, picture.width, picture.height, picture.left, bottom,
+    gl.blit_framebuffer(0, picture.height, picture.width, 0, picture.left, bottom,
                         picture.left + picture.width, bottom + picture.height, GL_COLOR_BUFFER_BIT,
                         GL_NEAREST);
 }
@@ -235,7 +237,8 @@ void blend_picture(const GlCalls& gl, const GlContextKit& kit, int bottom) {
                           {static_cast<float>(picture.left), static_cast<float>(bottom),
                            static_cast<float>(picture.width), static_cast<float>(picture.height)}};
     gl.use_program(kit.program);
-    gl.uniform(kit.place, picture.left, bottom, always_encodes(gl, kit.dialect) ? 1 : 0);
+    gl.uniform(kit.place, picture.left, bottom + picture.height - 1,
+               always_encodes(gl, kit.dialect) ? 1 : 0);
     gl.bind_vertex_array(kit.vertices);
     gl.draw_arrays(GL_TRIANGLES, 0, 3);
     gl.use_program(theirs);

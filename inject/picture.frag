@@ -30,7 +30,7 @@ vec3 pq_of(vec3 linear) {
 
 void main() {
     ivec2 at = ivec2(gl_FragCoord.xy) - corner;
-    colour = unpackUnorm4x8(pixels[(size.y - 1 - at.y) * size.x + at.x]);
+    colour = unpackUnorm4x8(pixels[at.y * size.x + at.x]);
     if (encoding != kAsItIs && colour.a > 0.0) {
         vec3 linear = linear_of(colour.rgb / colour.a);
         vec3 scaled = encoding == kScRgb ? linear * (kWhite / 80.0) : linear;

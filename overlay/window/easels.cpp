@@ -47,6 +47,14 @@ Result<Image> image_of(const EaselFrame& frame) {
     return image;
 }
 
+void copy_upside_down(std::span<const std::uint32_t> pixels, std::size_t width,
+                      EaselPicture& picture) {
+    for (std::size_t row = 0; row < pixels.size(); row += width) {
+        std::ranges::copy(pixels.subspan(pixels.size() - row - width, width),
+                          picture.pixels.begin() + row);
+    }
+}
+
 }  // namespace
 
 std::pair<std::string, std::string> Easels::request() {
@@ -136,7 +144,7 @@ void Easels::show(std::span<const std::uint32_t> pixels, Size size, Spot spot) {
             EaselPicture& picture = easel.pictures.at(picture_number & 1U);
             picture.shape = {size.width,       size.height,    spot.anchor.across,
                              spot.anchor.down, spot.from_side, spot.from_end};
-            std::ranges::copy(pixels, picture.pixels.begin());
+            copy_upside_down(pixels, static_cast<std::size_t>(size.width), picture);
             easel.shown = picture_number;
         }
     }
