@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/pacer.h"
 #include "base/system/files.h"
 #include "sources/binaries/elf_file.h"
 #include "sources/binaries/elf_symbols.h"
@@ -16,6 +17,9 @@ namespace ringside {
 namespace {
 
 constexpr std::size_t kMostTableBytes = 12 << 20;
+// A compiler's table alone is larger than that, and each new table pushes it out. Reading one again
+// takes at most one part in so many of the time.
+constexpr std::int64_t kRereadingCostDivisor = 50;
 constexpr Duration kLongestDownload = 30s;
 constexpr Duration kLongestWaitAtEnd = 3s;
 
@@ -81,15 +85,30 @@ void TableCache::make_room() {
             return std::pair{entry.first.kind == CodeKind::kernel, entry.second.last_used};
         });
         bytes -= oldest->second.table.bytes() + kBytesOfEntry;
+        if (options_.is_live) {
+            dropped_[oldest->first] = oldest->second.may_reread;
+        }
         entries_.erase(oldest);
     }
+}
+
+bool TableCache::is_too_soon_for(const CodeId& code) {
+    if (dropped_.empty() || entries_.contains(code)) {
+        return false;
+    }
+    std::erase_if(dropped_,
+                  [now = monotonic_now()](const auto& entry) { return entry.second <= now; });
+    return can_wait_ && dropped_.contains(code);
 }
 
 TableCache::Entry& TableCache::entry_of(const CodeId& code, const Origin& origin) {
     auto known = entries_.find(code);
     if (known == entries_.end()) {
         make_room();
+        const Duration before = thread_cpu_time();
         known = entries_.emplace(code, load(code, origin)).first;
+        const Duration pause = (thread_cpu_time() - before) * kRereadingCostDivisor;
+        known->second.may_reread = monotonic_now() + std::min(pause, Pacer::kLongestPause);
     }
     known->second.last_used = ++uses_;
     return known->second;
@@ -101,6 +120,9 @@ const SymbolTable& TableCache::table_of(const CodeId& code, const Origin& origin
 
 std::optional<SymbolTable::Found> TableCache::find(const CodeId& code, const Origin& origin,
                                                    std::uint64_t place) {
+    if (is_too_soon_for(code)) {
+        return std::nullopt;
+    }
     Entry& entry = entry_of(code, origin);
     SymbolTable::Found found = entry.table.find(place);
     if (found.is_symbol || entry.build_id_to_ask.empty()) {
@@ -109,8 +131,7 @@ std::optional<SymbolTable::Found> TableCache::find(const CodeId& code, const Ori
     const auto downloaded = debuginfod_.ask(entry.build_id_to_ask, entry.lacks_file);
     if (!downloaded) {
         entry.first_asked = std::min(entry.first_asked, monotonic_now());
-        const bool waits =
-            awaits_downloads_ && monotonic_now() - entry.first_asked < kLongestDownload;
+        const bool waits = can_wait_ && monotonic_now() - entry.first_asked < kLongestDownload;
         return waits ? std::nullopt : std::optional{found};
     }
     entry.build_id_to_ask.clear();
@@ -125,7 +146,7 @@ std::optional<SymbolTable::Found> TableCache::find(const CodeId& code, const Ori
 
 void TableCache::finish_downloads() {
     debuginfod_.wait(kLongestWaitAtEnd);
-    awaits_downloads_ = false;
+    can_wait_ = false;
 }
 
 }  // namespace ringside

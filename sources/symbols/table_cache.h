@@ -36,7 +36,8 @@ public:
     const SymbolTable& table_of(const CodeId& code, const Origin& origin);
     void forget(const CodeId& code) { entries_.erase(code); }
 
-    // Nothing for as long as a download may still bring a symbol for the place.
+    // Nothing for as long as a download may still bring a symbol for the place, or it is too soon
+    // to read the table once more.
     std::optional<SymbolTable::Found> find(const CodeId& code, const Origin& origin,
                                            std::uint64_t place);
     // Waits a little for the downloads. From then on, find() always answers.
@@ -49,10 +50,12 @@ private:
         bool lacks_file = false;
         Timestamp first_asked = kNever;
         std::uint64_t last_used = 0;
+        Timestamp may_reread = kTimeZero;
     };
 
     Entry& entry_of(const CodeId& code, const Origin& origin);
     void make_room();
+    [[nodiscard]] bool is_too_soon_for(const CodeId& code);
     [[nodiscard]] Entry load(const CodeId& code, const Origin& origin) const;
     [[nodiscard]] Entry load_file(const CodeId& code, Pid pid,
                                   const Debuginfod::Files& downloaded) const;
@@ -60,9 +63,10 @@ private:
 
     SymbolOptions options_;
     std::map<CodeId, Entry> entries_;
+    std::map<CodeId, Timestamp> dropped_;  // When each may be read again.
     std::uint64_t uses_ = 0;
     Debuginfod debuginfod_;
-    bool awaits_downloads_ = true;
+    bool can_wait_ = true;
 };
 
 }  // namespace ringside
