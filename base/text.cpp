@@ -107,7 +107,14 @@ std::pair<std::string_view, std::string_view> split_once(std::string_view text, 
 }
 
 bool is_listed(std::string_view word, std::string_view list) {
-    return std::ranges::count(split(list, ' '), word) != 0;
+    while (!list.empty() && !word.empty()) {
+        const auto [first, rest] = split_once(list, ' ');
+        if (first == word) {
+            return true;
+        }
+        list = rest;
+    }
+    return false;
 }
 
 std::optional<std::uint64_t> parse_integer(std::string_view text) {

@@ -25,13 +25,6 @@ std::shared_ptr<GpuPoller> watch_gpus(GpuSources wanted, std::vector<GpuDevice>&
     return std::make_shared<GpuPoller>(gpus, options, rights);
 }
 
-std::shared_ptr<OwnerWatch> watch_owners(const std::vector<EventDescription>& traced,
-                                         Rights& rights) {
-    const bool moves_are_traced =
-        std::ranges::count(traced, "cgroup:cgroup_attach_task", &EventDescription::name) != 0;
-    return std::make_shared<OwnerWatch>("", moves_are_traced, &rights);
-}
-
 std::shared_ptr<CounterWatch> watch_counters(const CaptureOptions& options, const Machine& machine,
                                              Rights& rights) {
     const auto workload = [root = options.workload] {
@@ -42,6 +35,18 @@ std::shared_ptr<CounterWatch> watch_counters(const CaptureOptions& options, cons
 }
 
 }  // namespace
+
+Poller make_procfs_poller(const std::string& root, bool has_own_proc, bool moves_are_traced,
+                          Rights& rights) {
+    std::vector<Poller> parts;
+    if (has_own_proc) {
+        parts.push_back(
+            make_poller("", std::make_shared<OwnerWatch>(root, moves_are_traced, &rights)));
+        parts.push_back(make_poller("", std::make_shared<MemoryWatch>(root)));
+    }
+    parts.push_back(make_poller("", std::make_shared<ContentionWatch>(root)));
+    return join_pollers("ringside-procfs", parts);
+}
 
 PolledSources make_polled_sources(const CaptureOptions& options, Machine& machine,
                                   const std::vector<EventDescription>& traced, Rights& rights) {
@@ -55,11 +60,10 @@ PolledSources make_polled_sources(const CaptureOptions& options, Machine& machin
     sources.gpus = watch_gpus(options.gpu_sources, machine.gpus, traced, rights);
     add("ringside-gpu", sources.gpus);
     add("ringside-xen", std::make_shared<XenWatch>());
-    if (proc_matches_namespace()) {
-        add("ringside-owners", watch_owners(traced, rights));
-        add("ringside-memory", std::make_shared<MemoryWatch>(""));
-    }
-    add("ringside-quotas", std::make_shared<ContentionWatch>(""));
+    const bool moves_are_traced =
+        std::ranges::count(traced, "cgroup:cgroup_attach_task", &EventDescription::name) != 0;
+    sources.pollers.push_back(
+        make_procfs_poller("", proc_matches_namespace(), moves_are_traced, rights));
     add("ringside-system", std::make_shared<SystemWatch>("", machine.cpus, rights));
     add("ringside-counts", sources.counters);
     return sources;

@@ -17,6 +17,10 @@ struct PolledSources {
 };
 
 // `traced` tells what needs no polling. Each of the machine's GPUs is marked as polled or not.
+// Owners, memory, quotas and steal. `root` is empty, or a folder that stands for /.
+[[nodiscard]] Poller make_procfs_poller(const std::string& root, bool has_own_proc,
+                                        bool moves_are_traced, Rights& rights);
+
 [[nodiscard]] PolledSources make_polled_sources(const CaptureOptions& options, Machine& machine,
                                                 const std::vector<EventDescription>& traced,
                                                 Rights& rights);

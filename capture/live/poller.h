@@ -3,11 +3,13 @@
 
 #include <pthread.h>
 
+#include <algorithm>
 #include <condition_variable>
 #include <functional>
 #include <memory>
 #include <mutex>
 #include <thread>
+#include <vector>
 
 #include "base/time.h"
 #include "timeline/events/note.h"
@@ -26,6 +28,33 @@ template <class Source>
     return {thread_name, [source](Timestamp now) { return source->start(now); },
             [source](Timestamp now, bool is_last) { return source->poll(now, is_last); },
             [source] { return source->due(); }};
+}
+
+// Waking costs more than most readings, so these share a thread. Whenever one is due, each reads
+// what it has that is.
+[[nodiscard]] inline Poller join_pollers(const char* thread_name,
+                                         const std::vector<Poller>& parts) {
+    const auto gather = [parts](const auto& ask) {
+        Notes notes;
+        for (const Poller& part : parts) {
+            std::ranges::move(ask(part), std::back_inserter(notes));
+        }
+        return notes;
+    };
+    return {thread_name,
+            [gather](Timestamp now) {
+                return gather([now](const Poller& part) { return part.start(now); });
+            },
+            [gather](Timestamp now, bool is_last) {
+                return gather([=](const Poller& part) { return part.poll(now, is_last); });
+            },
+            [parts] {
+                Timestamp due = kNever;
+                for (const Poller& part : parts) {
+                    due = std::min(due, part.due());
+                }
+                return due;
+            }};
 }
 
 // Calls `step` at `first`, and then at each time that it returns.

@@ -23,7 +23,8 @@ struct DrmHolder {
 class DrmHolders {
 public:
     DrmHolders(const std::string& root, Rights& rights)
-        : rounds_(root + "/proc", {2s, 3s}), rights_(rights) {}
+        : rounds_(root + "/proc", {.all = 2s, .youth = 3s, .skips_sleepers = true}),
+          rights_(rights) {}
 
     void update(Timestamp now);
 

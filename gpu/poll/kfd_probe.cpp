@@ -1,9 +1,11 @@
 #include "gpu/poll/kfd_probe.h"
 
 #include <algorithm>
+#include <span>
 
 #include "base/pacer.h"
 #include "base/system/files.h"
+#include "base/system/kept_file.h"
 #include "base/text.h"
 
 namespace ringside {
@@ -58,17 +60,23 @@ private:
     std::vector<long> ids_;
     bool is_shared_;
     Pacer pacer_;
+    std::map<Pid, std::vector<KeptFile>> files_;
     std::map<Pid, std::int64_t> sizes_;
 };
 
 void KfdProbe::read_sizes() {
     sizes_.clear();
-    for (const int pid : numbered_entries(processes_)) {
-        for (const long id : ids_) {
-            const long bytes =
-                read_number(fmt::format("{}/{}/vram_{}", processes_, pid, id)).value_or(0);
-            if (bytes > 0 && bytes < kLargestKfdSize) {
-                sizes_[Pid{pid}] += bytes;
+    auto earlier = std::exchange(files_, {});
+    for (const int id : numbered_entries(processes_)) {
+        const Pid pid{id};
+        std::vector<KeptFile>& files = files_[pid] = std::move(earlier[pid]);
+        for (const long node : std::span{ids_}.subspan(files.size())) {
+            files.emplace_back(fmt::format("{}/{}/vram_{}", processes_, id, node));
+        }
+        for (KeptFile& file : files) {
+            if (const long bytes = file.number().value_or(0);
+                bytes > 0 && bytes < kLargestKfdSize) {
+                sizes_[pid] += bytes;
             }
         }
     }

@@ -55,8 +55,10 @@ constexpr std::array kSensorFiles{
                true},
 };
 
-// These change slowly, so a value is used again for a while.
-constexpr Duration kSteadyPeriod = 1s;
+// These change slowly, so a value is used again: for four readings, within these limits.
+constexpr int kReadingsOfSteadyValue = 4;
+constexpr Duration kShortestSteadyPeriod = 1s;
+constexpr Duration kLongestSteadyPeriod = 4s;
 constexpr std::array kSteadySensors{Sensor::memory_total,        Sensor::shared_memory_total,
                                     Sensor::power_limit,         Sensor::temperature,
                                     Sensor::hotspot_temperature, Sensor::fan};
@@ -115,11 +117,13 @@ private:
         Timestamp last_read{};
     };
 
-    static void read(File& file, Timestamp now, SensorValues& values);
+    void read(File& file, Timestamp now, SensorValues& values) const;
     [[nodiscard]] std::optional<Throttles> read_intel_throttles();
     void read_metrics(SensorValues& values);
 
     std::vector<File> files_;
+    Timestamp last_read_ = kTimeZero;
+    Duration steady_period_ = kShortestSteadyPeriod;
     std::optional<KeptFile> metrics_;
     std::optional<ThrottleCounts> throttle_counts_;
     std::optional<KeptFile> throttle_status_;
@@ -143,9 +147,9 @@ SysfsProbe::SysfsProbe(const GpuDevice& gpu) : metrics_(keep_if_there(gpu.folder
     }
 }
 
-void SysfsProbe::read(File& file, Timestamp now, SensorValues& values) {
+void SysfsProbe::read(File& file, Timestamp now, SensorValues& values) const {
     const SensorFile& kind = *file.kind;
-    const bool is_fresh = file.last_value && now - file.last_read < kSteadyPeriod &&
+    const bool is_fresh = file.last_value && now - file.last_read < steady_period_ &&
                           std::ranges::count(kSteadySensors, kind.sensor) != 0;
     const auto value = is_fresh ? file.last_value : file.file.number();
     const auto before = std::exchange(file.last_value, value);
@@ -201,6 +205,9 @@ void SysfsProbe::read_metrics(SensorValues& values) {
 }
 
 void SysfsProbe::read_sensors(Timestamp now, SensorValues& values) {
+    const Duration period = now - std::exchange(last_read_, now);
+    steady_period_ =
+        std::clamp(kReadingsOfSteadyValue * period, kShortestSteadyPeriod, kLongestSteadyPeriod);
     for (File& file : files_) {
         if (!values.values[file.kind->sensor]) {
             read(file, now, values);

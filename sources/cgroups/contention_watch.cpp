@@ -12,6 +12,10 @@ constexpr Duration kSearchPeriod = 500ms;
 constexpr Duration kQuotaPeriod = 100ms;
 // A stutter is explained 350 ms after its end, and the reading must have come by then.
 constexpr Duration kStealPeriod = 250ms;
+// For a machine that has had none since it started, as any but a guest.
+constexpr Duration kUnstolenPeriod = 5s;
+// What is in no hurry waits this long for another reading's turn.
+constexpr Duration kSearchSlack = 100ms;
 
 std::optional<Duration> read_throttled(const std::string& folder) {
     const std::string text = read_file(folder + "/cpu.stat").value_or("");
@@ -110,13 +114,16 @@ Notes ContentionWatch::poll(Timestamp now, bool is_last) {
     Notes notes;
     search_pacer_.run_if_due(now, kSearchPeriod, [&] { find_quotas(); });
     quota_pacer_.run_if_due(now, kQuotaPeriod, [&] { read_quotas(now, notes); });
-    steal_pacer_.run_if_due(now, kStealPeriod, [&] { read_steal(now, notes); });
+    const bool has_steal =
+        stolen_.empty() || std::ranges::any_of(stolen_, [](auto cpu) { return cpu.second > 0ns; });
+    steal_pacer_.run_if_due(now, has_steal ? kStealPeriod : kUnstolenPeriod,
+                            [&] { read_steal(now, notes); });
     return notes;
 }
 
 Timestamp ContentionWatch::due() const {
-    return std::min(
-        {search_pacer_.due(), steal_pacer_.due(), quotas_.empty() ? kNever : quota_pacer_.due()});
+    return std::min({search_pacer_.due() + kSearchSlack, steal_pacer_.due(),
+                     quotas_.empty() ? kNever : quota_pacer_.due()});
 }
 
 }  // namespace ringside

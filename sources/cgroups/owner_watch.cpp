@@ -8,12 +8,18 @@
 #include "timeline/owners/cgroup_owner.h"
 
 namespace ringside {
+namespace {
+
+// When quiet, it takes its turn with the other readers of /proc, which come a little sooner.
+constexpr ProcessRounds::Pace kPaceWithMoves{.all = 60s, .youth = 150ms, .when_quiet = 300ms};
+constexpr ProcessRounds::Pace kPaceWithoutMoves{.all = 2s, .youth = 1s};
+
+}  // namespace
 
 OwnerWatch::OwnerWatch(std::string root, bool moves_are_traced, Rights* rights)
     : root_(std::move(root)),
       rights_(rights),
-      rounds_(root_ + "/proc",
-              moves_are_traced ? ProcessRounds::Pace{60s, 150ms} : ProcessRounds::Pace{2s, 1s}),
+      rounds_(root_ + "/proc", moves_are_traced ? kPaceWithMoves : kPaceWithoutMoves),
       has_kvm_(exists(root_ + "/sys/module/kvm")) {}
 
 void OwnerWatch::look_at(Pid pid, Timestamp now, Notes& notes) {

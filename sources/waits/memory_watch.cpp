@@ -16,6 +16,8 @@ constexpr Duration kPressurePeriod = 1s;
 // Most processes stay as they are. Those are read in turns, unless memory is on the move.
 constexpr int kReadingsToSettle = 6;
 constexpr int kRoundsBetweenTurns = 32;
+// One that has not run has changed only if it was moved to another cgroup.
+constexpr int kRoundsBetweenSleepersTurns = 8 * kRoundsBetweenTurns;
 constexpr std::int64_t kStirringBytes = 32 << 20;
 
 struct MemoryTotals {
@@ -104,6 +106,13 @@ void MemoryWatch::read_process(Pid pid, Holder& holder, Notes& notes) {
     }
 }
 
+void MemoryWatch::pass_over(Holder& holder, Notes& notes) {
+    ++holder.quiet_readings;
+    if (++holder.readings <= kReadingsToSettle && !holder.is_kernel) {
+        notes.emplace_back(holder.told);
+    }
+}
+
 void MemoryWatch::list_processes() {
     // The last field is the newest pid, and is far cheaper to read than the list.
     const std::string load = read_line(root_ + "/proc/loadavg");
@@ -113,7 +122,11 @@ void MemoryWatch::list_processes() {
     }
     std::map<Pid, Holder> earlier = std::exchange(holders_, {});
     for (const int id : numbered_entries(root_ + "/proc")) {
-        holders_.emplace_hint(holders_.end(), Pid{id}, std::move(earlier[Pid{id}]));
+        if (auto known = earlier.extract(Pid{id})) {
+            holders_.insert(holders_.end(), std::move(known));
+        } else {
+            holders_[Pid{id}].meter = {fmt::format("{}/proc/{}", root_, id), Pid{id}};
+        }
     }
 }
 
@@ -122,9 +135,16 @@ void MemoryWatch::read_round(bool reads_all, Notes& notes) {
     list_processes();
     for (auto& [pid, holder] : holders_) {
         const bool is_moving = holder.quiet_readings < kReadingsToSettle;
-        if (((reads_all || is_moving) && !holder.is_kernel) ||
-            (rounds_ + number(pid)) % kRoundsBetweenTurns == 0) {
+        const int turn = rounds_ + number(pid);
+        const bool is_wanted =
+            ((reads_all || is_moving) && !holder.is_kernel) || turn % kRoundsBetweenTurns == 0;
+        if (!is_wanted) {
+            continue;
+        }
+        if (holder.meter.has_run() || reads_all || turn % kRoundsBetweenSleepersTurns == 0) {
             read_process(pid, holder, notes);
+        } else {
+            pass_over(holder, notes);
         }
     }
     ++rounds_;
@@ -224,7 +244,6 @@ Notes MemoryWatch::poll(Timestamp now, bool is_last) {
         read_pressures(now, notes);
         read_disks(notes);
     });
-    due_ = now + kPagingPeriod;
     return notes;
 }
 

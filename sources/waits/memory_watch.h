@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/pacer.h"
+#include "base/system/process_rounds.h"
 #include "sources/waits/memory_limits.h"
 #include "timeline/events/note.h"
 
@@ -18,10 +19,11 @@ public:
 
     [[nodiscard]] Notes start(Timestamp now) { return poll(now, false); }
     [[nodiscard]] Notes poll(Timestamp now, bool is_last);
-    [[nodiscard]] Timestamp due() const { return due_; }
+    [[nodiscard]] Timestamp due() const { return paging_pacer_.due(); }
 
 private:
     struct Holder {
+        RunMeter meter{};
         ResidentReading told{};
         std::string cgroups{};  // The text of /proc/PID/cgroup.
         bool is_kernel = false;
@@ -37,6 +39,7 @@ private:
     void list_processes();
     void read_round(bool reads_all, Notes& notes);
     void read_process(Pid pid, Holder& holder, Notes& notes);
+    static void pass_over(Holder& holder, Notes& notes);
     void read_paging(Timestamp now, Notes& notes);
     void read_pressures(Timestamp now, Notes& notes);
     void read_pressure(const std::string& pattern, Pid pid, Timestamp now, Notes& notes);
@@ -59,7 +62,6 @@ private:
     Pacer round_pacer_{1000};
     Pacer stirred_pacer_{200};
     Pacer pressure_pacer_{2000};
-    Timestamp due_ = kTimeZero;
 };
 
 }  // namespace ringside

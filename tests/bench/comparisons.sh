@@ -266,23 +266,30 @@ mock_cpus() {
     done
 }
 
-# mock_processes: 300 that are at rest, beside the GPUs' eight.
+# mock_processes: beside the GPUs' eight, 300 real ones that are asleep, and their pids in `sleepers`.
 mock_processes() {
     local pid file
     mkdir -p machine/proc/pressure
     for file in meminfo vmstat pressure/{cpu,io,memory}; do
         cat "/proc/$file" >"machine/proc/$file"
     done
-    for pid in {100..407}; do
+    for pid in {100..107}; do
         mkdir -p "machine/proc/$pid"/{fd,task/"$pid"}
         echo '9000 1000 500 10 0 800 0' >"machine/proc/$pid/statm"
         echo '0::/user.slice' >"machine/proc/$pid/cgroup"
     done
-    echo '0.00 0.00 0.00 1/308 407' >machine/proc/loadavg
+    sleepers=()
+    for _ in {1..300}; do
+        sleep 60 &
+        sleepers+=($!)
+        ln -sfn "/proc/$!" "machine/proc/$!"
+    done
+    echo "0.00 0.00 0.00 1/308 $!" >machine/proc/loadavg
 }
 
 compare_polling() {
-    local gpu how source cost
+    local gpu how source cost sleepers
+    rm -rf machine
     for gpu in {0..7}; do
         mock_gpu "$gpu"
     done
@@ -293,6 +300,7 @@ compare_polling() {
             note "$source, engines $how" "$cost"
         done < <(bench-polling "$PWD/machine" 16 "$how")
     done
+    kill "${sleepers[@]}"
 }
 
 judge_polling() {

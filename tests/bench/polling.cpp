@@ -1,16 +1,13 @@
-// bench-polling ROOT SECONDS traced|polled: polls a folder that stands for /, with each source on
-// a thread of its own as in a live run. It prints how much of a CPU each took, in percent.
+// bench-polling ROOT SECONDS traced|polled: polls a folder that stands for /, on the same threads
+// as a live run. It prints how much of a CPU each took, in percent.
 #include <fmt/core.h>
 
 #include <ctime>
 
 #include "base/system/own_rights.h"
-#include "capture/live/poller.h"
+#include "capture/live/polled_sources.h"
 #include "gpu/poll/gpu_poller.h"
-#include "sources/cgroups/contention_watch.h"
-#include "sources/cgroups/owner_watch.h"
 #include "sources/sensors/system_watch.h"
-#include "sources/waits/memory_watch.h"
 
 namespace ringside {
 namespace {
@@ -26,11 +23,10 @@ std::vector<Poller> pollers_of(const std::string& root, bool are_engines_polled,
     std::vector<CpuId> cpus(kMockCpus);
     std::ranges::generate(cpus, [next = 0]() mutable { return CpuId{next++}; });
     const GpuPollOptions options{.root = root, .traced_events = std::vector<EventDescription>{}};
+    Poller procfs = make_procfs_poller(root, true, true, rights);
+    procfs.thread_name = "procfs";
     return {make_poller("GPUs", std::make_shared<GpuPoller>(gpus, options, rights)),
-            make_poller("sensors", std::make_shared<SystemWatch>(root, cpus, rights)),
-            make_poller("memory", std::make_shared<MemoryWatch>(root)),
-            make_poller("owners", std::make_shared<OwnerWatch>(root, true, &rights)),
-            make_poller("quotas", std::make_shared<ContentionWatch>(root))};
+            make_poller("sensors", std::make_shared<SystemWatch>(root, cpus, rights)), procfs};
 }
 
 double cpu_seconds_of(std::jthread& thread) {
