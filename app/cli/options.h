@@ -84,7 +84,7 @@ struct Options {
     std::optional<std::string> output;  // Of a report or an export.
     bool lists_stutters = false;
     bool anonymises = false;
-    Duration warm_up{};
+    std::optional<Duration> warm_up;
     std::optional<Duration> interval;
     std::optional<std::string> recording;
     bool compress = false;
@@ -122,7 +122,7 @@ struct Options {
 
     [[nodiscard]] bool can_unwind() const { return (pid || !command.empty()) && !flight; }
     [[nodiscard]] TimelineOptions timeline(HistoryShape history) const {
-        return {history, limits, grouping, attention, triggers};
+        return {history, limits, grouping, attention, triggers, warm_up};
     }
     [[nodiscard]] FileOptions file(HistoryShape history) const {
         return {timeline(history), capture.guest_kernels, cycle_megahertz, true};

@@ -4,6 +4,7 @@ set -euo pipefail
 schema=org.gnome.settings-daemon.plugins.media-keys
 declare -A actions=(
     [h]=toggle [v]=preset [p]=toggle-freeze [s]=screenshot [d]=dump [i]=inspect [e]=profile [k]=keys
+    [b]='bench toggle'
     [1]='toggle frames' [2]='toggle modes' [3]='toggle domains' [4]='toggle engines'
     [5]='toggle counters' [6]='toggle profile' [7]='toggle health' [8]='toggle system'
 )
