@@ -3,6 +3,7 @@
 #include <vulkan/vk_layer.h>
 
 #include <bit>
+#include <cstdio>
 #include <tuple>
 #include <utility>
 
@@ -69,6 +70,7 @@ VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCal
     entry->instance_function = next;
     entry->instance = *instance;
     keep(entry->destroy_instance, next(*instance, "vkDestroyInstance"));
+    keep(entry->properties_of, next(*instance, "vkGetPhysicalDeviceProperties"));
     keep(entry->memory_of, next(*instance, "vkGetPhysicalDeviceMemoryProperties"));
     keep(entry->families_of, next(*instance, "vkGetPhysicalDeviceQueueFamilyProperties"));
     keep(entry->capabilities_of, next(*instance, "vkGetPhysicalDeviceSurfaceCapabilitiesKHR"));
@@ -184,6 +186,33 @@ VkImageUsageFlags usage_for_drawing(const LayerEntry& device,
            (VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
 }
 
+const char* name_of_present_mode(VkPresentModeKHR mode) {
+    constexpr std::array kNames{"immediate", "mailbox", "fifo", "fifo_relaxed"};
+    const auto position = static_cast<std::size_t>(mode);
+    return position < kNames.size() ? kNames[position] : "other";
+}
+
+void describe_swapchain(const LayerEntry& device, const VkSwapchainCreateInfoKHR& info) {
+    layer_wire.describe(WireSource::layer, WireTrait::present_mode,
+                        name_of_present_mode(info.presentMode));
+    const LayerEntry* instance = dispatchers.find(key_of(device.gpu));
+    if (instance == nullptr || instance->properties_of == nullptr) {
+        return;
+    }
+    VkPhysicalDeviceProperties gpu{};
+    instance->properties_of(device.gpu, &gpu);
+    layer_wire.describe(WireSource::layer, WireTrait::renderer, gpu.deviceName);
+
+    // NVIDIA divides the bits of its version otherwise than Vulkan does.
+    const bool is_nvidia = gpu.vendorID == 0x10de;
+    const std::uint32_t version = gpu.driverVersion;
+    std::array<char, kLongestWireName> driver{};
+    std::snprintf(driver.data(), driver.size(), "Vulkan driver %u.%u.%u", version >> 22U,
+                  is_nvidia ? version >> 14U & 0xffU : version >> 12U & 0x3ffU,
+                  is_nvidia ? version >> 6U & 0xffU : version & 0xfffU);
+    layer_wire.describe(WireSource::layer, WireTrait::driver, driver.data());
+}
+
 VkResult create_swapchain(VkDevice device, const VkSwapchainCreateInfoKHR* info,
                           const VkAllocationCallbacks* allocator, VkSwapchainKHR* swapchain) {
     const LayerEntry& owner = *dispatchers.find(key_of(device));
@@ -199,6 +228,7 @@ VkResult create_swapchain(VkDevice device, const VkSwapchainCreateInfoKHR* info,
                                            : new (memory)
                                                  VulkanPainter{owner.device, *swapchain, wanted};
         layer_wire.tell(WireEvent::surface_created, WireSource::layer);
+        describe_swapchain(owner, *info);
     }
     return result;
 }

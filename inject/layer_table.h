@@ -30,6 +30,7 @@ struct LayerEntry {
     PFN_vkGetDeviceQueue get_queue = nullptr;
     PFN_vkGetDeviceQueue2 get_queue_2 = nullptr;
     std::array<PFN_vkVoidFunction, kBuilderNames.size()> builders{};
+    PFN_vkGetPhysicalDeviceProperties properties_of = nullptr;
     VkInstance instance = nullptr;
     std::atomic<std::uint64_t> surface = 0;  // It outlasts a swapchain, which each resize replaces.
 

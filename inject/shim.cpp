@@ -4,6 +4,8 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include <tuple>
+
 #include "inject/gl_painter.h"
 #include "inject/wire_writer.h"
 
@@ -14,6 +16,7 @@ enum class GlRole : std::uint8_t {
     swap,         // Its second argument is the window.
     teardown,     // If no swap follows, the program has closed its window.
     context_end,  // Of EGL's. A program can do that at any time.
+    interval,     // Its last argument is the swap interval.
     lookup,       // It hands out other functions by name.
 };
 
@@ -29,8 +32,39 @@ constinit WireWriter shim_wire;
 
 void* find_displaced(const char* name, void* caller);
 
+// At the first swap, which has a context current.
+void describe_driver(void* swap) {
+    static constinit std::atomic<bool> is_described = false;
+    if (is_described.load(std::memory_order_relaxed) || is_described.exchange(true)) {
+        return;
+    }
+    const int error = errno;
+    using GetString = const char* (*)(GLenum name);
+    void* function = find_displaced("glGetString", swap);
+    if (function == nullptr) {  // A program that links only EGL has its OpenGL from there.
+        const auto look_up = reinterpret_cast<Lookup>(find_displaced("eglGetProcAddress", swap));
+        function = look_up != nullptr ? look_up("glGetString") : nullptr;
+    }
+    if (const auto get = reinterpret_cast<GetString>(function)) {
+        shim_wire.describe(WireSource::shim, WireTrait::driver, get(GL_VERSION));
+        shim_wire.describe(WireSource::shim, WireTrait::renderer, get(GL_RENDERER));
+    }
+    errno = error;
+}
+
+// In Vulkan's words. Some programs set it anew for every frame.
+void note_interval(int interval) {
+    static constinit std::atomic<const char*> told = nullptr;
+    const char* paced = interval < 0 ? "fifo_relaxed" : "fifo";
+    const char* mode = interval == 0 ? "immediate" : paced;
+    if (told.exchange(mode) != mode) {
+        shim_wire.describe(WireSource::shim, WireTrait::present_mode, mode);
+    }
+}
+
 template <class... Others>
 void note_swap(void* next, GlHandle display, GlHandle window, Others... /*others*/) {
+    describe_driver(next);
     shim_wire.present(WireSource::shim, window);
     if (Easel* easel = shim_wire.easel()) {
         paint_before_swap(*easel, display, window, find_displaced, next);
@@ -54,6 +88,8 @@ GlResult call_through(void* next, Arguments... arguments) {
     if (!was_in_call) {
         if constexpr (role == GlRole::swap) {
             note_swap(next, arguments...);
+        } else if constexpr (role == GlRole::interval) {
+            note_interval(std::get<sizeof...(Arguments) - 1>(std::tuple{arguments...}));
         } else if (shim_wire.easel() != nullptr) {
             note_end(arguments...);
         }
@@ -118,6 +154,8 @@ using TimedSwaps =
 using Destructions = StandIns<GlRole::teardown, GlHandle, GlHandle>;
 using Disconnections = StandIns<GlRole::teardown, GlHandle>;
 using ContextEnds = StandIns<GlRole::context_end, GlHandle, GlHandle>;
+template <class... Handles>
+using Intervals = StandIns<GlRole::interval, Handles..., int>;
 using Lookups = StandIns<GlRole::lookup, const char*>;
 
 struct GlFunction {
@@ -144,6 +182,10 @@ constexpr std::array kGlFunctions{
     one_of<Disconnections>("eglTerminate"),
     one_of<Destructions>("XDestroyWindow"),
     one_of<Disconnections>("XCloseDisplay"),
+    one_of<Intervals<GlHandle, GlHandle>>("glXSwapIntervalEXT"),
+    one_of<Intervals<>>("glXSwapIntervalMESA"),
+    one_of<Intervals<>>("glXSwapIntervalSGI"),
+    one_of<Intervals<GlHandle>>("eglSwapInterval"),
     one_of<Lookups>("glXGetProcAddress"),
     one_of<Lookups>("glXGetProcAddressARB"),
     one_of<Lookups>("eglGetProcAddress"),
@@ -299,6 +341,10 @@ EXPORT_TEARDOWN(XCloseDisplay, (GlHandle display), display)
 GlResult eglDestroyContext(GlHandle display, GlHandle context) {
     void* next = ringside::find_displaced("eglDestroyContext", __builtin_return_address(0));
     return ringside::call_through<ringside::GlRole::context_end>(next, display, context);
+}
+GlResult eglSwapInterval(GlHandle display, int interval) {
+    void* next = ringside::find_displaced("eglSwapInterval", __builtin_return_address(0));
+    return ringside::call_through<ringside::GlRole::interval>(next, display, interval);
 }
 
 EXPORT_LOOKUP(glXGetProcAddress)

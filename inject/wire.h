@@ -57,7 +57,11 @@ enum class WireEvent : std::uint16_t {
     zone,            // It has ended, and `window` is its start.
     plot,            // `window` has the bits of a double.
     pipeline_build,  // As a zone, with no name.
+    graphics,        // The name is the value of a WireTrait, which is in `window`.
 };
+
+// These are values of GraphicsTrait.
+enum class WireTrait : std::uint8_t { present_mode, driver, renderer };
 
 inline constexpr std::size_t kLongestWireName = 64;
 

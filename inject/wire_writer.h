@@ -60,6 +60,26 @@ public:
         }
     }
 
+    // Says how the process draws. A text that is too long is cut, and null is not told.
+    void describe(WireSource source, WireTrait trait, const char* text) {
+        attach();
+        Wire* wire = wire_;
+        const std::size_t length = text == nullptr ? 0 : strnlen(text, kLongestWireName);
+        if (wire == nullptr || length == 0) {
+            return;
+        }
+        std::array<std::uint64_t, kLongestWireName / 8> words{};
+        std::memcpy(words.data(), text, length);
+        const std::size_t parts = (length + 15) / 16;
+        const std::uint64_t first = wire->taken.fetch_add(parts + 1, std::memory_order_relaxed);
+        for (std::size_t part = 0; part < parts; ++part) {
+            fill(*wire, first + part, part == 0 ? WireEvent::name : WireEvent::more_name, source,
+                 static_cast<std::int64_t>(words[2 * part]), words[2 * part + 1]);
+        }
+        fill(*wire, first + parts, WireEvent::graphics, source, now(),
+             static_cast<std::uint64_t>(trait));
+    }
+
 private:
     static UniqueFd connect_to(const char* name) {
         for (const SocketPlace place : {SocketPlace::abstract, SocketPlace::file}) {
@@ -154,8 +174,13 @@ private:
             return;
         }
         const std::int64_t time = now();
-        const std::uint64_t number = wire->taken.fetch_add(1, std::memory_order_relaxed);
-        WireSlot& slot = wire->slots[static_cast<std::size_t>(number % Wire::kSlotCount)];
+        fill(*wire, wire->taken.fetch_add(1, std::memory_order_relaxed), event, source, time,
+             window);
+    }
+
+    static void fill(Wire& wire, std::uint64_t number, WireEvent event, WireSource source,
+                     std::int64_t time, std::uint64_t window) {
+        WireSlot& slot = wire.slots[static_cast<std::size_t>(number % Wire::kSlotCount)];
         slot.sequence.store(0, std::memory_order_relaxed);
         slot.nanoseconds.store(time, std::memory_order_release);
         slot.window.store(window, std::memory_order_release);

@@ -103,6 +103,11 @@ std::optional<Note> WireReader::note_of(const Entry& entry, const std::string& n
                 return ValuePlotted{at, name, value};
             }
             break;
+        case WireEvent::graphics:
+            if (!name.empty() && entry.words[1] < kCountOf<GraphicsTrait>) {
+                return GraphicsDescribed{pid_, static_cast<GraphicsTrait>(entry.words[1]), name};
+            }
+            break;
         default:
             break;
     }
