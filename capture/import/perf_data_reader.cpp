@@ -161,9 +161,8 @@ Result<ByteBuffer> PerfDataReader::read_feature(const FileHeader& header,
 Result<> PerfDataReader::read_features(const FileHeader& header) {
     for (const std::uint64_t feature :
          {perf_data::kBuildIdFeature, perf_data::kHostFeature, perf_data::kReleaseFeature,
-          perf_data::kEventNamesFeature}) {
-        read_perf_feature(feature, read_feature(header, feature).value_or(ByteBuffer{}),
-                          decoders_.records());
+          perf_data::kCpuModelFeature, perf_data::kMemoryFeature, perf_data::kEventNamesFeature}) {
+        read_perf_feature(feature, read_feature(header, feature).value_or(ByteBuffer{}), decoders_);
     }
     const ByteBuffer formats = TRY(read_feature(header, perf_data::kTracingDataFeature));
     return formats.empty() ? Result<>{} : add_formats(formats);
@@ -217,7 +216,7 @@ Result<> PerfDataReader::take_inner(Record record) {
     if (record.type() == perf_data::kFinishedRound) {
         sorter_.end_round();
     } else if (record.type() >= perf_data::kFirstOwnType) {
-        read_perf_record(record, decoder);
+        read_perf_record(record, decoders_);
     } else {
         // ringside wrote its records in the order in which it decoded them, stragglers included.
         const Timestamp time = decoders_.clock().has_notes() ? kTimeZero : decoder.time_of(record);

@@ -40,7 +40,8 @@ std::string_view read_feature_text(Bytes bytes) {
 
 }  // namespace
 
-void read_perf_feature(std::uint64_t feature, Bytes bytes, RecordDecoder& decoder) {
+void read_perf_feature(std::uint64_t feature, Bytes bytes, Decoders& decoders) {
+    RecordDecoder& decoder = decoders.records();
     if (feature == perf_data::kBuildIdFeature) {
         for_each_record(bytes, [&](Record record) { read_build_id(record, decoder.mappings()); });
     } else if (feature == perf_data::kEventNamesFeature) {
@@ -49,16 +50,24 @@ void read_perf_feature(std::uint64_t feature, Bytes bytes, RecordDecoder& decode
         decoder.mappings().set_host(read_feature_text(bytes));
     } else if (feature == perf_data::kReleaseFeature) {
         decoder.mappings().set_release(read_feature_text(bytes));
+        decoders.apply(RunDescribed{.kernel = std::string{read_feature_text(bytes)}});
+    } else if (feature == perf_data::kCpuModelFeature) {
+        decoders.apply(RunDescribed{.cpu = std::string{read_feature_text(bytes)}});
+    } else if (feature == perf_data::kMemoryFeature) {
+        const auto kibibytes = ByteReader{bytes}.read<std::int64_t>();
+        const bool is_possible = kibibytes > 0 && kibibytes < INT64_MAX / 1024;
+        decoders.apply(RunDescribed{.memory_bytes = is_possible ? 1024 * kibibytes : 0});
     }
 }
 
-void read_perf_record(Record record, RecordDecoder& decoder) {
+void read_perf_record(Record record, Decoders& decoders) {
+    RecordDecoder& decoder = decoders.records();
     ByteReader reader{record.body()};
     const auto kind = reader.read<std::uint64_t>();
     if (record.type() == perf_data::kBuildId) {
         read_build_id(record, decoder.mappings());
     } else if (record.type() == perf_data::kFeature) {
-        read_perf_feature(kind, reader.rest(), decoder);
+        read_perf_feature(kind, reader.rest(), decoders);
     } else if (record.type() == perf_data::kEventUpdate && kind == perf_data::kUpdatesName) {
         const auto id = reader.read<std::uint64_t>();
         decoder.name_event(id, reader.read_c_string());
