@@ -4,10 +4,13 @@ ringside_library(app
     cli/command_line.cpp cli/config_file.cpp cli/configuration.cpp cli/listen_address.cpp
     cli/option_table.cpp cli/saved_counters.cpp cli/window_options.cpp
     control/control_server.cpp control/control_socket.cpp control/status.cpp
+    session/benchmarks.cpp session/display_thread.cpp session/hud_actions.cpp
     session/interval_reports.cpp session/metrics_server.cpp session/outputs.cpp session/session.cpp
-    session/display_thread.cpp session/hud_actions.cpp session/unmatched_names.cpp
-    commands/ctl_command.cpp commands/doctor_command.cpp commands/events_command.cpp
-    commands/file_commands.cpp commands/live_command.cpp
+    session/unmatched_names.cpp
+    commands/anonymised_run.cpp commands/compare_command.cpp commands/ctl_command.cpp
+    commands/doctor_command.cpp commands/events_command.cpp commands/file_commands.cpp
+    commands/input_command.cpp commands/live_command.cpp commands/recording_export.cpp
+    commands/text_inputs.cpp
     PUBLIC ringside_overlay
     PRIVATE CLI11::CLI11 PkgConfig::event PkgConfig::inih nlohmann_json::nlohmann_json)
 set_source_files_properties(cli/command_line.cpp PROPERTIES

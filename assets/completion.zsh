@@ -1,6 +1,6 @@
 #compdef ringside
 # Completion for zsh. The options come from the program's own help, so they cannot fall behind.
-local -a verbs=(replay report record export serve doctor events ctl)
+local -a verbs=(replay report compare record export serve doctor events ctl)
 local verb
 ((CURRENT > 2 && ${verbs[(Ie)$words[2]]})) && verb=$words[2]
 

@@ -6,7 +6,7 @@ ringside_library(query
     stutters/stutter_sentence.cpp
     summary/counter_values.cpp summary/domain_details.cpp summary/frame_summary.cpp
     summary/gpu_summary.cpp summary/known_time.cpp summary/missing_frames.cpp summary/profiles.cpp
-    summary/off_cpu_summary.cpp summary/snapshot.cpp summary/system_summary.cpp
+    summary/off_cpu_summary.cpp summary/run_summary.cpp summary/snapshot.cpp summary/system_summary.cpp
     summary/snapshot_difference.cpp summary/snapshot_trimming.cpp summary/summary.cpp
     view/column_reader.cpp view/domain_ranking.cpp view/domain_view_builder.cpp view/exact_spans.cpp
     view/frame_view_builder.cpp view/gpu_view_builder.cpp view/view.cpp view/view_builder.cpp

@@ -117,7 +117,7 @@ endfunction()
 
 ringside_tests(unit
     SOURCES
-    unit/base/base_test.cpp
+    unit/base/base_test.cpp unit/base/process_rounds_test.cpp
     unit/timeline/activity_test.cpp unit/timeline/bottleneck_test.cpp unit/timeline/relays_test.cpp
     unit/timeline/domains_test.cpp unit/timeline/engines_test.cpp unit/timeline/explain_test.cpp
     unit/timeline/freeze_test.cpp unit/timeline/gaps_test.cpp unit/timeline/history_test.cpp
@@ -130,23 +130,29 @@ ringside_tests(unit
     unit/gpu/compute_test.cpp unit/gpu/instinct_metrics_test.cpp
     unit/sources/counters_test.cpp unit/sources/missed_exits_test.cpp unit/sources/symbols_test.cpp
     unit/sources/system_test.cpp
-    unit/capture/shedder_test.cpp
+    unit/capture/anonymise_test.cpp unit/capture/shedder_test.cpp
     unit/sources/calls_test.cpp unit/timeline/steps_test.cpp
     unit/report/export_test.cpp unit/report/metrics_test.cpp unit/report/report_test.cpp
+    unit/report/benchmark_figures_test.cpp unit/report/comparison_test.cpp
+    unit/report/pftrace_test.cpp
     unit/broker/broker_test.cpp
     unit/app/configuration_test.cpp unit/app/manual_test.cpp unit/app/promises_test.cpp
-    LIBRARIES ringside_broker ringside_app rapidcheck)
+    LIBRARIES ringside_broker ringside_app rapidcheck PkgConfig::zstd ZLIB::ZLIB)
 ringside_tests(long SOURCES long/month_test.cpp LIBRARIES ringside_report)
 ringside_tests(golden
     SOURCES golden/bad_input_test.cpp golden/corpus_test.cpp golden/ftrace_text_test.cpp
         golden/gpu_test.cpp golden/guests_test.cpp golden/recording_test.cpp golden/typing_test.cpp
-    LIBRARIES ZLIB::ZLIB)
+        golden/anonymised_files_test.cpp golden/compare_test.cpp golden/page_test.cpp
+        golden/warm_up_test.cpp
+    LIBRARIES ringside_report ZLIB::ZLIB)
+set_source_files_properties(golden/page_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 ringside_tests(live
     SOURCES live/accuracy_test.cpp live/control_test.cpp live/domains_test.cpp live/faults_test.cpp
         live/frames_test.cpp live/judging_test.cpp live/launcher_test.cpp live/reach_test.cpp
         live/overload_test.cpp live/record_test.cpp live/serve_test.cpp live/stalls_test.cpp
         live/names_test.cpp live/profiles_test.cpp live/stacks_test.cpp live/terminal_test.cpp
         live/steps_test.cpp live/waits_test.cpp live/bookmarks_test.cpp
+        live/anonymised_run_test.cpp live/bench_test.cpp
     LIBRARIES ringside_capture)
 # The model's names are also those of other tests' fixtures.
 set_source_files_properties(live/bookmarks_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -13,7 +13,7 @@
 #include "base/system/messages.h"
 #include "base/text.h"
 #include "capture/import/file_capture.h"
-#include "capture/live/recording_writer.h"
+#include "capture/sinks/recording_writer.h"
 
 namespace ringside {
 namespace {

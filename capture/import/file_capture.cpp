@@ -228,7 +228,7 @@ void FileCapture::note_sources() {
          "switches of whole CPUs; perf record needs -a");
     if (known_in(model())[Quantity::run_time] && !coverage.waits) {
         decoders_.sink().push(SourceStatus{"sched", Availability::on,
-                                     "the recording has no wake-ups, so waits are unknown"});
+                                           "the recording has no wake-ups, so waits are unknown"});
     }
     note(
         ChannelKind::irq,
@@ -337,7 +337,8 @@ Result<UniqueFd> FileCapture::past() {
     if (!anonymised_copy_) {
         input_.seek(0);  // All of it has been read.
         InputStream original = TRY(InputStream::adopt(TRY(input_.again()), name_));
-        anonymised_copy_ = TRY(copy_recording(std::move(original), {.stand_ins = stand_ins_.get()}));
+        anonymised_copy_ =
+            TRY(copy_recording(std::move(original), {.stand_ins = stand_ins_.get()}));
     }
     return UniqueFd{fcntl(anonymised_copy_.get(), F_DUPFD_CLOEXEC, 0)};
 }

@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 #include "capture/decoders.h"
-#include "capture/import/ftrace_line.h"
-#include "capture/import/printed_event.h"
+#include "capture/ftrace/ftrace_line.h"
+#include "capture/ftrace/printed_event.h"
 #include "capture/import/trace_text.h"
 
 namespace ringside {

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "base/text.h"
-#include "capture/import/ftrace_line.h"
+#include "capture/ftrace/ftrace_line.h"
 
 namespace ringside {
 namespace {

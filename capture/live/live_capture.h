@@ -10,11 +10,11 @@
 #include "capture/decoders.h"
 #include "capture/live/live_sources.h"
 #include "capture/live/pump.h"
-#include "capture/live/recent_records.h"
-#include "capture/live/recording_writer.h"
 #include "capture/live/shedder.h"
 #include "capture/live/stretch_recorder.h"
-#include "capture/live/trigger_catcher.h"
+#include "capture/sinks/recent_records.h"
+#include "capture/sinks/recording_writer.h"
+#include "capture/sinks/trigger_catcher.h"
 #include "sources/proc/missed_exits.h"
 
 namespace ringside {

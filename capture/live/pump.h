@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "base/system/doorbell.h"
-#include "capture/live/record_sink.h"
 #include "capture/recording/notes.h"
+#include "capture/sinks/record_sink.h"
 #include "perf/rings/channel.h"
 #include "perf/rings/ring_merger.h"
 

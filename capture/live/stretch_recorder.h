@@ -7,7 +7,7 @@
 
 #include "capture/capture.h"
 #include "capture/live/pump.h"
-#include "capture/live/recording_writer.h"
+#include "capture/sinks/recording_writer.h"
 
 namespace ringside {
 

@@ -46,7 +46,9 @@ void read_file_of(Bytes input) {
     std::unique_ptr<Export> exporter;
     if (exports) {
         const ExportFormat& format = kExportFormats.at(input.size() / 4 % kExportFormats.size());
-        exporter = format.start((*file)->timeline(), {[](std::string_view /*part*/) {}});
+        if (format.start != nullptr) {
+            exporter = format.start((*file)->timeline(), {[](std::string_view /*part*/) {}});
+        }
     }
     while ((*file)->step().value_or(false)) {
     }

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "capture/import/ftrace_line.h"
+#include "capture/ftrace/ftrace_line.h"
 #include "perf/records/tracepoint_format.h"
 
 namespace ringside {

@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "capture/capture.h"
-#include "capture/live/recent_records.h"
+#include "capture/sinks/recent_records.h"
 
 namespace ringside {
 

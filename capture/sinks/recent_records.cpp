@@ -1,4 +1,4 @@
-#include "capture/live/recent_records.h"
+#include "capture/sinks/recent_records.h"
 
 #include <algorithm>
 

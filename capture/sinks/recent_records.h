@@ -3,9 +3,9 @@
 
 #include <deque>
 
-#include "capture/live/record_sink.h"
 #include "capture/recording/compression.h"
 #include "capture/recording/dump.h"
+#include "capture/sinks/record_sink.h"
 
 namespace ringside {
 

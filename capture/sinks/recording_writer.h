@@ -9,8 +9,8 @@
 #include <thread>
 
 #include "base/system/doorbell.h"
-#include "capture/live/record_sink.h"
 #include "capture/recording/compression.h"
+#include "capture/sinks/record_sink.h"
 
 namespace ringside {
 

@@ -1,4 +1,4 @@
-#include "capture/import/printed_event.h"
+#include "capture/ftrace/printed_event.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "capture/live/trigger_catcher.h"
+#include "capture/sinks/trigger_catcher.h"
 
 #include "timeline/model.h"
 

@@ -1,4 +1,4 @@
-#include "capture/live/recording_writer.h"
+#include "capture/sinks/recording_writer.h"
 
 #include <pthread.h>
 

@@ -1,4 +1,4 @@
-#include "capture/import/ftrace_line.h"
+#include "capture/ftrace/ftrace_line.h"
 
 #include "base/text.h"
 #include "perf/decode/tracepoints.h"
