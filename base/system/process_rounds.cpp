@@ -57,6 +57,7 @@ void ProcessRounds::list_processes(Timestamp now) {
     });
     for (const int id : pids) {
         if (const Pid pid{id}; !processes_.contains(pid)) {
+            last_start_ = now;
             processes_[pid] = {rounds_ == 0 ? kTimeZero : now, listed_, listed_,
                                pace_.skips_sleepers ? RunMeter{folder_of(pid), pid} : RunMeter{}};
         }
@@ -64,7 +65,11 @@ void ProcessRounds::list_processes(Timestamp now) {
 }
 
 void ProcessRounds::look_at(bool all, Timestamp now, const std::function<void(Pid)>& look) {
+    const bool has_young = listed_ - last_start_ < pace_.youth;
     listed_ = now;
+    if (!all && !has_young) {
+        return;
+    }
     for (auto& [pid, looks] : processes_) {
         const bool is_young = looks.found != kTimeZero && looks.last - looks.found < pace_.youth;
         if (all || (is_young && looks.last < now)) {

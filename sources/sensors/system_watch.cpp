@@ -98,7 +98,10 @@ Notes SystemWatch::poll(Timestamp now, bool is_last) {
         }
         polled.pacer.run_if_due(now, polled.period, [&] { read_gauge(polled, now, notes); });
     }
-    read_memory(now, notes);
+    if (is_last) {
+        memory_pacer_.make_due();
+    }
+    memory_pacer_.run_if_due(now, kSlowSystemPeriod, [&] { read_memory(now, notes); });
     settings_pacer_.run_if_due(now, kSettingsPeriod, [&] { read_settings(notes); });
     due_ = now + kSystemPeriod;
     return notes;

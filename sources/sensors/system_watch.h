@@ -26,7 +26,7 @@ private:
         Gauge gauge;
         Duration period;
         Timestamp read;
-        Pacer pacer{2000};
+        Pacer pacer{4000};
     };
 
     static void read_gauge(Polled& polled, Timestamp now, Notes& notes);
@@ -39,6 +39,7 @@ private:
     std::vector<Polled> gauges_;
     EnumArray<Setting, std::string> settings_;
     Timestamp memory_read_ = kTimeZero;
+    Pacer memory_pacer_;
     Pacer settings_pacer_{5000};
     Timestamp due_ = kTimeZero;
 };

@@ -34,19 +34,21 @@ MemoryTotals parse_vmstat(std::string_view vmstat) {
     MemoryTotals totals;
     for (const std::string_view line : split(vmstat, '\n')) {
         const auto [key, text] = split_once(line, ' ');
-        const std::int64_t value = parse_number<std::int64_t>(text).value_or(0);
+        const auto value = [digits = text] {
+            return parse_number<std::int64_t>(digits).value_or(0);
+        };
         if (key == "pgmajfault") {
-            totals.paging.major_faults = value;
+            totals.paging.major_faults = value();
         } else if (key == "pgpgin") {
-            totals.paging.read = value * 1024 / page_bytes();
+            totals.paging.read = value() * 1024 / page_bytes();
         } else if (key == "workingset_refault_file" || key == "workingset_refault") {
-            totals.paging.refaulted = value;
+            totals.paging.refaulted = value();
         } else if (key == "pswpin" || key == "zswpin") {
-            totals.paging.swapped_in += value;
+            totals.paging.swapped_in += value();
         } else if (key.starts_with("pgsteal_")) {
-            totals.reclaimed += value;
+            totals.reclaimed += value();
         } else if (key == "nr_anon_pages") {
-            totals.anonymous = value * page_bytes();
+            totals.anonymous = value() * page_bytes();
         }
     }
     return totals;
