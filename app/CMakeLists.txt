@@ -11,6 +11,7 @@ ringside_library(app
     commands/doctor_command.cpp commands/events_command.cpp commands/file_commands.cpp
     commands/input_command.cpp commands/live_command.cpp commands/recording_export.cpp
     commands/text_inputs.cpp
+    commands/file_limits.cpp
     PUBLIC ringside_overlay
     PRIVATE CLI11::CLI11 PkgConfig::event PkgConfig::inih nlohmann_json::nlohmann_json)
 set_source_files_properties(cli/command_line.cpp PROPERTIES

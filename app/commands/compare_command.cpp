@@ -4,6 +4,7 @@
 #include <map>
 
 #include "app/commands/commands.h"
+#include "app/commands/file_limits.h"
 #include "app/commands/text_inputs.h"
 #include "app/launch/exit_status.h"
 #include "app/session/outputs.h"
@@ -62,29 +63,9 @@ private:
 };
 
 // A time from an end of the file needs a first reading.
-Result<Interval> limits_of_run(const Options& options, InputStream& input,
-                               const std::string& name) {
-    using Origin = FileTime::Origin;
-    Interval range{};
-    if (options.from.origin != Origin::clock || options.to.origin != Origin::clock) {
-        TRY(with_input_name(name, input.make_seekable()));
-        range = TRY(FileCapture::measure(TRY(InputStream::adopt(TRY(input.again()), name)), name,
-                                         options.file({}), true));
-        input.seek(0);
-    }
-    const Interval limits{options.from.in(range), options.to.in(range)};
-    if (limits.empty()) {
-        return fail("{}: --from and --to leave nothing of its {}", name,
-                    format_duration(range.length()));
-    }
-    return limits;
-}
-
 Result<RecordedRun> read_recorded_run(Options options, InputStream input, const std::string& name) {
-    options.limits = TRY(limits_of_run(options, input, name));
-    FileOptions reading = options.file({});
-    reading.timeline.warm_up = options.warm_up;
-    const auto file = TRY(FileCapture::open(std::move(input), name, reading));
+    TRY(resolve_limits(options, input, name));
+    const auto file = TRY(FileCapture::open(std::move(input), name, options.file({})));
     const FrameCollector frames{file->timeline()};
     {
         Progress progress{true};

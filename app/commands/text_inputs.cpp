@@ -26,7 +26,7 @@ public:
 private:
     void add(Timestamp time, const Note& note) { encoder_.append_to(bytes_, {&note, 1}, time); }
     void add_present(Timestamp time) {
-        add(time, Present{time, kLoggedTask, FrameSource::program});
+        add(time, Present{time, kLoggedTask, FrameSource::mangohud});
     }
     void describe_machine(Timestamp time);
     void add_frame(const MangoHudRow& row, Timestamp previous);

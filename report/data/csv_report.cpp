@@ -1,6 +1,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "report/data/csv_cell.h"
 #include "report/data/document.h"
 #include "report/report.h"
 
@@ -33,22 +34,6 @@ std::string plain(const Document& value) {
         return "";
     }
     return value.is_string() ? value.get<std::string>() : value.dump();
-}
-
-// A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
-std::string text_cell(std::string_view raw) {
-    std::string text = printable(raw);
-    if (trim(text).find_first_of("=+-@") == 0) {
-        text.insert(0, 1, '\'');
-    }
-    if (text.find_first_of(",;\"") == std::string::npos) {
-        return text;
-    }
-    std::string quoted = "\"";
-    for (const char character : text) {
-        quoted.append(character == '"' ? 2 : 1, character);
-    }
-    return quoted + '"';
 }
 
 std::string identify(std::string_view list, const Document& item, std::size_t position) {
@@ -90,9 +75,9 @@ public:
                     value[position]);
             }
         } else {
-            rows_ += fmt::format("{},{},{},{},{}\n", time_, text_cell(place.section),
-                                 text_cell(place.id), text_cell(place.metric),
-                                 value.is_string() ? text_cell(plain(value)) : plain(value));
+            rows_ += fmt::format("{},{},{},{},{}\n", time_, csv_text_cell(place.section),
+                                 csv_text_cell(place.id), csv_text_cell(place.metric),
+                                 value.is_string() ? csv_text_cell(plain(value)) : plain(value));
         }
     }
 

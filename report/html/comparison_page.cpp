@@ -70,7 +70,7 @@ std::string amount_of_side(const Document& row, std::string_view side) {
     if (!amount) {
         return "unknown";
     }
-    return (words_at(row, "at_most") == side ? "<" : "") +
+    return (words_at(row, "at_most") == side || words_at(row, "at_most") == "both" ? "<" : "") +
            amount_with_unit(*amount, words_at(row, "unit"));
 }
 

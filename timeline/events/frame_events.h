@@ -10,10 +10,10 @@
 namespace ringside {
 
 // Recordings store these numbers.
-enum class FrameSource : std::uint8_t { uprobe, layer, shim, fifo, program, step, count };
+enum class FrameSource : std::uint8_t { uprobe, layer, shim, fifo, program, step, mangohud, count };
 
 inline constexpr auto kFrameSourceNames =
-    names_of<FrameSource>({"uprobe", "layer", "shim", "fifo", "program", "step"});
+    names_of<FrameSource>({"uprobe", "layer", "shim", "fifo", "program", "step", "mangohud"});
 
 // How good a present's time is. Recordings store these numbers.
 enum class Timing : std::uint8_t {

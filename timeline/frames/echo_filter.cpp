@@ -41,7 +41,8 @@ std::vector<KnownPresent> EchoFilter::pass_vulkan(Echoes& echoes, const KnownPre
 }
 
 std::vector<KnownPresent> EchoFilter::pass(const KnownPresent& present) {
-    if (present.source == FrameSource::fifo || present.source == FrameSource::program) {
+    if (present.source == FrameSource::fifo || present.source == FrameSource::program ||
+        present.source == FrameSource::mangohud) {
         return {present};
     }
     if (processes_.size() > kMostEchoSources) {
