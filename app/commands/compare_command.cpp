@@ -62,7 +62,6 @@ private:
     Subscription subscription_;
 };
 
-// A time from an end of the file needs a first reading.
 Result<RecordedRun> read_recorded_run(Options options, InputStream input, const std::string& name) {
     TRY(resolve_limits(options, input, name));
     const auto file = TRY(FileCapture::open(std::move(input), name, options.file({})));

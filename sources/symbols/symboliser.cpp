@@ -98,6 +98,13 @@ void Symboliser::look_into_processes() {
             continue;
         }
         ProcessCode& process = processes_.try_emplace(code, owner_of(code)).first->second;
+        // What it maps later is told by records, so a place in a known mapping needs no new look.
+        const auto is_mapped = [&](std::uint64_t place) {
+            return process.mapping_at(place) != nullptr;
+        };
+        if (!wanted.places.empty() && std::ranges::all_of(wanted.places, is_mapped) && !is_last_) {
+            continue;
+        }
         if (is_last_) {
             process.wake();
         }
