@@ -63,7 +63,8 @@ RunSummary summarise_run(const Snapshot& snapshot, const Summary& summary) {
 std::string command_line_of(const std::vector<std::string>& command) {
     std::string line;
     for (const std::string& word : command) {
-        line += (line.empty() ? "" : " ") + quoted_for_shell(word);
+        line += line.empty() ? "" : " ";
+        line += quoted_for_shell(word);
     }
     return line;
 }
