@@ -25,7 +25,8 @@ std::optional<TextKind> kind_of_field(const TracepointFormat& format, std::strin
     if (format.system.ends_with("fence") && field == "timeline") {
         return TextKind::fence_line;
     }
-    const bool is_ring_or_interrupt = field == "name" && is_listed(format.system, "irq gpu_scheduler");
+    const bool is_ring_or_interrupt =
+        field == "name" && is_listed(format.system, "irq gpu_scheduler");
     if (is_ring_or_interrupt || is_listed(field, "rwbs driver dev timeline ring ring_name")) {
         return TextKind::hardware;
     }

@@ -267,8 +267,9 @@ std::string StandIns::for_code(std::string_view path) {
 
 std::string StandIns::for_build_id(std::string_view id) {
     const std::string& stand_in = numbered(TextKind::build_id, "build", id);
-    return is_kept(TextKind::build_id, id) ? std::string{id}
-                                           : fmt::format("{:0>40}", split_once(stand_in, '-').second);
+    return is_kept(TextKind::build_id, id)
+               ? std::string{id}
+               : fmt::format("{:0>40}", split_once(stand_in, '-').second);
 }
 
 // Code with no symbol is called "[FILE]" or "FILE+0x10", and the model knows it by that.

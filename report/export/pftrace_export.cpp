@@ -22,7 +22,8 @@ void add_annotation(Message<TrackEvent>& event, const SliceArgument& argument) {
     if (const auto* whole = std::get_if<std::int64_t>(&argument.value)) {
         annotation.add_int64(DebugAnnotation::int_value, *whole);
     } else if (const auto* time = std::get_if<Duration>(&argument.value)) {
-        annotation.add_double(DebugAnnotation::double_value, static_cast<double>(time->count()) / 1000);
+        annotation.add_double(DebugAnnotation::double_value,
+                              static_cast<double>(time->count()) / 1000);
     } else if (const auto* text = std::get_if<std::string_view>(&argument.value)) {
         annotation.add_string(DebugAnnotation::string_value, valid_utf8(*text));
     }

@@ -39,6 +39,7 @@ TEST_F(Rounds, ASleeperIsPassedOverUntilItRuns) {
     job.send(SIGCONT);
     ASSERT_TRUE(eventually([&] { return sandbox.has("woke"); }));
     EXPECT_TRUE(looks_at(job, rounds));
+    job.send(SIGKILL);
 }
 
 TEST_F(Rounds, WhatOthersCanChangeIsLookedForInSleepersToo) {
@@ -48,6 +49,7 @@ TEST_F(Rounds, WhatOthersCanChangeIsLookedForInSleepersToo) {
     for (int round = 0; round < 3; ++round) {
         EXPECT_TRUE(looks_at(job, rounds));
     }
+    job.send(SIGKILL);
 }
 
 }  // namespace
