@@ -19,7 +19,7 @@ SLOWED = "sh -c 'LD_PRELOAD=\"$LD_PRELOAD /opt/subjects/libslowdown.so\" exec \"
 
 
 def repeated(variation: str, wrapper: str) -> list[Scenario]:
-    game = programs.openarena(waits=1200)
+    game = programs.openarena(waits=800)
     uncapped = game.command.replace("com_maxfps 60", "com_maxfps 0 +set timedemo 1")
     return [
         Scenario(
