@@ -3,6 +3,7 @@
 
 #include <exception>
 
+#include "app/commands/anonymised_run.h"
 #include "app/commands/commands.h"
 #include "app/launch/elevation.h"
 #include "app/launch/exit_status.h"
@@ -80,7 +81,10 @@ Result<int> dispatch(const Options& options, Grants grants) {
     if (options.verb == Verb::doctor) {
         return run_doctor(*rights);
     }
-    return options.verb == Verb::events ? run_events(options, *rights) : run_live(options, *rights);
+    if (options.verb == Verb::events) {
+        return run_events(options, *rights);
+    }
+    return options.anonymises ? run_anonymised(options, *rights) : run_live(options, *rights);
 }
 
 int run(const std::vector<std::string>& arguments) {

@@ -259,11 +259,7 @@ Result<> check_steps(const Options& options) {
                : Result<>{};
 }
 
-Result<> check_outputs(const Options& options) {
-    if ((options.verb == Verb::record && !options.recording) ||
-        (options.verb == Verb::export_file && !options.output)) {
-        return fail("say where it goes with -o FILE, or -o - for standard output");
-    }
+Result<> check_frames_and_stacks(const Options& options) {
     const FrameMethod frames = options.capture.frames;
     if ((frames == FrameMethod::layer || frames == FrameMethod::shim) &&
         (options.command.empty() || options.flight)) {
@@ -277,6 +273,15 @@ Result<> check_outputs(const Options& options) {
         (options.flight || !is_wanted(ChannelKind::frames, options.capture))) {
         return fail("--frame-fifo needs the channel frames, and no --flight");
     }
+    return {};
+}
+
+Result<> check_outputs(const Options& options) {
+    if ((options.verb == Verb::record && !options.recording) ||
+        (options.verb == Verb::export_file && !options.output)) {
+        return fail("say where it goes with -o FILE, or -o - for standard output");
+    }
+    TRY(check_frames_and_stacks(options));
     TRY(check_steps(options));
     const Duration history =
         std::max(options.capture.history.span.value_or(0ns), HistoryLimits::kDefaultSpan);

@@ -7,11 +7,11 @@
 namespace ringside {
 namespace {
 
-struct Setting {
+struct GivenValue {
     std::string value;
     std::string place;
 };
-using Settings = std::map<std::string, Setting>;
+using Settings = std::map<std::string, GivenValue>;
 
 // The first of each pair, from a weaker source, must not undo the second.
 constexpr auto kRivalKeys =

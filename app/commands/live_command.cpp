@@ -2,7 +2,6 @@
 
 #include <cerrno>
 
-#include "app/commands/anonymised_run.h"
 #include "app/commands/commands.h"
 #include "app/launch/exit_status.h"
 #include "app/launch/workload_watch.h"
@@ -268,9 +267,6 @@ Result<Environment> prepare_injection(Options& options, const CommandTree& tree)
 }  // namespace
 
 Result<int> run_live(Options options, Rights& rights) {
-    if (options.anonymises && options.verb != Verb::record) {
-        return run_anonymised(std::move(options), rights);
-    }
     if (options.recording == "-" && isatty(STDOUT_FILENO) != 0) {
         return fail(
             "a recording is not for a terminal; pipe it on, or name a file (with ssh, omit -t)");

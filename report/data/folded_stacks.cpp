@@ -52,6 +52,9 @@ std::int64_t sum_of_stacks(const FoldedStacks& stacks) {
 // The same proportions, so that they add up to `total`.
 FoldedStacks stacks_scaled_to(std::int64_t total, FoldedStacks stacks) {
     const std::int64_t whole = sum_of_stacks(stacks);
+    if (whole == 0) {
+        return {};
+    }
     std::int64_t passed = 0;
     std::int64_t given = 0;
     for (auto& [stack, count] : stacks) {

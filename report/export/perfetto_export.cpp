@@ -59,6 +59,7 @@ public:
         write_slice_at(place_of(track), slice, arguments);
     }
     void write_value(TrackId track, Timestamp time, double value) override;
+    [[nodiscard]] bool names_frames_by_sentence() const override { return true; }
 
 private:
     struct Place {
@@ -70,6 +71,7 @@ private:
     void state_ended(ThreadIndex index, Timestamp end);
     [[nodiscard]] Place place_of(TrackId track) const;
     Place place_of(const Thread& thread);
+    [[nodiscard]] Timestamp origin() const;
     [[nodiscard]] std::string time_of(Timestamp time) const;
     void write_event(std::string_view fields);
     void write_slice_at(Place place, const Slice& slice, SliceArguments arguments);
@@ -85,10 +87,16 @@ private:
     Subscription subscription_;
 };
 
-// Readers take a time for a double, which holds the nanoseconds of 102 days. So it counts from the
-// window's start, and not from the boot.
+// Readers take a time for a double, which loses nanoseconds from about 50 days on. So on a machine
+// that has been up for longer, times count from the window's start.
+Timestamp ChromeJsonExport::origin() const {
+    constexpr Duration kLongestExactTime = 50 * 24h;
+    const Timestamp start = model_.window.elapsed().start;
+    return start - kTimeZero > kLongestExactTime ? start : kTimeZero;
+}
+
 std::string ChromeJsonExport::time_of(Timestamp time) const {
-    return microseconds(time - model_.window.elapsed().start);
+    return microseconds(time - origin());
 }
 
 void ChromeJsonExport::write_event(std::string_view fields) {
@@ -186,8 +194,7 @@ Result<> ChromeJsonExport::finish() {
     }
     shared_tracks_.finish();
     write_names();
-    write_(
-        fmt::format("\n],\"metadata\":{{\"start_ns\":\"{}\"}}}}\n", nanoseconds_of(window.start)));
+    write_(fmt::format("\n],\"metadata\":{{\"origin_ns\":\"{}\"}}}}\n", nanoseconds_of(origin())));
     return {};
 }
 

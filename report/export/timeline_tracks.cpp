@@ -97,9 +97,13 @@ std::string TimelineTracks::name_of_stream(StreamHandle handle) const {
 
 void TimelineTracks::write_frame(StreamHandle handle, const Frame& frame,
                                  const Explanation* stutter) {
+    std::string name = stutter != nullptr ? "stutter" : "frame";
+    if (stutter != nullptr && writer_.names_frames_by_sentence()) {
+        name = put_into_words(facts_of(model_, *stutter)).sentence;
+    }
     write_slice({key_of_stream(handle), 0},
                 {TrackGroup::frames, name_of_stream(handle), model_.streams[handle.index].pid},
-                {"frame", stutter != nullptr ? "stutter" : "frame", frame.interval});
+                {"frame", name, frame.interval});
 }
 
 void TimelineTracks::write_step(StreamHandle handle, Task task, Interval call) {

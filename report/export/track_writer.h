@@ -69,6 +69,8 @@ public:
     // A track's slices come in the order of their starts, and nest.
     virtual void write_slice(TrackId track, const Slice& slice, SliceArguments arguments) = 0;
     virtual void write_value(TrackId track, Timestamp time, double value) = 0;
+    // Whether a frame that stutters bears the sentence too, as far as that is known by then.
+    [[nodiscard]] virtual bool names_frames_by_sentence() const { return false; }
 };
 
 }  // namespace ringside

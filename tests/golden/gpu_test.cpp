@@ -16,13 +16,13 @@ protected:
     Sandbox sandbox;
 };
 
-struct Work {
+struct EngineWork {
     int jobs;
     double milliseconds;
 };
 
-void expect_engine(const Json& report, const std::string& name, Work all,
-                   const std::map<int, Work>& threads = {}) {
+void expect_engine(const Json& report, const std::string& name, EngineWork all,
+                   const std::map<int, EngineWork>& threads = {}) {
     const Json engine = find_by(report["engines"], "name", name);
     EXPECT_EQ(engine["quality"], "traced");
     EXPECT_EQ(engine["jobs"], all.jobs) << name;

@@ -31,7 +31,7 @@ inline Json figures_in(Json value) {
         }
     }
     if (value.is_array()) {
-        std::sort(value.begin(), value.end());
+        std::ranges::sort(value.get_ref<Json::array_t&>(), std::less{});
     }
     return value;
 }

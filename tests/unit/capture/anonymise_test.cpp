@@ -353,7 +353,7 @@ TEST_F(PlantedNames, WithNoWorkloadAllGoButThoseOfActiveDomains) {
 
 TEST(Logins, GoFromEveryFormOfPathAndStayInsideOtherWords) {
     Logins logins;
-    logins.learn_from("/var/home/ann/a home/bo C:\\users\\cleo\\x");
+    logins.learn_from(R"(/var/home/ann/a home/bo C:\users\cleo\x)");
     EXPECT_EQ(logins.remove_from("../home/ann/planner/ann_1.log"),
               "../home/login-1/planner/login-1_1.log");
     EXPECT_EQ(logins.remove_from("home/bo/bo"), "home/login-2/bo");

@@ -104,7 +104,8 @@ protected:
                 sides.at(static_cast<std::size_t>(run % 2)).push_back(play(game));
             }
             const ChangeVerdict verdict = compare_runs(sides[0], sides[1]).figures.at(0).verdict;
-            count += (extra_ms > 0 ? verdict == ChangeVerdict::worse : is_change(verdict)) ? 1 : 0;
+            const bool counts = extra_ms > 0 ? verdict == ChangeVerdict::worse : is_change(verdict);
+            count += counts ? 1 : 0;
         }
         return count;
     }

@@ -56,7 +56,13 @@ TEST(JsonExport, SlicesStillAbutAfterAYearOfUptime) {
         }
     }
     EXPECT_EQ(turn, 100);
-    EXPECT_EQ(trace["metadata"]["start_ns"], "31536000000000001");
+    EXPECT_EQ(trace["metadata"]["origin_ns"], "31536000000000001");
+}
+
+TEST(JsonExport, KeepsTheFilesClockWhereADoubleHoldsIt) {
+    ExportStory story{start_perfetto_export, {.switches = true}, Timestamp{2h}};
+    story.tell(Switch{Timestamp{2h + 1us}, CpuId{0}, task(0), Departure::runnable, Tid{7}});
+    EXPECT_THAT(story.end_at(Timestamp{3h}), testing::HasSubstr(R"("ts":7200000001.000)"));
 }
 
 TEST(JsonExport, HasSteps) {
