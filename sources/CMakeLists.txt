@@ -13,7 +13,7 @@ ringside_library(sources
     counters/workload_counter.cpp
     binaries/code_layout.cpp binaries/debug_files.cpp binaries/demangle.cpp binaries/eh_frame.cpp
     binaries/elf_file.cpp binaries/elf_symbols.cpp binaries/file_window.cpp binaries/pe_symbols.cpp
-    binaries/plt_stubs.cpp binaries/symbol_table.cpp
+    binaries/name_store.cpp binaries/plt_stubs.cpp binaries/symbol_table.cpp
     symbols/code_files.cpp symbols/debuginfod.cpp symbols/process_code.cpp symbols/process_maps.cpp
     symbols/running_kernel.cpp symbols/symboliser.cpp symbols/table_cache.cpp
     stacks/frame_expression.cpp stacks/stack_stream.cpp stacks/stack_walk.cpp stacks/stack_watch.cpp
@@ -24,4 +24,5 @@ ringside_library(sources
     steps/call_pairer.cpp steps/step_request.cpp steps/step_rings.cpp steps/step_sites.cpp
     steps/step_watch.cpp steps/workload_files.cpp
     PUBLIC ringside_perf
-    PRIVATE PkgConfig::dw PkgConfig::elf ${IBERTY_LIBRARY} ZLIB::ZLIB nlohmann_json::nlohmann_json)
+    PRIVATE PkgConfig::dw PkgConfig::elf PkgConfig::zstd ${IBERTY_LIBRARY} ZLIB::ZLIB
+    nlohmann_json::nlohmann_json)

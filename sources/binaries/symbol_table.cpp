@@ -9,9 +9,6 @@
 namespace ringside {
 namespace {
 
-constexpr std::size_t kMostNameBytes = 64 << 20;
-constexpr std::size_t kLongestName = 1000;
-
 // The entry that an address lies in, if any, and how far around the address the same is true.
 template <class Entry>
 struct Match {
@@ -39,11 +36,9 @@ Match<Entry> match_in(const std::vector<Entry>& sorted, std::uint64_t address) {
 }  // namespace
 
 void SymbolTable::add(std::uint64_t address, std::uint64_t size, std::string_view name) {
-    if (address != 0 && !name.empty() && names_.size() < kMostNameBytes) {
-        entries_.push_back({address,
-                            static_cast<std::uint32_t>(std::min<std::uint64_t>(size, UINT32_MAX)),
-                            static_cast<std::uint32_t>(names_.size())});
-        names_.append(name.substr(0, kLongestName)).push_back('\0');
+    if (const auto key = address != 0 && !name.empty() ? names_.add(name) : std::nullopt) {
+        entries_.push_back(
+            {address, static_cast<std::uint32_t>(std::min<std::uint64_t>(size, UINT32_MAX)), *key});
     }
 }
 
@@ -58,11 +53,6 @@ void SymbolTable::sort() {
 SymbolTable SymbolTable::from_layout(CodeLayout settled, std::string_view file_name) {
     SymbolTable table;
     // Growing by steps would take the memory twice.
-    std::size_t name_bytes = 0;
-    for (const FunctionSymbol& symbol : settled.symbols) {
-        name_bytes += std::min(symbol.name.size(), kLongestName) + 1;
-    }
-    table.names_.reserve(std::min(name_bytes, kMostNameBytes));
     table.entries_.reserve(settled.symbols.size());
     for (const FunctionSymbol& symbol : settled.symbols) {
         table.add(symbol.address, symbol.size, symbol.name);
@@ -84,7 +74,6 @@ SymbolTable SymbolTable::from_kallsyms(int fd) {
     SymbolTable table;
     // Only what is used takes memory, and growing by steps would take it twice.
     table.entries_.reserve(1 << 18);
-    table.names_.reserve(8 << 20);
     for_each_line(fd, [&](std::string_view line) {
         const auto [address, rest] = split_once(trim(line), ' ');
         const auto [type, name] = split_once(rest, ' ');
@@ -125,7 +114,7 @@ SymbolTable::Found SymbolTable::find_symbol(std::uint64_t address) const {
     if (entry == nullptr) {
         return {start, end};
     }
-    return {start, end, demangle(&names_[entry->name]), true};
+    return {start, end, demangle(names_.at(entry->name)), true};
 }
 
 SymbolTable::Found SymbolTable::find_function(std::uint64_t address) const {
@@ -165,7 +154,7 @@ std::vector<std::uint64_t> SymbolTable::starts_of(
     const std::function<bool(std::string_view)>& is_wanted) const {
     std::vector<std::uint64_t> starts;
     for (const Entry& entry : entries_) {
-        if (!is_wanted(&names_[entry.name])) {
+        if (!is_wanted(names_.at(entry.name))) {
             continue;
         }
         const Segment* segment = segment_at(segments_, entry.address);

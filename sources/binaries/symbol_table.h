@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "sources/binaries/code_layout.h"
+#include "sources/binaries/name_store.h"
 
 namespace ringside {
 
@@ -33,7 +34,7 @@ public:
     [[nodiscard]] bool empty() const { return entries_.empty() && unnamed_.empty(); }
     [[nodiscard]] std::size_t bytes() const {
         return entries_.size() * sizeof(Entry) + unnamed_.size() * sizeof(UnwindRange) +
-               names_.size();
+               names_.bytes();
     }
 
     // The place at which the symbol of that name begins.
@@ -46,7 +47,7 @@ private:
     struct Entry {
         std::uint64_t address;
         std::uint32_t size;
-        std::uint32_t name;
+        NameStore::Key name;
     };
 
     void add(std::uint64_t address, std::uint64_t size, std::string_view name);
@@ -56,7 +57,7 @@ private:
     [[nodiscard]] Found find_function(std::uint64_t address) const;
 
     std::vector<Entry> entries_;
-    std::string names_;  // Each ends with a NUL.
+    NameStore names_;
     std::vector<UnwindRange> unnamed_;
     std::string file_name_;
     std::vector<Segment> segments_;  // With none, places are addresses.

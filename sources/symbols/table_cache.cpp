@@ -17,8 +17,8 @@ namespace ringside {
 namespace {
 
 constexpr std::size_t kMostTableBytes = 12 << 20;
-// A compiler's table alone is larger than that, and each new table pushes it out. Reading one again
-// takes at most one part in so many of the time.
+// Where the tables in use are larger than that, they push each other out. Reading one again takes
+// at most one part in so many of the time.
 constexpr std::int64_t kRereadingCostDivisor = 50;
 constexpr Duration kLongestDownload = 30s;
 constexpr Duration kLongestWaitAtEnd = 3s;
