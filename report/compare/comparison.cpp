@@ -62,6 +62,9 @@ RunComparison compare_runs(RunSet a, RunSet b) {
             comparison.figures.push_back(change);
         }
     }
+    if (!comparison.figures.empty()) {
+        comparison.at_equal_speed = judge.judge_at_equal_speed(comparison.figures.front().figure);
+    }
     return comparison;
 }
 

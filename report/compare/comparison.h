@@ -45,6 +45,13 @@ struct FigureChange : AmountChange {
     bool may_be_drift = false;      // Only the allowance for that has kept it from a verdict.
 };
 
+// What the main figure would have done, had the machine been equally fast in all runs.
+struct EqualSpeedChange {
+    double change;
+    double rest_change;  // Of the functions that did not stand out, which is taken for its speed.
+    ChangeVerdict verdict;
+};
+
 struct PartChange : AmountChange {
     std::string name{};
     // That side's profile does not list it, so its amount is the most that it can be.
@@ -63,6 +70,7 @@ struct RunComparison {
     WorkUnit per = WorkUnit::frame;
     NoiseSource noise_source = NoiseSource::assumed;
     std::vector<FigureChange> figures{};  // The one that matters most comes first.
+    std::optional<EqualSpeedChange> at_equal_speed{};
     EnumArray<Split, SplitChange> splits{};
     bool scales_alike = false;  // Both sides have a profile, and no function stands out.
     std::vector<std::string> warnings{};

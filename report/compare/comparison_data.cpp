@@ -109,7 +109,13 @@ Document comparison_document(const RunComparison& comparison) {
                       {"runs",
                        {{"a", describe_compared_runs(comparison.a)},
                         {"b", describe_compared_runs(comparison.b)}}},
-                      {"metrics", describe_figure_changes(comparison)}};
+                      {"metrics", describe_figure_changes(comparison)},
+                      {"at_equal_speed", nullptr}};
+    if (const auto& equal = comparison.at_equal_speed) {
+        document["at_equal_speed"] = {{"change", compared_number(equal->change)},
+                                      {"rest_change", compared_number(equal->rest_change)},
+                                      {"verdict", kChangeVerdictNames[equal->verdict]}};
+    }
     for (const Split split : kEvery<Split>) {
         document[std::string{kSplits[split].key}] = describe_split_change(comparison.splits[split]);
     }

@@ -35,6 +35,15 @@ void add_headline(Sentences& lines, const RunComparison& comparison) {
         lines.emplace_back("The runs have neither frames nor CPU time in common to compare.");
         return;
     }
+    if (const auto& equal = comparison.at_equal_speed; equal && !is_change(main.verdict)) {
+        lines.push_back(fmt::format("{} at equal speed, by about {}.", kOpenings[equal->verdict],
+                                    format_change(equal->change)));
+        lines.push_back(fmt::format(
+            "As measured, the {}, because all other functions changed by {} alike. A machine's "
+            "speed can drift that much; to be sure, repeat both in turn.",
+            describe_move(main, comparison.per), format_change(equal->rest_change)));
+        return;
+    }
     const bool others_changed = std::ranges::any_of(
         comparison.figures, [](const FigureChange& other) { return is_change(other.verdict); });
     lines.push_back(fmt::format("{}{}: the {}.", kOpenings[main.verdict],

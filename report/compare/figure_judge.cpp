@@ -90,13 +90,28 @@ std::optional<double> FigureJudge::change_beyond_speed(const Sides& sides) const
 }
 
 // Drift cannot make one function outgrow the others, so a change that goes with that is real.
-bool FigureJudge::is_borne_out_by_function(const Sides& sides) const {
+std::optional<double> FigureJudge::change_by_functions(const Sides& sides) const {
     const bool is_mean = sides.figure == RunFigure::mean || sides.figure == RunFigure::duration ||
                          sides.figure == RunFigure::cpu;
-    const double sign = sides.difference > 0 ? 1 : -1;
-    return is_mean && shift_ && sign * shift_->excess >= kLeastDrift &&
-           sign * sides.difference > kLeastChange * sides.size &&
-           sign * change_beyond_speed(sides).value_or(shift_->excess) >= kLeastDrift;
+    if (!is_mean || !shift_ || std::abs(shift_->excess) < kLeastDrift) {
+        return std::nullopt;
+    }
+    const double change = change_beyond_speed(sides).value_or(shift_->excess);
+    return known_if(change * std::copysign(1, shift_->excess) >= kLeastDrift, change);
+}
+
+bool FigureJudge::is_borne_out_by_function(const Sides& sides) const {
+    const std::optional<double> change = change_by_functions(sides);
+    return change && sides.difference * std::copysign(1, *change) > kLeastChange * sides.size;
+}
+
+std::optional<EqualSpeedChange> FigureJudge::judge_at_equal_speed(RunFigure figure) const {
+    const auto sides = sides_of(figure);
+    const auto change = sides ? change_by_functions(*sides) : std::nullopt;
+    if (!change || !shift_ || std::abs(shift_->rest_ratio - 1) > kGreatestDrift) {
+        return std::nullopt;
+    }
+    return EqualSpeedChange{*change, shift_->rest_ratio - 1, verdict_on(*change, 0, 0)};
 }
 
 FigureJudge::Judgement FigureJudge::judge_repeated(const Sides& sides) {
@@ -152,7 +167,7 @@ FigureJudge::Judgement FigureJudge::judge_stutters(Sides sides) const {
     const double of_counts = sides.difference;
     const double rates = mean_of_values(sides.a) + mean_of_values(sides.b);
     sides.difference = mean_of_values(sides.b) - mean_of_values(sides.a);
-    double margin = rates * margin_of_counts(counted, 0) / std::max(counted, 1.0);
+    double margin = rates * margin_of_counts(counted) / std::max(counted, 1.0);
     if (comparison_.noise_source == NoiseSource::runs) {
         margin = std::max(margin, margin_from_runs(sides.a, sides.b, rates));
     } else if (const auto scatter =

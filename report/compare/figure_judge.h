@@ -15,6 +15,8 @@ public:
         : comparison_(comparison), shift_(shift) {}
 
     [[nodiscard]] FigureChange judge(RunFigure figure) const;
+    // Nothing unless some functions stand out, and the rest are within what drift can do.
+    [[nodiscard]] std::optional<EqualSpeedChange> judge_at_equal_speed(RunFigure figure) const;
 
 private:
     // The values of one figure that every run has.
@@ -40,6 +42,7 @@ private:
     [[nodiscard]] std::optional<double> block_scatter(const Sides& sides, double scale_b = 1) const;
     [[nodiscard]] double drift() const;
     [[nodiscard]] std::optional<double> change_beyond_speed(const Sides& sides) const;
+    [[nodiscard]] std::optional<double> change_by_functions(const Sides& sides) const;
     [[nodiscard]] bool is_borne_out_by_function(const Sides& sides) const;
 
     const RunComparison& comparison_;

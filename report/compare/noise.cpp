@@ -55,8 +55,8 @@ double margin_from_blocks(double scatter, std::size_t blocks) {
     return student_quantile(blocks - 1) * scatter / std::sqrt(static_cast<double>(blocks));
 }
 
-double margin_of_counts(double a, double b) {
-    return kNormalQuantile * std::sqrt(a + b);
+double margin_of_counts(double total) {
+    return kNormalQuantile * std::sqrt(total);
 }
 
 ChangeVerdict verdict_on(double difference, double margin, double tolerance) {

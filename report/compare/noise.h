@@ -28,8 +28,8 @@ inline constexpr auto kChangeVerdictNames =
 // Half the width of the 99 % interval for a difference whose blocks have that scatter.
 [[nodiscard]] double margin_from_blocks(double scatter, std::size_t blocks);
 
-// The same for the difference of two counts of rare events.
-[[nodiscard]] double margin_of_counts(double a, double b);
+// The same for the difference of two counts of rare events, which add up to `total`.
+[[nodiscard]] double margin_of_counts(double total);
 
 // For an amount of which less is better. It is the same if it cannot be off by over `tolerance`.
 [[nodiscard]] ChangeVerdict verdict_on(double difference, double margin, double tolerance);

@@ -68,7 +68,7 @@ PooledProfile pool_profiles(const RunSet& runs, WorkUnit per) {
 double noise_of_stutters(const RunComparison& comparison, double difference) {
     const double count = comparison.a.front().figures[RunFigure::stutters].value_or(0) +
                          comparison.b.front().figures[RunFigure::stutters].value_or(0);
-    return std::abs(difference) * margin_of_counts(count, 0) / std::max(count, 1.0);
+    return std::abs(difference) * margin_of_counts(count) / std::max(count, 1.0);
 }
 
 PartChange compare_part(const RunComparison& comparison, Split split, const std::string& name,

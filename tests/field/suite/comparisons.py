@@ -46,17 +46,20 @@ def compare(before: Sequence[Run], after: Sequence[Run]) -> Json:
     return comparison
 
 
-def verdict(comparison: Json) -> str:
-    return str(next(row["verdict"] for row in comparison["metrics"] if row["name"] == "mean_ms"))
+def verdicts(comparison: Json) -> set[str]:
+    """Those on the mean frame time: as it was measured, and at equal speed if that is given."""
+    rows = [row for row in comparison["metrics"] if row["name"] == "mean_ms"]
+    return {row["verdict"] for row in (*rows, comparison["at_equal_speed"]) if row}
 
 
 def is_found(comparison: Json) -> bool:
     names = [row["name"] for row in comparison["functions"]]
-    return verdict(comparison) == "worse" and names[:1] == [PLANTED]
+    said = verdicts(comparison)
+    return "worse" in said and "better" not in said and names[:1] == [PLANTED]
 
 
 def false_score(subject: str, comparisons: list[Json]) -> Score:
-    false = [verdict(each) not in ("same", "unclear") for each in comparisons]
+    false = [not verdicts(each) <= {"same", "unclear"} for each in comparisons]
     return Score(subject, "5 % or less", "the same game", share(false), percent(false) <= 5)
 
 

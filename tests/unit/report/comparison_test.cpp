@@ -146,6 +146,18 @@ TEST_F(Verdicts, TheFunctionThatGrewIsNamedAndTheOthersAreNot) {
     EXPECT_EQ(first_of(swapped, Split::functions).verdict, ChangeVerdict::better);
 }
 
+TEST_F(Verdicts, AFunctionThatGrewIsFoundThoughAFasterMachineHidesIt) {
+    PlantedGame slow{.speed = 0.9, .wander = 0.04};
+    slow.functions["sound"] = 4;
+    const RunComparison comparison = set_against({.wander = 0.04}, slow);
+    EXPECT_FALSE(is_change(on(comparison, RunFigure::mean)));
+    const EqualSpeedChange equal = comparison.at_equal_speed.value_or(EqualSpeedChange{});
+    EXPECT_EQ(equal.verdict, ChangeVerdict::worse);
+    EXPECT_NEAR(equal.change, 0.1, 0.03);
+    EXPECT_THAT(findings_of(comparison).front(), HasSubstr("worse at equal speed"));
+    EXPECT_FALSE(set_against({.wander = 0.04}, {.speed = 0.9, .wander = 0.04}).at_equal_speed);
+}
+
 TEST_F(Verdicts, AProfileThatScalesAlikeIsUnclearUnlessItIsFarBeyondDrift) {
     const RunComparison comparison = set_against({.wander = 0.04}, {.speed = 1.1, .wander = 0.04});
     EXPECT_EQ(on(comparison, RunFigure::mean), ChangeVerdict::unclear);
