@@ -83,6 +83,16 @@ Result<View> Presenter::current_view() {
     return view;
 }
 
+Result<View> Presenter::view_to_draw() {
+    if (state_.shape() != HudShape::card || range_ != ViewRange::present || inspector_.is_on() ||
+        frozen_view_) {
+        return current_view();
+    }
+    View view;
+    TRY(capture_.read([&](const Model& model) { view = views_.build_for_card(model); }));
+    return view;
+}
+
 void Presenter::notify(std::string text) {
     const std::scoped_lock lock{notice_mutex_};
     notice_ = std::move(text);
@@ -168,7 +178,7 @@ void Presenter::on_window_events() {
 void Presenter::draw(bool has_only_moved) {
     constexpr int kMostRounds = 3;
     for (int round = 0; round < kMostRounds && window_ && state_.visible; ++round) {
-        if (const auto view = current_view()) {
+        if (const auto view = view_to_draw()) {
             prepare_state(*view);
             if (has_only_moved && round == 0) {
                 window_->move_on(*view, state_);

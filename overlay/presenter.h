@@ -67,6 +67,7 @@ public:
 
 private:
     Result<View> current_view();
+    Result<View> view_to_draw();
     bool update_notice();
     bool update_novelty();
     void prepare_state(const View& view);

@@ -20,8 +20,9 @@ constexpr Duration kPresentFigures = 1s;
 
 // It ends with the last complete column, so that no column changes once it is drawn.
 Grid present_grid(Timestamp now, std::size_t columns) {
-    const Duration step = kPresentSpan / static_cast<std::int64_t>(columns);
-    return {now - now.time_since_epoch() % step - kPresentSpan, step, columns};
+    constexpr Duration kStep = kPresentSpan / static_cast<std::int64_t>(ViewBuilder::kColumns);
+    const Duration span = kStep * static_cast<std::int64_t>(columns);
+    return {now - now.time_since_epoch() % kStep - span, kStep, columns};
 }
 
 // The modes of each column. A column too quiet to hold a sample borrows the lane's own ratio.
@@ -216,6 +217,22 @@ View ViewBuilder::build(const Model& model, std::optional<Interval> caught) {
     view.grid = view.follows_present ? present_grid(settled.end, kColumns)
                                      : Grid::covering(settled, kColumns, model.shape);
     fill(view, model, {}, caught);
+    return view;
+}
+
+View ViewBuilder::build_for_card(const Model& model) {
+    constexpr std::size_t kColumnsOfFigures = 24;
+    View view;
+    view.follows_present = true;
+    view.grid = present_grid(model.settled().end, kColumns);
+    view.measured = model.settled().within(view.grid.interval());
+    view.knows_run_time = known_in(model)[Quantity::run_time];
+    const Grid latest = present_grid(model.settled().end, kColumnsOfFigures);
+    view.cpus.push_back(cpu_lane({model, latest, kPresentFigures}, model.cpus().all(), {}));
+    const ColumnReader reader{model, view.grid, kPresentFigures};
+    add_frame_views(view, model, {});
+    add_gpu_views(view, model, reader, DomainRanking{}, gpu_order_);
+    add_system_view(view, model, reader);
     return view;
 }
 

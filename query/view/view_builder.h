@@ -28,6 +28,9 @@ public:
     // The frame that a trigger has `caught` is the one that it explains.
     [[nodiscard]] View build(const Model& model, std::optional<Interval> caught = {});
 
+    // Of the present, with only what the card shows: the frames, and the machine's figures.
+    [[nodiscard]] View build_for_card(const Model& model);
+
     // The timeline must hold its history on that grid.
     [[nodiscard]] static View build(const Model& model, const Excerpt& excerpt);
 

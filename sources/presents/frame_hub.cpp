@@ -7,7 +7,8 @@
 namespace ringside {
 namespace {
 
-constexpr Duration kWirePeriod = 50ms;
+constexpr Duration kZonesPeriod = 50ms;  // They can come far faster than presents.
+constexpr Duration kWirePeriod = 125ms;
 constexpr Duration kQuietWirePeriod = 200ms;
 constexpr std::size_t kMostWires = 1024;
 
@@ -46,6 +47,14 @@ void FrameHub::connect(WireArrival arrival, Notes& notes) {
                             std::move(process), has_ended});
 }
 
+Duration FrameHub::period() const {
+    if (connections_.empty()) {
+        return kQuietWirePeriod;
+    }
+    const auto has_zones = [](const Connection& connection) { return connection.reader.is_long(); };
+    return std::ranges::any_of(connections_, has_zones) ? kZonesPeriod : kWirePeriod;
+}
+
 Notes FrameHub::poll(Timestamp now, bool is_last) {
     Notes notes;
     for (WireArrival& arrival : listener_->take_arrivals()) {
@@ -64,7 +73,7 @@ Notes FrameHub::poll(Timestamp now, bool is_last) {
     if (has_read_all) {
         notes.emplace_back(WiresRead{now});
     }
-    due_ = now + (connections_.empty() ? kQuietWirePeriod : kWirePeriod);
+    due_ = now + period();
     return notes;
 }
 

@@ -30,6 +30,7 @@ private:
     };
 
     void connect(WireArrival arrival, Notes& notes);
+    [[nodiscard]] Duration period() const;
 
     std::unique_ptr<WireListener> listener_;
     std::vector<SourceStatus> sources_;

@@ -18,6 +18,7 @@ public:
         : pid_(pid), memory_(std::move(memory)), clock_offset_(clock_offset) {}
 
     [[nodiscard]] Pid pid() const { return pid_; }
+    [[nodiscard]] bool is_long() const { return slots().size() > Wire::kSlotCount; }
 
     // Adds what has been written since the last call. Unless this `is_last`, it stops once at a
     // slot whose writer is still at work, and then returns false.
