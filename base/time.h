@@ -56,6 +56,10 @@ struct Interval {
 
 [[nodiscard]] Timestamp monotonic_now();
 
+[[nodiscard]] constexpr Timestamp next_multiple_of(Duration period, Timestamp after) {
+    return after + period - after.time_since_epoch() % period;
+}
+
 // CPU time of all of this process's threads, and of the calling one.
 [[nodiscard]] Duration own_cpu_time();
 [[nodiscard]] Duration thread_cpu_time();

@@ -1,4 +1,5 @@
-// A file of sysfs that is read again and again. Keeping it open saves most of the cost.
+// A small file of sysfs or /proc that is read again and again. Keeping it open saves most of the
+// cost.
 #pragma once
 
 #include <linux/magic.h>
@@ -48,23 +49,51 @@ public:
     std::optional<long> number() { return parse_number<long>(line()); }
 
 private:
-    // sysfs tells by an error. A file that is mounted over it, or stands in for it, does not.
+    // The kernel tells by an error. A file that is mounted over its own, or stands in, does not.
     [[nodiscard]] bool was_replaced() const {
         struct stat status{};
-        return !is_in_sysfs_ && (fstat(fd_.get(), &status) != 0 || status.st_nlink == 0);
+        return !is_kernels_ && (fstat(fd_.get(), &status) != 0 || status.st_nlink == 0);
     }
 
     void reopen() {
         fd_ = UniqueFd{};
         fd_ = UniqueFd{open(path_.c_str(), O_RDONLY | O_CLOEXEC)};
         struct statfs system{};
-        is_in_sysfs_ = fd_ && fstatfs(fd_.get(), &system) == 0 && system.f_type == SYSFS_MAGIC;
+        is_kernels_ = fd_ && fstatfs(fd_.get(), &system) == 0 &&
+                      (system.f_type == SYSFS_MAGIC || system.f_type == PROC_SUPER_MAGIC);
     }
 
     std::string path_;
     UniqueFd fd_;
-    bool is_in_sysfs_ = false;
+    bool is_kernels_ = false;
     int error_ = 0;
+};
+
+// A number of the kernel's that changes whenever something happens. It is far cheaper to read than
+// the lists that say what.
+class ChangeCount {
+public:
+    [[nodiscard]] static ChangeCount of_new_processes(const std::string& proc) {
+        return ChangeCount{proc + "/loadavg"};  // Its last field is the newest pid.
+    }
+
+    // A device has come or gone, or has got a driver; or a CPU has been turned on or off.
+    [[nodiscard]] static ChangeCount of_devices(const std::string& root) {
+        return ChangeCount{root + "/sys/kernel/uevent_seqnum"};
+    }
+
+    // Since the last call. Where that cannot be known, as at the first, it has.
+    [[nodiscard]] bool has_changed() {
+        const std::string line = file_.line();
+        const std::string count = line.substr(line.rfind(' ') + 1);
+        return std::exchange(count_, count) != count || count.empty();
+    }
+
+private:
+    explicit ChangeCount(std::string path) : file_(std::move(path)) {}
+
+    KeptFile file_;
+    std::string count_;
 };
 
 }  // namespace ringside

@@ -6,8 +6,8 @@
 
 namespace ringside {
 
-[[nodiscard]] inline Result<std::vector<CpuId>> online_cpus() {
-    return parse_cpu_list(TRY(read_file("/sys/devices/system/cpu/online")));
+[[nodiscard]] inline Result<std::vector<CpuId>> online_cpus(const std::string& root = "") {
+    return parse_cpu_list(TRY(read_file(root + "/sys/devices/system/cpu/online")));
 }
 
 }  // namespace ringside

@@ -39,11 +39,8 @@ std::string ProcessRounds::folder_of(Pid pid) const {
     return fmt::format("{}/{}", proc_, number(pid));
 }
 
-// The last field of loadavg is the newest pid, and is far cheaper to read than the list.
 bool ProcessRounds::has_any_started(Timestamp now) {
-    const std::string load = read_line(proc_ + "/loadavg");
-    const std::string newest = load.substr(load.rfind(' ') + 1);
-    if (std::exchange(newest_pid_, newest) == newest && !newest.empty()) {
+    if (!starts_.has_changed()) {
         return false;
     }
     last_start_ = now;

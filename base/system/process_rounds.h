@@ -10,6 +10,7 @@
 
 #include "base/ids.h"
 #include "base/pacer.h"
+#include "base/system/kept_file.h"
 
 namespace ringside {
 
@@ -64,7 +65,7 @@ private:
     std::string proc_;
     Pace pace_;
     std::map<Pid, Looks> processes_;
-    std::string newest_pid_;
+    ChangeCount starts_ = ChangeCount::of_new_processes(proc_);
     Timestamp last_start_ = kTimeZero;
     Timestamp listed_ = kTimeZero;
     std::int64_t rounds_ = 0;

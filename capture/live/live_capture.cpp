@@ -100,6 +100,9 @@ Result<Timestamp> LiveCapture::open_window(const Notes& first_readings) {
 }
 
 Result<> LiveCapture::start() {
+    sources_.add_to_procfs_thread(make_chore(CpuWatch::kPeriod, 1, [this] { follow_machine(); }));
+    sources_.add_to_procfs_thread(
+        make_chore(MissedExits::kPeriod, 1000, [this] { find_missed_exits(); }));
     Notes first_readings;
     for (const Poller& poller : sources_.pollers()) {
         std::ranges::move(poller.start(monotonic_now()), std::back_inserter(first_readings));
@@ -131,14 +134,10 @@ Result<> LiveCapture::start() {
     start_polling();
     symbolising_ = repeat_on_thread("ringside-names", opened + kFirstNaming,
                                     [this] { return find_symbols(); });
-    following_ = repeat_on_thread("ringside-cpus", opened + CpuWatch::kPeriod,
-                                  [this] { return follow_machine(); });
-    reaping_ = repeat_on_thread("ringside-exits", opened + MissedExits::kPeriod,
-                                [this] { return find_missed_exits(); });
     return {};
 }
 
-Timestamp LiveCapture::follow_machine() {
+void LiveCapture::follow_machine() {
     trace_new_drivers();
     const std::scoped_lock lock{opening_mutex_};
     CpuWatch& watch = sources_.cpu_watch();
@@ -157,7 +156,6 @@ Timestamp LiveCapture::follow_machine() {
     if (watch.living().size() > living_before) {
         pump_->post(sources_.counters()->move_to(watch.living()));
     }
-    return monotonic_now() + CpuWatch::kPeriod;
 }
 
 Result<> LiveCapture::revive(CpuId cpu) {
@@ -251,15 +249,13 @@ Timestamp LiveCapture::find_symbols() {
         [&] { cost = cpu_time_of([this] { symboliser_.collect(decoders_.model(), false); }); });
     cost += cpu_time_of([this] { pump_->post(symboliser_.resolve()); });
     stretches_.note_named(began);
-    return monotonic_now() + std::clamp(cost * 4, kNamingPeriod, 2 * kNamingPeriod);
+    // On the HUD's beat, one drain serves both.
+    return next_multiple_of(kNamingPeriod, monotonic_now() + std::min(cost * 4, kNamingPeriod));
 }
 
-Timestamp LiveCapture::find_missed_exits() {
-    Duration cost{};
-    pump_->visit([&] { cost = cpu_time_of([this] { missed_exits_.collect(decoders_.model()); }); });
-    cost += cpu_time_of([this] { pump_->post(missed_exits_.check()); });
-    // With very many threads, look less often: at most 0.1 % of a CPU.
-    return monotonic_now() + std::max(MissedExits::kPeriod, cost * 1000);
+void LiveCapture::find_missed_exits() {
+    pump_->visit([&] { missed_exits_.collect(decoders_.model()); });
+    pump_->post(missed_exits_.check());
 }
 
 // Counters are cumulative, so a poll that is skipped loses only detail.

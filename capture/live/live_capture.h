@@ -69,7 +69,7 @@ private:
     [[nodiscard]] Notes opening_at(Timestamp start) const;
     [[nodiscard]] Dump make_dump(const Stretch& records, Interval wanted);
     Result<> change_channel(ChannelKind channel, bool paused, GapReason reason);
-    Timestamp follow_machine();
+    void follow_machine();
     // Returns all events that are open.
     std::vector<EventDescription> trace_new_drivers();
     Result<> take_up(const ChannelPlan& plan, Timestamp since);
@@ -82,7 +82,7 @@ private:
     void relay_stacks(Notes stacks);
     void stop_relaying();
     Timestamp find_symbols();
-    Timestamp find_missed_exits();
+    void find_missed_exits();
 
     Timestamp poll_proc();
     Timestamp poll(const Poller& poller);
@@ -110,8 +110,6 @@ private:
     std::unique_ptr<Pump> pump_;
     std::vector<std::jthread> polling_;
     std::jthread symbolising_;
-    std::jthread following_;
-    std::jthread reaping_;
     std::jthread probing_;
 };
 

@@ -95,7 +95,7 @@ Result<LiveSources> LiveSources::open(const CaptureOptions& options, bool overwr
         }
         sources.fall_back(options, overwrite, opened.error(), rights);
     }
-    sources.cpu_watch_ = {sources.cpus(), sources.reach_.is_system_wide() && !options.cpus};
+    sources.cpu_watch_ = {"", sources.cpus(), sources.reach_.is_system_wide() && !options.cpus};
     sources.watch_frames(options, overwrite, rights);
     TRY(sources.watch_steps(options, rights));
     sources.open_profiles(options, rights);

@@ -41,6 +41,8 @@ public:
     [[nodiscard]] std::vector<ChannelPlan> plan_for_new_drivers();
     // Opens that, disabled, in the channel's rings or in new ones. It must not run beside the pump.
     [[nodiscard]] Result<Channel*> extend(const ChannelPlan& plan);
+    // Has it polled on the thread that reads /proc. Call it before any polling starts.
+    void add_to_procfs_thread(const Poller& poller) { join(polled_.procfs(), poller); }
     // Something to tell, once, after the broker has gone.
     [[nodiscard]] Notes review_rights();
 
@@ -82,7 +84,7 @@ private:
 
     Rights* rights_;
     bool had_root_;
-    CpuWatch cpu_watch_{{}, false};
+    CpuWatch cpu_watch_{"", {}, false};
     std::vector<Channel> channels_;
     ChannelStates states_;
     Machine machine_;
@@ -97,7 +99,7 @@ private:
     ProcDuty proc_duty_ = ProcDuty::first_names;
     Notes preamble_;
     std::vector<ChannelKind> awaits_drivers_;
-    std::vector<std::string> drivers_seen_;
+    DriverChanges driver_changes_{""};
 };
 
 }  // namespace ringside

@@ -1,5 +1,4 @@
 // Traces a GPU's driver or KVM that is loaded after the start. Their tracepoints come with them.
-#include "base/system/files.h"
 #include "capture/live/live_capture.h"
 #include "perf/records/format_bytes.h"
 
@@ -15,12 +14,7 @@ Result<TracepointOpened> announcement_of(const EventDescription& event) {
 }  // namespace
 
 std::vector<ChannelPlan> LiveSources::plan_for_new_drivers() {
-    if (awaits_drivers_.empty()) {
-        return {};
-    }
-    std::vector<std::string> drivers = fingerprint_gpus("");
-    drivers.emplace_back(exists("/sys/class/misc/kvm") ? "kvm" : "");
-    if (std::exchange(drivers_seen_, drivers) == drivers) {
+    if (awaits_drivers_.empty() || !driver_changes_.have_come()) {
         return {};
     }
     const Machine machine{machine_.cpus, find_gpus()};

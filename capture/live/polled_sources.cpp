@@ -15,6 +15,8 @@
 namespace ringside {
 namespace {
 
+constexpr const char* kProcfsThread = "ringside-procfs";
+
 std::shared_ptr<GpuPoller> watch_gpus(GpuSources wanted, std::vector<GpuDevice>& gpus,
                                       const std::vector<EventDescription>& traced, Rights& rights) {
     for (GpuDevice& gpu : gpus) {
@@ -38,14 +40,19 @@ std::shared_ptr<CounterWatch> watch_counters(const CaptureOptions& options, cons
 
 Poller make_procfs_poller(const std::string& root, bool has_own_proc, bool moves_are_traced,
                           Rights& rights) {
-    std::vector<Poller> parts;
-    if (has_own_proc) {
-        parts.push_back(
-            make_poller("", std::make_shared<OwnerWatch>(root, moves_are_traced, &rights)));
-        parts.push_back(make_poller("", std::make_shared<MemoryWatch>(root)));
+    const Poller contention = make_poller(kProcfsThread, std::make_shared<ContentionWatch>(root));
+    if (!has_own_proc) {
+        return contention;
     }
-    parts.push_back(make_poller("", std::make_shared<ContentionWatch>(root)));
-    return join_pollers("ringside-procfs", parts);
+    Poller poller =
+        make_poller(kProcfsThread, std::make_shared<OwnerWatch>(root, moves_are_traced, &rights));
+    join(poller, make_poller("", std::make_shared<MemoryWatch>(root)));
+    join(poller, contention);
+    return poller;
+}
+
+Poller& PolledSources::procfs() {
+    return *std::ranges::find(pollers, kProcfsThread, &Poller::thread_name);
 }
 
 PolledSources make_polled_sources(const CaptureOptions& options, Machine& machine,

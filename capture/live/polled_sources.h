@@ -14,13 +14,15 @@ struct PolledSources {
     std::vector<Poller> pollers;
     std::shared_ptr<CounterWatch> counters;  // These two are among the pollers too.
     std::shared_ptr<GpuPoller> gpus{};
+
+    [[nodiscard]] Poller& procfs();
 };
 
-// `traced` tells what needs no polling. Each of the machine's GPUs is marked as polled or not.
 // Owners, memory, quotas and steal. `root` is empty, or a folder that stands for /.
 [[nodiscard]] Poller make_procfs_poller(const std::string& root, bool has_own_proc,
                                         bool moves_are_traced, Rights& rights);
 
+// `traced` tells what needs no polling. Each of the machine's GPUs is marked as polled or not.
 [[nodiscard]] PolledSources make_polled_sources(const CaptureOptions& options, Machine& machine,
                                                 const std::vector<EventDescription>& traced,
                                                 Rights& rights);

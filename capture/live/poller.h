@@ -11,7 +11,7 @@
 #include <thread>
 #include <vector>
 
-#include "base/time.h"
+#include "base/pacer.h"
 #include "timeline/events/note.h"
 
 namespace ringside {
@@ -30,31 +30,42 @@ template <class Source>
             [source] { return source->due(); }};
 }
 
-// Waking costs more than most readings, so these share a thread. Whenever one is due, each reads
-// what it has that is.
-[[nodiscard]] inline Poller join_pollers(const char* thread_name,
-                                         const std::vector<Poller>& parts) {
-    const auto gather = [parts](const auto& ask) {
-        Notes notes;
-        for (const Poller& part : parts) {
-            std::ranges::move(ask(part), std::back_inserter(notes));
-        }
+// Waking costs more than most readings, so `other` gets no thread of its own. Whenever either is
+// due, each reads what it has that is.
+inline void join(Poller& poller, const Poller& other) {
+    const auto both = [](Notes notes, Notes more) {
+        std::ranges::move(more, std::back_inserter(notes));
         return notes;
     };
-    return {thread_name,
-            [gather](Timestamp now) {
-                return gather([now](const Poller& part) { return part.start(now); });
+    poller = {poller.thread_name,
+              [=](Timestamp now) {
+                  Notes notes = poller.start(now);
+                  return both(std::move(notes), other.start(now));
+              },
+              [=](Timestamp now, bool is_last) {
+                  Notes notes = poller.poll(now, is_last);
+                  return both(std::move(notes), other.poll(now, is_last));
+              },
+              [=] { return std::min(poller.due(), other.due()); }};
+}
+
+// Work that is in no hurry, to be joined to a poller that wakes anyway. It takes at most one part
+// in `cost_divisor` of the time.
+[[nodiscard]] inline Poller make_chore(Duration period, std::int64_t cost_divisor,
+                                       const std::function<void()>& work) {
+    const auto pacer = std::make_shared<Pacer>(cost_divisor);
+    return {"",
+            [=](Timestamp now) {
+                pacer->run_if_due(now, period, [] {});
+                return Notes{};
             },
-            [gather](Timestamp now, bool is_last) {
-                return gather([=](const Poller& part) { return part.poll(now, is_last); });
-            },
-            [parts] {
-                Timestamp due = kNever;
-                for (const Poller& part : parts) {
-                    due = std::min(due, part.due());
+            [=](Timestamp now, bool is_last) {
+                if (!is_last) {
+                    pacer->run_if_due(now, period, work);
                 }
-                return due;
-            }};
+                return Notes{};
+            },
+            [=] { return pacer->due() + period / 2; }};
 }
 
 // Calls `step` at `first`, and then at each time that it returns.

@@ -149,15 +149,18 @@ std::vector<GpuDevice> find_gpus(const std::string& root) {
     return gpus;
 }
 
-std::vector<std::string> fingerprint_gpus(const std::string& root) {
-    std::vector<std::string> entries;
+bool DriverChanges::have_come() {
+    if (!uevents_.has_changed()) {
+        return false;
+    }
+    std::vector<std::string> entries{exists(root_ + "/sys/class/misc/kvm") ? "kvm" : ""};
     for (const char* folder :
          {"class/drm", "class/accel", "bus/pci/drivers/nvidia", "bus/pci/drivers/vfio-pci"}) {
-        std::ranges::move(entries_of(fmt::format("{}/sys/{}", root, folder)),
+        std::ranges::move(entries_of(fmt::format("{}/sys/{}", root_, folder)),
                           std::back_inserter(entries));
         entries.emplace_back(folder);
     }
-    return entries;
+    return std::exchange(entries_, entries) != entries;
 }
 
 }  // namespace ringside

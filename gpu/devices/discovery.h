@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/system/kept_file.h"
 #include "timeline/events/gpu_drivers.h"
 #include "timeline/events/gpu_events.h"
 
@@ -22,7 +23,18 @@ struct GpuDevice {
 // `root` is empty, or a folder that stands for / in tests.
 [[nodiscard]] std::vector<GpuDevice> find_gpus(const std::string& root = "");
 
-// Changes when find_gpus() would give other GPUs or drivers, and costs far less.
-[[nodiscard]] std::vector<std::string> fingerprint_gpus(const std::string& root);
+// Tells when find_gpus() would give other GPUs or drivers, or KVM has been loaded, for far less.
+class DriverChanges {
+public:
+    explicit DriverChanges(std::string root) : root_(std::move(root)) {}
+
+    // Since the last call. At the first, they have.
+    [[nodiscard]] bool have_come();
+
+private:
+    std::string root_;
+    ChangeCount uevents_ = ChangeCount::of_devices(root_);
+    std::vector<std::string> entries_;
+};
 
 }  // namespace ringside

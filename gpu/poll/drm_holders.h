@@ -33,18 +33,23 @@ public:
     void forget(DrmHolder holder) { nodes_.erase(holder); }
 
     // Empty if it has been closed.
-    [[nodiscard]] std::string read_fdinfo(DrmHolder holder) const;
+    [[nodiscard]] std::string read_fdinfo(DrmHolder holder);
 
     // When the process was last looked at before its present descriptors were found.
     [[nodiscard]] Timestamp unseen_since(Pid pid) const { return rounds_.unseen_since(pid); }
     [[nodiscard]] std::int64_t rounds() const { return rounds_.rounds(); }
 
 private:
+    struct Held {
+        std::string node;
+        KeptFile fdinfo;
+    };
+
     void look_at(Pid pid);
 
     ProcessRounds rounds_;
     Rights& rights_;
-    std::map<DrmHolder, std::string> nodes_;
+    std::map<DrmHolder, Held> nodes_;
 };
 
 }  // namespace ringside

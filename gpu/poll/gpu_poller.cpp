@@ -120,8 +120,7 @@ void GpuPoller::survey(Timestamp now, Notes& notes) {
         notes.emplace_back(
             GapBegan{now, kNoCpu, ChannelKind::gpu, GapReason::not_recorded, surveyed_});
     }
-    if (auto fingerprint = fingerprint_gpus(options_.root); fingerprint != fingerprint_) {
-        fingerprint_ = std::move(fingerprint);
+    if (changes_.have_come()) {
         if (tracer_) {
             options_.traced_events = tracer_();
         }
@@ -147,7 +146,7 @@ void GpuPoller::survey(Timestamp now, Notes& notes) {
 Notes GpuPoller::start(Timestamp now) {
     Notes notes;
     if (options_.traced_events && options_.sources != GpuSources{}) {
-        fingerprint_ = fingerprint_gpus(options_.root);
+        std::ignore = changes_.have_come();
         surveyed_ = now;
     }
     if (options_.sources[GpuSource::nvml]) {

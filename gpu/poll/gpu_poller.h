@@ -53,7 +53,7 @@ private:
     std::optional<Nvml> nvml_;
     std::optional<DrmHolders> holders_;
     std::list<GpuWatch> watches_;
-    std::vector<std::string> fingerprint_;
+    DriverChanges changes_{options_.root};
     Timestamp surveyed_ = kNever;
     bool counts_on_broker_ = false;
     bool has_lost_broker_ = false;

@@ -8,25 +8,42 @@
 
 namespace ringside {
 
-CpuWatch::Life CpuWatch::life_of(CpuId cpu, const std::vector<CpuId>& online) {
-    if (!std::ranges::binary_search(online, cpu)) {
-        return std::nullopt;
-    }
+CpuWatch::Life CpuWatch::life_of(CpuId cpu) const {
     struct stat status{};
-    stat(fmt::format("/sys/devices/system/cpu/cpu{}/topology", number(cpu)).c_str(), &status);
+    stat(fmt::format("{}/sys/devices/system/cpu/cpu{}/topology", root_, number(cpu)).c_str(),
+         &status);
     return status.st_ino;
 }
 
-CpuWatch::CpuWatch(const std::vector<CpuId>& cpus, bool takes_others)
-    : takes_others_(takes_others) {
+CpuWatch::CpuWatch(std::string root, const std::vector<CpuId>& cpus, bool takes_others)
+    : root_(std::move(root)), takes_others_(takes_others) {
     for (const CpuId cpu : cpus) {
-        cpus_[cpu] = {life_of(cpu, cpus)};
+        cpus_[cpu] = {life_of(cpu)};
     }
+}
+
+// A suspend sends no uevent. But it spares only one CPU, so any two tell of it.
+bool CpuWatch::may_have_changed() {
+    if (uevents_.has_changed()) {
+        return true;
+    }
+    int looked_at = 0;
+    for (const auto& [cpu, watched] : cpus_) {
+        if (watched.life &&
+            (watched.is_dead || (++looked_at <= 2 && life_of(cpu) != watched.life))) {
+            return true;
+        }
+    }
+    return false;
 }
 
 CpuWatch::Changes CpuWatch::look(Timestamp now) {
     Changes changes;
-    const auto online = online_cpus();
+    if (!may_have_changed()) {
+        looked_ = now;
+        return changes;
+    }
+    const auto online = online_cpus(root_);
     if (!online) {
         return changes;
     }
@@ -39,7 +56,7 @@ CpuWatch::Changes CpuWatch::look(Timestamp now) {
         }
     }
     for (auto& [cpu, watched] : cpus_) {
-        const Life life = life_of(cpu, *online);
+        const Life life = std::ranges::binary_search(*online, cpu) ? life_of(cpu) : std::nullopt;
         if (std::exchange(watched.life, life) != life && !std::exchange(watched.is_dead, true)) {
             begin_gap(cpu, looked_);
         }

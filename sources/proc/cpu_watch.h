@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/ids.h"
+#include "base/system/kept_file.h"
 #include "timeline/events/events.h"
 
 namespace ringside {
@@ -23,7 +24,8 @@ public:
     };
 
     // With `takes_others`, a CPU that is not among `cpus` is of interest once it is online.
-    CpuWatch(const std::vector<CpuId>& cpus, bool takes_others);
+    // `root` is empty, or a folder that stands for /.
+    CpuWatch(std::string root, const std::vector<CpuId>& cpus, bool takes_others);
 
     [[nodiscard]] Changes look(Timestamp now);
 
@@ -40,8 +42,11 @@ private:
         bool is_dead = false;
     };
 
-    [[nodiscard]] static Life life_of(CpuId cpu, const std::vector<CpuId>& online);
+    [[nodiscard]] Life life_of(CpuId cpu) const;
+    [[nodiscard]] bool may_have_changed();
 
+    std::string root_;
+    ChangeCount uevents_ = ChangeCount::of_devices(root_);
     std::map<CpuId, Watched> cpus_;
     bool takes_others_;
     Timestamp started_ = monotonic_now();

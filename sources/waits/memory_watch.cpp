@@ -116,10 +116,7 @@ void MemoryWatch::pass_over(Holder& holder, Notes& notes) {
 }
 
 void MemoryWatch::list_processes() {
-    // The last field is the newest pid, and is far cheaper to read than the list.
-    const std::string load = read_line(root_ + "/proc/loadavg");
-    const std::string newest = load.substr(load.rfind(' ') + 1);
-    if (std::exchange(newest_pid_, newest) == newest && rounds_ % kRoundsBetweenTurns != 0) {
+    if (!starts_.has_changed() && rounds_ % kRoundsBetweenTurns != 0) {
         return;
     }
     std::map<Pid, Holder> earlier = std::exchange(holders_, {});

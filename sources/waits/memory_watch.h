@@ -52,7 +52,7 @@ private:
     std::optional<PagingReading> paging_;              // The totals.
     std::map<std::string, PressureTotals> pressures_;  // By the pattern of their files.
     std::set<std::string> disks_;
-    std::string newest_pid_;
+    ChangeCount starts_ = ChangeCount::of_new_processes(root_ + "/proc");
     int rounds_ = 0;
     // Memory has been reclaimed, or much has been taken, since all processes were last read.
     bool is_stirred_ = false;

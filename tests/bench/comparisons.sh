@@ -246,6 +246,9 @@ mock_gpu() {
 mock_cpus() {
     local cpus=machine/sys/devices/system/cpu cpu package hwmon zone
     echo 'cpu  64 0 64 64 0 0 0 0 0 0' >machine/proc/stat
+    mkdir -p "$cpus" machine/sys/kernel
+    echo 0-63 >"$cpus/online"
+    echo 5000 >machine/sys/kernel/uevent_seqnum
     for cpu in {0..63}; do
         mkdir -p "$cpus/cpufreq/policy$cpu" "$cpus/cpu$cpu"/{thermal_throttle,topology}
         ln -sfn "../cpufreq/policy$cpu" "$cpus/cpu$cpu/cpufreq"

@@ -7,13 +7,37 @@
 #include "base/system/own_rights.h"
 #include "capture/live/polled_sources.h"
 #include "gpu/poll/gpu_poller.h"
+#include "sources/proc/cpu_watch.h"
+#include "sources/proc/missed_exits.h"
 #include "sources/sensors/system_watch.h"
+#include "timeline/timeline.h"
 
 namespace ringside {
 namespace {
 
 constexpr int kMockCpus = 64;
 constexpr Duration kSettling = 4s;  // A new process is read more often than an old one.
+
+Poller search_for_cpus_and_drivers(const std::string& root, const std::vector<CpuId>& cpus) {
+    return make_chore(CpuWatch::kPeriod, 1,
+                      [watch = std::make_shared<CpuWatch>(root, cpus, true),
+                       drivers = std::make_shared<DriverChanges>(root)] {
+                          std::ignore = drivers->have_come();
+                          std::ignore = watch->look(monotonic_now());
+                      });
+}
+
+Poller search_for_missed_exits(const std::string& root) {
+    const auto timeline = std::make_shared<Timeline>(TimelineOptions{});
+    for (const int id : numbered_entries(root + "/proc")) {
+        timeline->push(ThreadSeen{.time = monotonic_now(), .task = {Pid{id}, Tid{id}}});
+    }
+    return make_chore(MissedExits::kPeriod, 1000,
+                      [timeline, exits = std::make_shared<MissedExits>()] {
+                          exits->collect(timeline->model());
+                          std::ignore = exits->check();
+                      });
+}
 
 std::vector<Poller> pollers_of(const std::string& root, bool are_engines_polled, Rights& rights) {
     std::vector<GpuDevice> gpus = find_gpus(root);
@@ -25,6 +49,8 @@ std::vector<Poller> pollers_of(const std::string& root, bool are_engines_polled,
     const GpuPollOptions options{.root = root, .traced_events = std::vector<EventDescription>{}};
     Poller procfs = make_procfs_poller(root, true, true, rights);
     procfs.thread_name = "procfs";
+    join(procfs, search_for_cpus_and_drivers(root, cpus));
+    join(procfs, search_for_missed_exits(root));
     return {make_poller("GPUs", std::make_shared<GpuPoller>(gpus, options, rights)),
             make_poller("sensors", std::make_shared<SystemWatch>(root, cpus, rights)), procfs};
 }
