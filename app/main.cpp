@@ -5,6 +5,7 @@
 
 #include "app/commands/anonymised_run.h"
 #include "app/commands/commands.h"
+#include "app/control/control_socket.h"
 #include "app/launch/elevation.h"
 #include "app/launch/exit_status.h"
 #include "app/launch/signals.h"
@@ -35,7 +36,9 @@ Result<Grants> leave_root(const std::vector<std::string>& arguments) {
     const auto invoker = Invoker::find();
     const Intent intent = invoker ? intent_of(arguments) : Intent{};
     Grants grants;
-    if (!invoker || intent.stays_root) {
+    const bool is_for_service = invoker && intent.controls && ControlFolder::has_service() &&
+                                !ControlFolder::has_instances_of(invoker->user);
+    if (!invoker || intent.stays_root || is_for_service) {
         return grants;
     }
     if (intent.needs_rights) {

@@ -5,4 +5,5 @@ ringside_library(base
     system/isolated_work.cpp system/messages.cpp system/output_file.cpp system/own_rights.cpp
     system/patient_output.cpp system/plain_elf.cpp system/process_rounds.cpp
     system/resource_limits.cpp
+    guarded/runtime_files.cpp
     PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})

@@ -132,6 +132,13 @@ std::optional<double> parse_decimal(std::string_view text) {
     return is_whole && std::isfinite(value) ? std::optional{value} : std::nullopt;
 }
 
+void drop_last_character(std::string& text) {
+    while (!text.empty() && (static_cast<unsigned char>(text.back()) & 0xC0U) == 0x80) {
+        text.pop_back();
+    }
+    text.resize(text.empty() ? 0 : text.size() - 1);
+}
+
 std::string lower_case(std::string_view text) {
     std::string lower{text};
     for (char& letter : lower) {

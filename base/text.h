@@ -63,6 +63,9 @@ template <class Items, class NameOf>
 
 [[nodiscard]] std::string lower_case(std::string_view text);
 
+// Of UTF-8, as the backspace key does.
+void drop_last_character(std::string& text);
+
 // "950", "12.3k", "4.5M".
 [[nodiscard]] std::string format_count(double count);
 

@@ -4,7 +4,9 @@
 
 #include <cerrno>
 
-#include "base/system/drm_descriptors.h"
+#include "base/guarded/drm_descriptors.h"
+#include "base/guarded/runtime_files.h"
+#include "base/text.h"
 
 namespace ringside {
 namespace {
@@ -39,11 +41,22 @@ Result<UniqueFd> copy_drm_fdinfo(const std::string& path) {
                                           : fail_system(EPERM, "it is no client of a GPU");
 }
 
-Result<UniqueFd> open_docker_container(std::string_view id) {
-    if (id.find_first_not_of("0123456789abcdef") != std::string_view::npos) {
+// Its arguments and its folder say which files are read, so no user may have had a hand in them.
+bool is_roots_supervisor(const std::string& process) {
+    const std::string program = link_target_name(process + "/exe").value_or("");
+    return (program.starts_with("containerd-shim") || program.starts_with("conmon")) &&
+           read_file(process + "/status").value_or("").contains("\nUid:\t0\t0\t0\t0\n");
+}
+
+Result<UniqueFd> copy_runtime_file(const GuardedFile& file, const std::string& process) {
+    const std::string id{split_once({file.container.data(), file.container.size()}, '\0').first};
+    if (!is_container_id(id)) {
         return fail_system(EPERM, "it is not a container's id");
     }
-    return open_regular_file(fmt::format("/var/lib/docker/containers/{}/config.v2.json", id));
+    const ContainerQuery query{.id = id,
+                               .supervisor = is_roots_supervisor(process) ? file.pid : kNoPid,
+                               .looks_at_users_files = false};
+    return create_memory_file(bytes_of(read_runtime_file(file.kind, query)));
 }
 
 }  // namespace
@@ -51,7 +64,6 @@ Result<UniqueFd> open_docker_container(std::string_view id) {
 Result<UniqueFd> open_guarded_file(const GuardedFile& file) {
     using Kind = GuardedFile::Kind;
     const std::string process = fmt::format("/proc/{}", number(file.pid));
-    const std::string podman = "/var/lib/containers/storage/overlay-containers/";
     switch (file.kind) {
         case Kind::kernel_symbols:
             return open_file("/proc/kallsyms", O_RDONLY);
@@ -65,11 +77,12 @@ Result<UniqueFd> open_guarded_file(const GuardedFile& file) {
         case Kind::drm_fdinfo:
             return copy_drm_fdinfo(fmt::format("{}/fdinfo/{}", process, file.first));
         case Kind::docker_container:
-            return open_docker_container({file.container.data(), file.container.size()});
         case Kind::podman_containers:
-            return open_regular_file(podman + "containers.json");
-        case Kind::podman_volatile_containers:
-            return open_regular_file(podman + "volatile-containers.json");
+        case Kind::container_spec:
+        case Kind::nerdctl_name:
+        case Kind::runc_state:
+        case Kind::proxmox_container:
+            return copy_runtime_file(file, process);
     }
     return fail_system(EPERM, "the broker knows no such file");
 }

@@ -51,8 +51,8 @@ void note_owners(const Model& model, Notes& notes) {
     for (const auto& [key, path] : model.cgroups.homes()) {
         notes.emplace_back(CgroupSeen{.read = kTimeZero, .path = path, .is_home = true});
     }
-    for (const auto& [key, name] : model.census.placement().container_names()) {
-        notes.emplace_back(ContainerNamed{key, name});
+    for (const auto& [key, named] : model.census.placement().container_names()) {
+        notes.emplace_back(named);
     }
     for (const auto& [pid, process] : model.census.processes()) {
         for (const Hierarchy hierarchy : kEvery<Hierarchy>) {

@@ -4,10 +4,9 @@
 install(TARGETS ringside DESTINATION bin)
 install(TARGETS ringside-broker DESTINATION lib/ringside) # inject/ adds the layer and the shim.
 install(FILES assets/ringside.1 DESTINATION share/man/man1)
-install(FILES assets/ringside.desktop DESTINATION share/applications)
 install(FILES assets/ringside.service DESTINATION lib/systemd/system)
-install(FILES assets/grafana-dashboard.json assets/ringside.conf DESTINATION share/ringside)
-install(DIRECTORY assets/bindings DESTINATION share/ringside USE_SOURCE_PERMISSIONS)
+install(FILES assets/grafana-dashboard.json assets/prometheus-alerts.yml assets/daemonset.yaml
+    assets/ringside.conf DESTINATION share/ringside)
 install(FILES assets/completion.bash DESTINATION share/bash-completion/completions RENAME ringside)
 install(FILES assets/completion.zsh DESTINATION share/zsh/vendor-completions RENAME _ringside)
 install(FILES LICENSE DESTINATION share/doc/ringside RENAME copyright)
@@ -23,8 +22,19 @@ set(CPACK_PACKAGE_DESCRIPTION
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION utils)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# These are loaded or read at run time, so no scan finds them.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "fonts-jetbrains-mono, libgl1, libpfm4")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS 
-    "fonts-dejavu-core, fonts-wqy-microhei, libdrm-common, libegl-mesa0, libgl1-mesa-dri, pci.ids")
+if(RINGSIDE_HUD)
+    install(FILES assets/ringside.desktop DESTINATION share/applications)
+    install(DIRECTORY assets/bindings DESTINATION share/ringside USE_SOURCE_PERMISSIONS)
+    # These are loaded or read at run time, so no scan finds them.
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS "fonts-jetbrains-mono, libgl1, libpfm4")
+    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+        "fonts-dejavu-core, fonts-wqy-microhei, libdrm-common, libegl-mesa0, libgl1-mesa-dri, pci.ids")
+else()
+    install(FILES inject/ringside.h DESTINATION include)
+    set(CPACK_PACKAGE_NAME ringside-server)
+    set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "says who took the CPU, in a terminal and for Prometheus")
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS libpfm4)
+    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libdrm-common, pci.ids")
+    set(CPACK_DEBIAN_PACKAGE_CONFLICTS ringside)
+endif()
 include(CPack)

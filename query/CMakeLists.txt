@@ -9,7 +9,7 @@ ringside_library(query
     summary/off_cpu_summary.cpp summary/run_summary.cpp summary/snapshot.cpp summary/system_summary.cpp
     summary/snapshot_difference.cpp summary/snapshot_trimming.cpp summary/summary.cpp
     view/column_reader.cpp view/domain_ranking.cpp view/domain_view_builder.cpp view/exact_spans.cpp
-    view/frame_view_builder.cpp view/gpu_view_builder.cpp view/view.cpp view/view_builder.cpp
+    view/frame_view_builder.cpp view/gpu_view_builder.cpp view/overview.cpp view/view.cpp view/view_builder.cpp
     view/program_view_builder.cpp view/zoom.cpp
     PUBLIC ringside_timeline)
 target_compile_options(ringside_query PRIVATE $<$<CONFIG:Release>:-O3>)

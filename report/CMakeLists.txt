@@ -17,5 +17,7 @@ ringside_library(report
     export/pftrace_samples.cpp export/pftrace_sched.cpp export/pftrace_tasks.cpp
     export/thread_spans.cpp export/timeline_tracks.cpp
     metrics/counter_family.cpp metrics/domain_labels.cpp metrics/prometheus.cpp
+    terminal/browser.cpp terminal/domain_listings.cpp terminal/listing.cpp
+    terminal/machine_listings.cpp terminal/pages.cpp terminal/screen.cpp
     PUBLIC ringside_query
     PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)

@@ -3,7 +3,8 @@ ringside_library(sources
     proc/command_tree.cpp proc/cpu_watch.cpp proc/find_program.cpp proc/missed_exits.cpp
     proc/proc_files.cpp proc/proc_scanner.cpp
     cgroups/cgroup_decoder.cpp cgroups/cgroup_files.cpp cgroups/contention_watch.cpp
-    cgroups/owner_names.cpp cgroups/owner_watch.cpp
+    cgroups/container_names.cpp cgroups/guest_names.cpp
+    cgroups/owner_watch.cpp
     waits/memory_limits.cpp waits/memory_watch.cpp waits/wait_decoder.cpp
     sensors/cpu_places.cpp sensors/gauges.cpp sensors/system_watch.cpp
     virt/kvm_decoder.cpp virt/xen_record.cpp virt/xen_trace.cpp virt/xen_watch.cpp

@@ -108,7 +108,8 @@ function(ringside_tests label)
     cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;LIBRARIES")
     add_executable(${label}-tests ${ARG_SOURCES})
     target_link_libraries(${label}-tests PRIVATE test_support ${ARG_LIBRARIES})
-    add_dependencies(${label}-tests ringside ringside-demo test-workload fake-nvml
+    add_dependencies(${label}-tests ringside ringside-headless
+        ringside-demo test-workload fake-nvml
         ringside-broker injected swap-limit test-names test-pointer
         test-presenter test-stalls test-swapper)
     gtest_discover_tests(${label}-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
@@ -129,7 +130,7 @@ ringside_tests(unit
     unit/gpu/fdinfo_test.cpp unit/gpu/nvml_test.cpp unit/gpu/sensors_test.cpp
     unit/gpu/compute_test.cpp unit/gpu/instinct_metrics_test.cpp
     unit/sources/counters_test.cpp unit/sources/missed_exits_test.cpp unit/sources/symbols_test.cpp
-    unit/sources/system_test.cpp
+    unit/sources/container_names_test.cpp unit/sources/system_test.cpp
     unit/capture/anonymise_test.cpp unit/capture/shedder_test.cpp
     unit/sources/calls_test.cpp unit/timeline/steps_test.cpp
     unit/report/export_test.cpp unit/report/metrics_test.cpp unit/report/report_test.cpp
@@ -137,7 +138,7 @@ ringside_tests(unit
     unit/report/pftrace_test.cpp
     unit/broker/broker_test.cpp
     unit/app/configuration_test.cpp unit/app/manual_test.cpp unit/app/promises_test.cpp
-    LIBRARIES ringside_broker ringside_app rapidcheck PkgConfig::zstd ZLIB::ZLIB)
+    LIBRARIES ringside_broker ringside_app ringside_hud rapidcheck PkgConfig::zstd ZLIB::ZLIB)
 ringside_tests(long SOURCES long/month_test.cpp LIBRARIES ringside_report)
 ringside_tests(golden
     SOURCES golden/bad_input_test.cpp golden/corpus_test.cpp golden/ftrace_text_test.cpp
@@ -152,7 +153,7 @@ ringside_tests(live
         live/overload_test.cpp live/record_test.cpp live/serve_test.cpp live/stalls_test.cpp
         live/names_test.cpp live/profiles_test.cpp live/stacks_test.cpp live/terminal_test.cpp
         live/steps_test.cpp live/waits_test.cpp live/bookmarks_test.cpp
-        live/anonymised_run_test.cpp live/bench_test.cpp
+        live/anonymised_run_test.cpp live/bench_test.cpp live/terminal_view_test.cpp
     LIBRARIES ringside_capture)
 # The model's names are also those of other tests' fixtures.
 set_source_files_properties(live/bookmarks_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

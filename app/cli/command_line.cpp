@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -169,6 +170,14 @@ Result<> place_runs(Options& options, Words runs, const Words& after) {
     options.runs_b = {separator + 1, runs.end()};
     return std::ranges::count(runs, "-") > 1 ? fail("only one run can come from standard input")
                                              : Result<>{};
+}
+
+// As in `ringside --terminal run.data`, where a program would be expected.
+bool names_recording(const Words& words) {
+    std::error_code error;
+    return words.size() == 1 &&
+           (words.front() == "-" || (std::filesystem::is_regular_file(words.front(), error) &&
+                                     access(words.front().c_str(), X_OK) != 0));
 }
 
 // `after` is what followed "--", if that was there.
@@ -355,7 +364,7 @@ Result<Options> parse_for(const VerbSpec& verb, std::span<const std::string> wor
     if (parsed.wants_help || parsed.wants_version) {
         options.verb = Verb::print;
         options.text_to_print =
-            parsed.wants_help ? help_for(verb) : "ringside " RINGSIDE_VERSION "\n";
+            parsed.wants_help ? help_for(verb) : fmt::format("ringside {}\n", own_version());
         return options;
     }
     options.verb = verb.verb;
@@ -370,6 +379,9 @@ Result<Options> parse_for(const VerbSpec& verb, std::span<const std::string> wor
     if (verb.verb == Verb::hud && !parsed.rest.empty() && find_verb(parsed.rest.front())) {
         return fail("put '{}' before the options, or after -- if it is a program",
                     parsed.rest.front());
+    }
+    if (verb.verb == Verb::hud && options.terminal && names_recording(parsed.rest)) {
+        options.verb = Verb::replay;
     }
     const auto is_format = [](const auto& given) {
         return std::string_view{given.first->names} == "--format";
@@ -398,6 +410,10 @@ std::pair<const VerbSpec&, std::span<const std::string>> split_off_verb(
 
 }  // namespace
 
+std::string own_version() {
+    return RINGSIDE_VERSION;
+}
+
 Intent intent_of(std::span<const std::string> arguments) {
     const auto [verb, words] = split_off_verb(arguments);
     const auto separator = std::ranges::find(words, "--");
@@ -413,7 +429,8 @@ Intent intent_of(std::span<const std::string> arguments) {
     });
     Words inputs = options.input ? Words{*options.input} : options.runs_a;
     std::ranges::copy(options.runs_b, std::back_inserter(inputs));
-    return {(set_of(verb.verb) & kPrivileged) != 0 && !options.input, stays_root, inputs};
+    return {(set_of(verb.verb) & kPrivileged) != 0 && !options.input, stays_root,
+            verb.verb == Verb::ctl, inputs};
 }
 
 Result<Options> parse_command_line(std::span<const std::string> arguments) {

@@ -69,7 +69,7 @@ Result<> read_history(const std::string& value, Options& options) {
 }
 
 // "64M", "64 MB" and "64MiB" are all in powers of 1024.
-Result<> read_history_memory(const std::string& value, Options& options) {
+Result<std::size_t> parse_size(const std::string& value) {
     constexpr double kLeast = 64 << 10;
     constexpr double kMost = 1e13;
     const std::string text = lower_case(trim(value));
@@ -78,12 +78,26 @@ Result<> read_history_memory(const std::string& value, Options& options) {
     double bytes = parse_decimal(text.substr(0, digits)).value_or(0);
     for (const char* spellings : {"b", "k kb kib", "m mb mib", "g gb gib"}) {
         if ((unit.empty() || is_listed(unit, spellings)) && bytes >= kLeast && bytes < kMost) {
-            options.capture.history.bytes = static_cast<std::size_t>(bytes);
-            return {};
+            return static_cast<std::size_t>(bytes);
         }
         bytes *= unit.empty() ? 0 : 1024;
     }
     return fail("'{}' is not a size of 64K or more; write it like 64M or 1G", value);
+}
+
+Result<> read_history_memory(const std::string& value, Options& options) {
+    options.capture.history.bytes = TRY(parse_size(value));
+    return {};
+}
+
+Result<> read_max_disk(const std::string& value, Options& options) {
+    options.max_disk = TRY(parse_size(value));
+    return {};
+}
+
+Result<> read_refresh(const std::string& value, Options& options) {
+    options.terminal_period = TRY(parse_duration(value));
+    return options.terminal_period >= 100ms ? Result<>{} : fail("it must be 100ms or more");
 }
 
 Result<> read_duration(const std::string& value, Options& options) {
@@ -296,6 +310,10 @@ Result<> read_config(const std::string& value, Options& options) {
 }
 
 constexpr std::array kOptions{
+    OptionSpec{"--terminal", "", "An interactive view in this terminal, in place of the HUD",
+               kWindowed, read_flag<&Options::terminal>},
+    OptionSpec{"--refresh", "TIME", "How often that is drawn; by default 1s", kWindowed,
+               read_refresh, "terminal.refresh"},
     OptionSpec{"--duration", "TIME", "Stop after this long: 5s, 2m, 500ms", kLive | kReplay,
                read_duration},
     OptionSpec{"--pid", "PID", "Follow a running process and its descendants", kLive,
@@ -387,20 +405,22 @@ constexpr std::array kOptions{
     OptionSpec{"--fail-if", "CONDITION",
                "Exit with 3 if B meets it: 'p99_ms>+10%', 'avg_fps<-5%', 'mean_ms=worse'", kCompare,
                read_change_condition},
-    OptionSpec{"--trigger", "EVENT",
-               "Save a recording and a picture around 'frame>50ms' or 'wait[DOMAIN]>20ms'",
-               kHud | kReport, read_trigger, "triggers.trigger"},
+    OptionSpec{"--trigger", "EVENT", "Save a recording around 'frame>50ms' or 'wait[DOMAIN]>20ms'",
+               kTriggered, read_trigger, "triggers.trigger"},
     OptionSpec{"--before", "TIME", "How much of it comes before the event; by default 5s",
-               kHud | kReport, read_length<&Options::before>, "triggers.before"},
-    OptionSpec{"--after", "TIME", "How much comes after; by default 1s", kHud | kReport,
+               kTriggered, read_length<&Options::before>, "triggers.before"},
+    OptionSpec{"--after", "TIME", "How much comes after; by default 1s", kTriggered,
                read_length<&Options::after>, "triggers.after"},
     OptionSpec{"--cooldown", "TIME",
-               "The least time between two events that are saved; by default 10s", kHud | kReport,
+               "The least time between two events that are saved; by default 10s", kTriggered,
                read_length<&Options::cooldown>, "triggers.cooldown"},
-    OptionSpec{"--max-dumps", "COUNT", "How many are saved; by default 10", kHud | kReport,
+    OptionSpec{"--max-dumps", "COUNT",
+               "How many are saved; by default 10, and for serve any number", kTriggered,
                read_max_dumps, "triggers.max_dumps"},
+    OptionSpec{"--max-disk", "SIZE", "The oldest of them are removed beyond this; by default 1G",
+               kServe, read_max_disk, "serve.max_disk"},
     OptionSpec{"--listen", "[HOST:]PORT", "Where metrics are served; by default 127.0.0.1:9464",
-               set_of(Verb::serve), read_listen, "serve.listen"},
+               kServe, read_listen, "serve.listen"},
     OptionSpec{"-c,--config", "FILE|TEXT",
                "Another configuration file, or keys on top of the usual one", kLive | kReading,
                read_config},

@@ -1,6 +1,7 @@
 // What the command line asks for, checked and typed.
 #pragma once
 
+#include <climits>
 #include <optional>
 #include <span>
 #include <string>
@@ -101,6 +102,8 @@ struct Options {
     KeyBindings hotkeys;
     // A whole number of columns, so that the picture moves by the same step each time.
     Duration frame_period = 100ms;
+    bool terminal = false;
+    Duration terminal_period = 1s;
 
     std::optional<std::string> frame_fifo;
     std::vector<Condition> fail_if;
@@ -108,7 +111,8 @@ struct Options {
     Duration before = 5s;
     Duration after = 1s;
     Duration cooldown = 10s;
-    int max_dumps = 10;
+    std::optional<int> max_dumps;
+    std::uint64_t max_disk = 1 << 30;  // For what the triggers of `serve` save.
     ListenAddress listen;
 
     // For `compare`: the files of each side.
@@ -128,14 +132,19 @@ struct Options {
         return {timeline(history), capture.guest_kernels, cycle_megahertz, true};
     }
     [[nodiscard]] TriggerRules trigger_rules() const {
-        return {before, after, cooldown, max_dumps};
+        constexpr int kUsualDumps = 10;
+        return {before, after, cooldown,
+                max_dumps.value_or(verb == Verb::serve ? INT_MAX : kUsualDumps)};
     }
 };
+
+[[nodiscard]] std::string own_version();
 
 // As much as must be known before root's rights are given up. No file is read for it.
 struct Intent {
     bool needs_rights = false;
     bool stays_root = false;
+    bool controls = false;  // It is `ctl`.
     std::vector<std::string> inputs{};
 };
 

@@ -39,6 +39,9 @@ Result<UniqueFd> find_instance(std::optional<Pid> wanted) {
     }
     const std::string pids =
         list_names(running, [](const auto& entry) { return std::to_string(number(entry.first)); });
+    if (running.empty() && ControlFolder::has_service() && geteuid() != 0) {
+        return fail("no ringside of yours is running; for the service, use `sudo ringside ctl`");
+    }
     if (running.empty()) {
         return fail(
             "no ringside of yours is running; for one of root's, use `sudo ringside ctl "

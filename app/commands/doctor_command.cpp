@@ -2,14 +2,14 @@
 #include <unistd.h>
 
 #include "app/commands/commands.h"
+#include "app/commands/container_checks.h"
 #include "app/launch/exit_status.h"
 #include "app/session/outputs.h"
 #include "base/system/files.h"
 #include "base/system/online_cpus.h"
 #include "base/text.h"
 #include "gpu/devices/discovery.h"
-#include "overlay/window/surface.h"
-#include "overlay/window/x_connection.h"
+#include "overlay/window/hud_window.h"
 #include "perf/records/event_catalogue.h"
 #include "perf/records/pmu.h"
 #include "sources/binaries/symbol_table.h"
@@ -19,26 +19,6 @@
 
 namespace ringside {
 namespace {
-
-// Empty if it works. Otherwise the blocker, and after it the fix.
-struct Diagnosis {
-    std::string blocker{};
-    std::string fix{};
-};
-
-std::string own_status(std::string_view key) {
-    for (const std::string status = read_file("/proc/self/status").value_or("");
-         const std::string_view line : split(status, '\n')) {
-        if (split_once(line, ':').first == key) {
-            return std::string{trim(split_once(line, ':').second)};
-        }
-    }
-    return "";
-}
-
-bool has_capability(unsigned bit) {
-    return (parse_number<std::uint64_t>(own_status("CapEff"), 16).value_or(0) >> bit & 1U) != 0;
-}
 
 // `needed` is the highest level of perf_event_paranoid at which anyone may do it.
 Diagnosis explain_refusal_at(const Error& error, long needed, const Rights& rights) {
@@ -89,6 +69,9 @@ Diagnosis check_tracefs(Rights& rights, CpuId /*cpu*/) {
     if (!read_file("/proc/filesystems").value_or("").contains("tracefs") ||
         format.error().code == ENOENT) {
         return {"this kernel has no tracepoints", "boot one with CONFIG_EVENT_TRACING"};
+    }
+    if (is_in_container()) {
+        return {"it is not in this container", "see above"};
     }
     const bool is_mounted = read_file("/proc/self/mounts").value_or("").contains(" tracefs ");
     return {is_mounted ? "it is not readable for you" : "it is not mounted",
@@ -176,27 +159,7 @@ Diagnosis check_gpus(Rights& /*rights*/, CpuId /*cpu*/) {
 }
 
 Diagnosis check_display(Rights& /*rights*/, CpuId /*cpu*/) {
-    if (const auto name = environment("WAYLAND_DISPLAY");
-        name && open_wayland_surface(WindowKind::overlay)) {
-        return {};
-    }
-    if (const auto display = environment("DISPLAY"); display && !can_reach_display()) {
-        return {"the X server at " + *display + " refuses or is not there",
-                "run it as the desktop's user: ringside --elevate"};
-    }
-    if (environment("DISPLAY")) {
-        const auto surface = open_x11_surface(WindowKind::overlay);
-        return surface ? Diagnosis{}
-                       : Diagnosis{surface.error().message,
-                                   "sudo apt install libgl1-mesa-dri libglx-mesa0"};
-    }
-    if (environment("WAYLAND_DISPLAY")) {
-        return {open_wayland_surface(WindowKind::overlay).error().message +
-                    ", and there is no XWayland",
-                "turn on XWayland; until then the HUD is a plain window at best"};
-    }
-    return {"neither DISPLAY nor WAYLAND_DISPLAY is set",
-            "in a terminal, use: ringside report --interval 1s"};
+    return HudWindow::diagnose();
 }
 
 struct Examination {
@@ -217,15 +180,33 @@ constexpr std::array kExaminations{
     Examination{"display", check_display},
 };
 
+Result<> print_diagnosis(std::string_view subject, const Diagnosis& diagnosis) {
+    const auto& [blocker, fix] = diagnosis;
+    TRY(print(fmt::format("{:<23} {}{}\n", subject,
+                          blocker.empty() ? "ok" : "no: ", printable(blocker))));
+    return fix.empty() ? Result<>{} : print(fmt::format("{:<23} fix: {}\n", "", fix));
+}
+
+Result<> print_container(Rights& rights, CpuId cpu) {
+    perf_event_attr attributes = trial_event();
+    const bool can_trace = rights.open_event(attributes, kNoTid, cpu).has_value();
+    std::vector<Diagnosis> found = diagnose_container(rights, can_trace);
+    found.resize(std::max<std::size_t>(found.size(), 1));
+    for (const Diagnosis& diagnosis : found) {
+        TRY(print_diagnosis("this container", diagnosis));
+    }
+    return {};
+}
+
 }  // namespace
 
 Result<int> run_doctor(Rights& rights) {
     const CpuId cpu = TRY(online_cpus()).front();
+    if (is_in_container()) {
+        TRY(print_container(rights, cpu));
+    }
     for (const auto& [subject, check] : kExaminations) {
-        const auto [blocker, fix] = check(rights, cpu);
-        TRY(print(fmt::format("{:<23} {}{}\n", subject,
-                              blocker.empty() ? "ok" : "no: ", printable(blocker))));
-        TRY(fix.empty() ? Result<>{} : print(fmt::format("{:<23} fix: {}\n", "", fix)));
+        TRY(print_diagnosis(subject, check(rights, cpu)));
     }
     return kExitSuccess;
 }

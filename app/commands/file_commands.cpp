@@ -8,6 +8,7 @@
 #include "app/session/interval_reports.h"
 #include "app/session/progress.h"
 #include "app/session/session.h"
+#include "app/session/terminal_choice.h"
 #include "app/session/unmatched_names.h"
 #include "base/system/messages.h"
 #include "capture/import/file_capture.h"
@@ -131,7 +132,7 @@ public:
 
 private:
     [[nodiscard]] bool wants_window() const {
-        return options_.verb == Verb::replay && !options_.screenshot;
+        return options_.verb == Verb::replay && (!options_.screenshot || options_.terminal);
     }
 
     Result<> follow_stream(Session& session, const Signals& signals);
@@ -166,7 +167,7 @@ void FileRun::read_stream(Session& session) {
     // A stream that came much faster than it was recorded is a file in a pipe: it stays on screen.
     const bool was_live =
         2 * (monotonic_now() - started_) > file_.model().window.elapsed().length();
-    if (was_live || !*stream_outcome_ || !session.has_window()) {
+    if (was_live || !*stream_outcome_ || !session.has_view()) {
         loop_.quit();
     } else {
         session.set_range(ViewRange::whole);
@@ -181,17 +182,18 @@ Result<> FileRun::follow_stream(Session& session, const Signals& signals) {
     session.run(signals, [this](Signal /*signal*/) {
         loop_.after(stream_outcome_ ? 0ns : WorkloadWatch::kGrace, [this] { loop_.quit(); });
     });
-    if (!session.has_window()) {
+    if (!session.has_view()) {
         session.set_range(ViewRange::whole);
     }
     return stream_outcome_ ? *stream_outcome_ : finish_and_warn(file_);
 }
 
 Result<int> FileRun::run() {
+    const bool uses_terminal = prepare_for_terminal(options_);
     std::optional<Signals> signals;
     // While a file is only being read, Ctrl-C simply ends ringside.
     if (file_.is_stream()) {
-        signals = TRY(Signals::take_over());
+        signals = TRY(Signals::take_over(uses_terminal));
     }
 
     if (options_.interval) {
@@ -205,16 +207,16 @@ Result<int> FileRun::run() {
     if (!signals) {
         TRY(read_whole(file_, !intervals_ || options_.output,
                        [this] { return output_failed_.load(); }));
-        signals = TRY(Signals::take_over());
+        signals = TRY(Signals::take_over(uses_terminal));
     }
     Session session{options_, loop_, file_, ViewRange::whole, TRY(Doorbell::create())};
     if (wants_window()) {
-        session.open_window(WindowKind::ordinary);
+        TRY(session.open_view(WindowKind::ordinary, uses_terminal));
     }
     session.start_clock();
     if (file_.is_stream()) {
         TRY(follow_stream(session, *signals));
-    } else if (session.has_window()) {
+    } else if (session.has_view()) {
         session.listen();
         session.run(*signals, [this](Signal /*signal*/) { loop_.quit(); });
     }

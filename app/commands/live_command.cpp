@@ -8,6 +8,7 @@
 #include "app/session/interval_reports.h"
 #include "app/session/metrics_server.h"
 #include "app/session/session.h"
+#include "app/session/terminal_choice.h"
 #include "base/system/cleanup_process.h"
 #include "base/system/files.h"
 #include "base/system/messages.h"
@@ -34,10 +35,6 @@ Result<int> launch_failure(const Error& error) {
 bool writes_data_to_stdout(const Options& options) {
     const bool reports = options.verb == Verb::report || options.format || options.output;
     return options.recording == "-" || (reports && reports_to_stdout(options));
-}
-
-Duration warm_up_of(const Options& options) {
-    return options.timeline({}).warm_up.value_or(0ns);
 }
 
 void advise(const Notes& preamble) {
@@ -89,7 +86,7 @@ public:
           workload_(workload),
           loop_(std::move(quit_bell)) {}
 
-    Result<int> run();
+    Result<int> run(bool may_use_terminal, const std::function<void()>& after_view);
 
 private:
     Result<> open_capture();
@@ -135,7 +132,7 @@ Result<> LiveRun::open_forward_capture(LiveSources sources) {
     uses.timeline.grouping.reset();
     uses.timeline.attention.clear();
     uses.timeline.warm_up.reset();
-    uses.warm_up = warm_up_of(options_);
+    uses.warm_up = options_.warm_up.value_or(0ns);
     if (options_.recording) {
         RecordingTarget target = TRY(open_recording(*options_.recording, options_.compress));
         uses.recording = &recording_.emplace(
@@ -180,7 +177,7 @@ Result<> LiveRun::finish_recording() {
 
 // A game must start even where nothing can be saved.
 void warn_of_unwritable_folder(const Options& options) {
-    if (options.verb != Verb::hud && !options.flight) {
+    if (options.verb != Verb::hud && !options.flight && options.triggers.empty()) {
         return;
     }
     if (const auto checked = check_output_folder(options); !checked) {
@@ -188,7 +185,7 @@ void warn_of_unwritable_folder(const Options& options) {
     }
 }
 
-Result<int> LiveRun::run() {
+Result<int> LiveRun::run(bool may_use_terminal, const std::function<void()>& after_view) {
     keep_heap_small();
     if (!options_.flight) {  // A flight recorder never wakes until it is asked to.
         return_freed_memory(loop_);
@@ -197,7 +194,7 @@ Result<int> LiveRun::run() {
     TRY(open_capture());
     Session session{options_, loop_, *capture_, ViewRange::present, TRY(Doorbell::create())};
     if (options_.verb == Verb::hud) {
-        session.open_window(WindowKind::overlay);
+        TRY(session.open_view(WindowKind::overlay, may_use_terminal));
     }
     session.listen();
     TRY(capture_->start());
@@ -214,6 +211,7 @@ Result<int> LiveRun::run() {
         [&watch] { watch.check(); });
     metrics.reset();
     TRY(capture_->stop());
+    after_view();
     int status = watch.conclude();
 
     // One output that fails must not cost the others.
@@ -230,6 +228,17 @@ Result<int> LiveRun::run() {
         return kExitByInterrupt;
     }
     return TRY(session.check_conditions()) ? kExitConditionMet : status;
+}
+
+Result<Redirections> streams_for_command(const Options& options, std::optional<HeldOutput>& held) {
+    Redirections streams;
+    if (writes_data_to_stdout(options)) {
+        streams[STDOUT_FILENO] = STDERR_FILENO;
+    }
+    if (options.terminal) {
+        held.emplace(TRY(HeldOutput::create())).take_over(streams);
+    }
+    return streams;
 }
 
 Result<Environment> prepare_fifo(Options& options) {
@@ -252,7 +261,8 @@ Result<Environment> prepare_injection(Options& options, const CommandTree& tree)
         plan_injection(capture.frames != FrameMethod::shim, capture.frames != FrameMethod::layer);
     auto listener = TRY(WireListener::create([tree](Pid pid) { return tree.contains(pid); }));
     injection.environment[kWireVariable] = listener->address();
-    if (options.verb == Verb::hud && HudWindow::may_need_easels(options.window)) {
+    if (options.verb == Verb::hud && !options.terminal &&
+        HudWindow::may_need_easels(options.window)) {
         injection.environment.insert(Easels::request());
         options.easels = std::make_shared<Easels>();
         listener->give_easels_to([easels = options.easels](const WireOwner& owner, Mapping memory) {
@@ -271,24 +281,26 @@ Result<int> run_live(Options options, Rights& rights) {
         return fail(
             "a recording is not for a terminal; pipe it on, or name a file (with ssh, omit -t)");
     }
-    if (warm_up_of(options) > 0ns && options.duration && options.duration <= warm_up_of(options)) {
+    if (options.warm_up > 0ns && options.duration && options.duration <= options.warm_up) {
         say("--duration includes the warm-up, so it must be longer than --warm-up");
         return kExitUsage;
     }
     TRY(check_outputs_writable(options));
 
-    const Signals signals = TRY(Signals::take_over());
+    const bool may_use_terminal = prepare_for_terminal(options);
+    const Signals signals = TRY(Signals::take_over(may_use_terminal));
 
     Environment environment = TRY(prepare_fifo(options));
     // The child is forked first, so that it inherits no thread, descriptor or raised limit.
     std::optional<Workload> workload;
+    std::optional<HeldOutput> held_output;
     if (options.pid) {
         workload = TRY(Workload::attach(*options.pid));
     } else if (!options.command.empty()) {
         const CommandTree tree = options.capture.command_tree.emplace(CommandTree::begin());
         environment.merge(TRY(prepare_injection(options, tree)));
-        auto launched = Workload::launch(options.command, environment,
-                                         writes_data_to_stdout(options), signals, tree);
+        const Redirections streams = TRY(streams_for_command(options, held_output));
+        auto launched = Workload::launch(options.command, environment, streams, signals, tree);
         if (!launched && launched.error().code == ENOENT && !options.meant_instead.empty()) {
             say("'{}' is no command of ringside's, and no program; {}", options.command.front(),
                 options.meant_instead);
@@ -306,7 +318,11 @@ Result<int> run_live(Options options, Rights& rights) {
     }
     return LiveRun{options, signals, rights, workload ? &*workload : nullptr,
                    TRY(Doorbell::create())}
-        .run();
+        .run(may_use_terminal, [&held_output] {
+            if (held_output) {
+                held_output->print();
+            }
+        });
 }
 
 }  // namespace ringside

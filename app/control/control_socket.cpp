@@ -3,6 +3,8 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 
 #include "base/system/files.h"
@@ -10,6 +12,8 @@
 
 namespace ringside {
 namespace {
+
+constexpr const char* kServiceFolder = "/run/ringside/ringside";  // See ringside.service.
 
 std::vector<std::string> candidate_folders() {
     std::vector<std::string> folders;
@@ -54,13 +58,30 @@ Result<ControlFolder> ControlFolder::create() {
 }
 
 std::vector<ControlFolder> ControlFolder::existing() {
+    std::vector<std::string> paths = candidate_folders();
+    paths.emplace_back(kServiceFolder);
     std::vector<ControlFolder> folders;
-    for (const std::string& path : candidate_folders()) {
+    for (const std::string& path : paths) {
         if (auto folder = open_private(path)) {
             folders.push_back(std::move(*folder));
         }
     }
     return folders;
+}
+
+bool ControlFolder::has_service() {
+    return exists(kServiceFolder);
+}
+
+bool ControlFolder::has_instances_of(uid_t user) {
+    return std::ranges::any_of(std::array{fmt::format("/run/user/{}/ringside", user),
+                                          fmt::format("/tmp/ringside-{}", user)},
+                               [](const std::string& folder) {
+                                   return std::ranges::any_of(
+                                       numbered_entries(folder, ".sock"), [](int pid) {
+                                           return exists(fmt::format("/proc/{}", pid));
+                                       });
+                               });
 }
 
 // A socket's path may have only 107 bytes, which the folder's real one can exceed.

@@ -28,6 +28,11 @@ public:
     // Those that exist, of both. Under sudo or cron, the two sides may not share an environment.
     static std::vector<ControlFolder> existing();
 
+    // Whether the systemd service is running, which anyone can tell and only root can reach.
+    [[nodiscard]] static bool has_service();
+    // For root: whether that user has started any.
+    [[nodiscard]] static bool has_instances_of(uid_t user);
+
     [[nodiscard]] std::vector<Pid> listed_instances() const;
     [[nodiscard]] Result<UniqueFd> listen_as(Pid pid) const;
     [[nodiscard]] Result<UniqueFd> connect_to(Pid pid) const;

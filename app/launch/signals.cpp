@@ -28,7 +28,7 @@ struct sigaction exchange_handler(int signal, sighandler_t handler) {
 
 }  // namespace
 
-Result<Signals> Signals::take_over() {
+Result<Signals> Signals::take_over(bool for_terminal) {
     Signals signals;
     // A reader that goes away and a limit on file size become errors of write(). With SIGCHLD
     // ignored, the kernel would discard the workload's exit status.
@@ -39,6 +39,10 @@ Result<Signals> Signals::take_over() {
     struct sigaction hangup{};
     if (sigaction(SIGHUP, nullptr, &hangup) == 0 && hangup.sa_handler != SIG_IGN) {
         sigaddset(&taken, SIGHUP);  // Under nohup it stays ignored.
+    }
+    if (for_terminal) {
+        sigaddset(&taken, SIGWINCH);
+        sigaddset(&taken, SIGTSTP);
     }
     pthread_sigmask(SIG_BLOCK, &taken, &signals.original_mask_);
     signals.fd_.reset(signalfd(-1, &taken, SFD_CLOEXEC | SFD_NONBLOCK));

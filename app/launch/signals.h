@@ -18,7 +18,8 @@ struct Signal {
 class Signals {
 public:
     // Call before any thread is started: threads inherit the mask.
-    static Result<Signals> take_over();
+    // `for_terminal` adds SIGWINCH and SIGTSTP.
+    static Result<Signals> take_over(bool for_terminal);
 
     [[nodiscard]] int fd() const { return fd_.get(); }
 

@@ -71,7 +71,7 @@ int find_program(const std::string& program) {
 }  // namespace
 
 Result<Workload> Workload::launch(std::span<const std::string> command,
-                                  const Environment& environment, bool output_to_stderr,
+                                  const Environment& environment, const Redirections& streams,
                                   const Signals& signals, CommandTree tree) {
     const std::string& program = command.front();
     if (const int code = find_program(program); code != 0) {
@@ -90,8 +90,8 @@ Result<Workload> Workload::launch(std::span<const std::string> command,
             // NOLINTNEXTLINE(concurrency-mt-unsafe): the child has one thread.
             setenv(name.c_str(), value.c_str(), 1);
         }
-        if (output_to_stderr) {
-            dup2(STDERR_FILENO, STDOUT_FILENO);
+        for (const auto& [stream, replacement] : streams) {
+            dup2(replacement, stream);
         }
         run_when_released(gate.read_end.get(), failure.write_end.get(),
                           {command.begin(), command.end()});

@@ -2,6 +2,7 @@
 // It shares ringside's terminal and process group, and outlives ringside whatever happens to that.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -13,12 +14,15 @@
 
 namespace ringside {
 
+// The descriptor that a command gets for each standard stream, where that is not ringside's own.
+using Redirections = std::map<int, int>;
+
 class Workload {
 public:
     // Forks, and holds the child until release(). If that never comes, the child exits.
     // An error from this or from release() has the errno of the failed exec, or 0.
     static Result<Workload> launch(std::span<const std::string> command,
-                                   const Environment& environment, bool output_to_stderr,
+                                   const Environment& environment, const Redirections& streams,
                                    const Signals& signals, CommandTree tree);
 
     static Result<Workload> attach(Pid pid);

@@ -10,10 +10,12 @@
 
 #include <thread>
 
+#include "app/cli/options.h"
 #include "base/owned.h"
 #include "base/system/doorbell.h"
 #include "base/system/messages.h"
 #include "base/text.h"
+#include "overlay/window/hud_window.h"
 #include "report/metrics/prometheus.h"
 
 namespace ringside {
@@ -29,31 +31,50 @@ int port_of(int socket) {
     return ntohs(address.sin6_port);
 }
 
-}  // namespace
-
-// One thread attends to all clients, and none that is slow makes it wait.
-struct MetricsServer::State {
-    Capture& capture;
-    Doorbell stop_bell;
-    PrometheusMetrics metrics{};
-    Owned<event_base, event_base_free> events{event_base_new()};
-    Owned<evhttp, evhttp_free> http{events ? evhttp_new(events.get()) : nullptr};
-    std::jthread thread{};
-
-    static void answer(evhttp_request* request, void* self);
-};
-
-void MetricsServer::State::answer(evhttp_request* request, void* self) {
-    State& state = *static_cast<State*>(self);
-    const std::string text =
-        state.metrics.render(state.capture.summary(Detail::totals).value_or(Summary{}));
+void reply_with(evhttp_request* request, int status, const std::string& text) {
     evkeyvalq* headers = evhttp_request_get_output_headers(request);
     evhttp_add_header(headers, "Content-Type", "text/plain; version=0.0.4; charset=utf-8");
     evhttp_add_header(headers, "Connection", "close");
     if (evhttp_request_get_command(request) == EVHTTP_REQ_GET) {
         evbuffer_add(evhttp_request_get_output_buffer(request), text.data(), text.size());
     }
-    evhttp_send_reply(request, HTTP_OK, "OK", nullptr);
+    evhttp_send_reply(request, status, nullptr, nullptr);
+}
+
+}  // namespace
+
+// One thread attends to all clients, and none that is slow makes it wait.
+struct MetricsServer::State {
+    Capture& capture;
+    Doorbell stop_bell;
+    PrometheusMetrics metrics{
+        {{"version", own_version()}, {"hud", HudWindow::is_built() ? "true" : "false"}}};
+    Owned<event_base, event_base_free> events{event_base_new()};
+    Owned<evhttp, evhttp_free> http{events ? evhttp_new(events.get()) : nullptr};
+    std::jthread thread{};
+
+    static void answer(evhttp_request* request, void* self);
+    static void tell_health(evhttp_request* request, void* self);
+};
+
+void MetricsServer::State::answer(evhttp_request* request, void* self) {
+    State& state = *static_cast<State*>(self);
+    reply_with(request, HTTP_OK,
+               state.metrics.render(state.capture.summary(Detail::totals).value_or(Summary{})));
+}
+
+// It is well for as long as the model keeps up with the clock. A restart would mend nothing else.
+void MetricsServer::State::tell_health(evhttp_request* request, void* self) {
+    constexpr Duration kLongestLag = 10s;
+    Timestamp reached = kTimeZero;
+    std::ignore = static_cast<State*>(self)->capture.read(
+        [&](const Model& model) { reached = model.window.now(); });
+    if (const Duration lag = monotonic_now() - reached; lag > kLongestLag) {
+        reply_with(request, HTTP_SERVUNAVAIL,
+                   fmt::format("nothing has been measured for {}\n", format_duration(lag)));
+    } else {
+        reply_with(request, HTTP_OK, "ok\n");
+    }
 }
 
 MetricsServer::MetricsServer(std::unique_ptr<State> state) : state_(std::move(state)) {}
@@ -91,6 +112,9 @@ Result<std::unique_ptr<MetricsServer>> MetricsServer::start(const ListenAddress&
     evhttp_set_max_body_size(http, 0);
     for (const char* path : {"/", "/metrics"}) {
         evhttp_set_cb(http, path, State::answer, &state);
+    }
+    for (const char* path : {"/healthz", "/health"}) {
+        evhttp_set_cb(http, path, State::tell_health, &state);
     }
     const auto stop = [](int /*fd*/, short /*what*/, void* events) {
         event_base_loopbreak(static_cast<event_base*>(events));

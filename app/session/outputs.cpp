@@ -76,7 +76,8 @@ Result<> check_outputs_writable(const Options& options) {
                         *options.output_folder, error.message());
         }
     }
-    if (options.output_folder || !options.triggers.empty()) {
+    // A server must start even where its configuration has triggers that are meant for the HUD.
+    if (options.output_folder || (!options.triggers.empty() && options.verb != Verb::serve)) {
         TRY(check_output_folder(options));
     }
     std::set<fs::path> used{
@@ -112,14 +113,15 @@ Result<> write_output(std::string_view text, const Options& options) {
     return save_replacing(*options.output, bytes_of(text), Readers::anyone);
 }
 
-std::string dated_path(const Options& options, std::string_view extension) {
+std::string dated_path(const Options& options, std::string_view extension,
+                       std::string_view prefix) {
     const std::time_t now = std::time(nullptr);
     std::tm local{};
     localtime_r(&now, &local);
     std::array<char, 32> date{};
     std::strftime(date.data(), date.size(), "%Y%m%d-%H%M%S", &local);
     return absolute_path(fs::path{options.output_folder.value_or(".")} /
-                         fmt::format("ringside-{}.{}", date.data(), extension));
+                         fmt::format("{}{}.{}", prefix, date.data(), extension));
 }
 
 Result<StreamOutput> StreamOutput::open(const Options& options) {

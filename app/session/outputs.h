@@ -27,7 +27,8 @@ namespace ringside {
 [[nodiscard]] Result<> write_output(std::string_view text, const Options& options);
 
 // A new name such as ringside-20260131-120000.png in --output-dir.
-[[nodiscard]] std::string dated_path(const Options& options, std::string_view extension);
+[[nodiscard]] std::string dated_path(const Options& options, std::string_view extension,
+                                     std::string_view prefix = "ringside-");
 
 // -o for output that is written bit by bit. The first error is kept, and ends all writing.
 class StreamOutput {

@@ -2,6 +2,7 @@
 
 #include "app/cli/saved_counters.h"
 #include "app/control/status.h"
+#include "app/session/caught_files.h"
 #include "app/session/hud_actions.h"
 #include "app/session/outputs.h"
 #include "app/session/unmatched_names.h"
@@ -101,23 +102,42 @@ void Session::take_hotkey(const Action& action) {
     }
 }
 
-void Session::open_window(WindowKind kind) {
-    wanted_window_ = true;
-    if (const auto opened = display_.open_window(kind); !opened) {
-        say("no display ({}); going on without a window, to leave a report and a picture",
-            opened.error().message);
+Result<> Session::open_terminal(WindowKind kind) {
+    const HudSettings settings = hud_settings_of(options_);
+    const std::string& file = settings.first_state.source;
+    const char* nameless = options_.input ? "stream" : "live";
+    terminal_ = TRY(TerminalThread::open(
+        capture_, kind == WindowKind::overlay ? ViewRange::present : ViewRange::whole,
+        {file.empty() ? nameless : file, options_.terminal_period, settings.closeups,
+         [this] { loop_.quit(); }}));
+    return {};
+}
+
+Result<> Session::open_view(WindowKind kind, bool may_use_terminal) {
+    if (options_.terminal) {
+        return open_terminal(kind);
     }
+    wanted_window_ = true;
+    const auto opened = display_.open_window(kind);
+    if (!opened && !(may_use_terminal && open_terminal(kind))) {
+        say("no display ({}); going on without a window, to leave a report{}",
+            opened.error().message, HudWindow::is_built() ? " and a picture" : "");
+    }
+    return {};
 }
 
 void Session::set_range(ViewRange range) {
     display_.post([range](Presenter& presenter) { presenter.set_range(range); });
+    if (terminal_) {
+        terminal_->set_range(range);
+    }
 }
 
 void Session::start_clock() {
     if (options_.duration) {
         loop_.after(*options_.duration, [this] { loop_.quit(); });
     }
-    if (!options_.input && has_window()) {
+    if (!options_.input && options_.warm_up && display_.has_window()) {
         loop_.after(100ms, [this] { tell_of_warm_up(); });
     }
 }
@@ -216,6 +236,14 @@ void Session::take_signal(Signal signal, const std::function<void(Signal)>& on_i
                           const std::function<void()>& on_child) {
     if (signal.number == SIGUSR1 || signal.number == SIGUSR2) {
         perform({signal.number == SIGUSR1 ? ActionKind::screenshot : ActionKind::dump}, announce());
+    } else if (signal.number == SIGWINCH) {
+        if (terminal_) {
+            terminal_->follow_resize();
+        }
+    } else if (signal.number == SIGTSTP && terminal_) {
+        terminal_->suspend();
+    } else if (signal.number == SIGTSTP) {
+        std::ignore = raise(SIGSTOP);
     } else if (signal.number != SIGCHLD) {
         was_told_to_end_ = was_told_to_end_ || signal.number != SIGINT;
         last_interrupt_ = monotonic_now();
@@ -233,8 +261,12 @@ void Session::run(const Signals& signals, const std::function<void(Signal)>& on_
         }
     });
     display_.start_drawing();
+    if (terminal_) {
+        terminal_->start();
+    }
     hold_messages_when_stalled(true);
     loop_.run();
+    terminal_.reset();
     loop_.forget(signals.fd());
     control_.reset();
     // A command may live on long after Ctrl-C, which then was not meant to end the run.
@@ -298,17 +330,38 @@ void Session::start_dump(Dump dump, const std::string& path, const Reply& reply)
 
 void Session::watch_triggers() {
     save_caught_events(false);
-    if (events_saved_ < options_.max_dumps) {
+    if (events_saved_ < options_.trigger_rules().max_dumps) {
         loop_.after(100ms, [this] { watch_triggers(); });
     }
+}
+
+// It gets no picture, which would bring OpenGL into a service.
+void Session::save_for_server(Dump dump) {
+    if (saver_.is_full()) {
+        say("it is not saved, because earlier ones are still being written");
+        return;
+    }
+    saver_.add([dump = std::move(dump), path = path_for_caught(options_), reply = announce(),
+                bytes = options_.max_disk] {
+        const Result<Answer> saved = save_dump(dump, path, true);
+        reply(saved);
+        keep_caught_within(saved ? saved->text : path, bytes);
+    });
 }
 
 void Session::save_caught_events(bool is_last) {
     for (CaughtEvent& caught : capture_.take_caught(is_last)) {
         say("caught {}", caught.alarm.what);
         ++events_saved_;
+        if (options_.verb == Verb::serve) {
+            save_for_server(std::move(caught.dump));
+            continue;
+        }
         const std::string recording = dated_path(options_, "data");
         start_dump(std::move(caught.dump), recording, announce());
+        if (!HudWindow::is_built()) {
+            continue;
+        }
         display_.post([this, recording, frame = caught.alarm.frame](Presenter& presenter) {
             start_screenshot(presenter, recording.substr(0, recording.rfind('.')) + ".png",
                              announce(), frame);
@@ -465,7 +518,7 @@ Result<> Session::leave_results() {
     const Result<> benchmark = benchmarks_.conclude();
     display_.insist_on([](Presenter& /*presenter*/) {});  // A stalled window is gone after this.
     const bool stands_in = wanted_window_ && !display_.has_window();
-    const Result<> picture = leave_picture(stands_in);
+    const Result<> picture = leave_picture(stands_in && HudWindow::is_built());
     options_.attention = attention_;
     options_.capture.counters = capture_.counters();
     std::vector<std::string> warnings;

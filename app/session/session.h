@@ -11,6 +11,7 @@
 #include "app/session/benchmarks.h"
 #include "app/session/display_thread.h"
 #include "base/system/worker.h"
+#include "overlay/terminal/terminal_thread.h"
 
 namespace ringside {
 
@@ -22,8 +23,9 @@ public:
     Session& operator=(const Session&) = delete;
     ~Session() { display_.stop(); }
 
-    // If there is no display, says so and what will happen instead.
-    void open_window(WindowKind kind);
+    // The window, or the terminal view if that is asked for. If there is no display, it takes the
+    // terminal view where it `may_use_terminal`, and else says what will happen instead.
+    [[nodiscard]] Result<> open_view(WindowKind kind, bool may_use_terminal);
 
     // Opens the control socket. Requests wait until run().
     void listen();
@@ -42,13 +44,14 @@ public:
     [[nodiscard]] Result<bool> check_conditions();
     [[nodiscard]] Result<bool> check_conditions(const Summary& summary) const;
 
-    [[nodiscard]] bool has_window() const { return display_.has_window(); }
+    [[nodiscard]] bool has_view() const { return display_.has_window() || terminal_; }
     void set_range(ViewRange range);
 
 private:
     struct DisplayRequest;
 
     [[nodiscard]] DisplayThread::Hooks display_hooks();
+    [[nodiscard]] Result<> open_terminal(WindowKind kind);
     void take_signal(Signal signal, const std::function<void(Signal)>& on_interrupt,
                      const std::function<void()>& on_child);
     void take_hotkey(const Action& action);
@@ -67,6 +70,7 @@ private:
     void start_dump(Dump dump, const std::string& path, const Reply& reply);
     [[nodiscard]] Reply announce();
     void watch_triggers();
+    void save_for_server(Dump dump);
     void save_caught_events(bool is_last);
     void save_report(const Summary& summary);
     void reconfigure(const Result<Options>& options);
@@ -78,6 +82,7 @@ private:
     EventLoop& loop_;
     Capture& capture_;
     DisplayThread display_;
+    std::unique_ptr<TerminalThread> terminal_;
     std::unique_ptr<ControlServer> control_;
     bool wanted_window_ = false;
     bool was_told_to_end_ = false;

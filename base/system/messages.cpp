@@ -17,10 +17,12 @@ constexpr std::size_t kMostHeldLines = 1000;
 struct Messages {
     std::mutex mutex;
     std::deque<std::string> unwritten;
+    std::string latest;
     bool may_be_held = false;
+    bool is_deferred = false;
 
     void flush() {
-        while (!unwritten.empty()) {
+        while (!unwritten.empty() && !is_deferred) {
             if (may_be_held) {
                 pollfd writable{STDERR_FILENO, POLLOUT, 0};
                 wait_for_any({&writable, 1}, 100ms);
@@ -50,7 +52,19 @@ void say_line(std::string_view line) {
     if (messages().unwritten.size() < kMostHeldLines) {
         messages().unwritten.push_back("ringside: " + printable(line) + "\n");
     }
+    messages().latest = line;
     messages().flush();
+}
+
+void defer_messages(bool defers) {
+    const std::scoped_lock lock{messages().mutex};
+    messages().is_deferred = defers;
+    messages().flush();
+}
+
+std::string take_latest_message() {
+    const std::scoped_lock lock{messages().mutex};
+    return std::exchange(messages().latest, "");
 }
 
 void hold_messages_when_stalled(bool holds) {

@@ -69,7 +69,8 @@ void ProcessRounds::look_at(bool all, Timestamp now, const std::function<void(Pi
     }
     for (auto& [pid, looks] : processes_) {
         const bool is_young = looks.found != kTimeZero && looks.last - looks.found < pace_.youth;
-        if (all || (is_young && looks.last < now)) {
+        const Timestamp next = looks.last + (pace_.backs_off ? looks.last - looks.found : 0ns);
+        if (all || (is_young && std::max(next, looks.last) < now)) {
             looks.previous = std::exchange(looks.last, now);
             if (looks.meter.has_run()) {
                 look(pid);

@@ -36,6 +36,7 @@ public:
         Duration youth;               // For how long a process is new.
         Duration when_quiet = 100ms;  // Between searches for new ones, while none is being started.
         bool skips_sleepers = false;  // What is looked for changes only when the process runs.
+        bool backs_off = false;       // A new one is looked at again only once its age has doubled.
     };
 
     ProcessRounds(std::string proc, Pace pace) : proc_(std::move(proc)), pace_(pace) {}

@@ -23,9 +23,13 @@ struct GuardedFile {
         mapped_code,  // The program or library that a process has mapped from `first` to `last`.
         drm_descriptors,  // As list_drm_descriptors() has them.
         drm_fdinfo,       // Of the descriptor `first`.
+        // The rest are of the `container`, whose supervisor may be `pid`. See runtime_files.h.
         docker_container,
         podman_containers,
-        podman_volatile_containers,
+        container_spec,
+        nerdctl_name,  // As NAMESPACE/NAME.
+        runc_state,    // In place of its id, the pid of its first process is given.
+        proxmox_container,
     };
 
     Kind kind;

@@ -90,7 +90,12 @@ inline auto of(CgroupSeen& note) {
 }
 
 inline auto of(ContainerNamed& note) {
-    return all(container, note.key, note.name);
+    return std::array{EventText{container, &note.key},
+                      EventText{container, &note.name},
+                      EventText{container, &note.origin.name_space},
+                      EventText{container, &note.origin.pod},
+                      EventText{container, &note.origin.image},
+                      EventText{cgroup, &note.cgroup}};
 }
 
 inline auto of(QuotaReading& note) {

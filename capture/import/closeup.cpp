@@ -59,4 +59,10 @@ Result<Summary> summarise_closely(CloseupSource source, Interval stretch) {
     return summarise(file->model());
 }
 
+Result<Overview> overview_closely(CloseupSource source, Grid grid) {
+    const auto file = TRY(open_stretch(source, grid.interval(), {grid.step, 1}));
+    TRY(read_stretch(*file, source));
+    return Overview{OverviewLanes::take(file->model(), grid), summarise(file->model())};
+}
+
 }  // namespace ringside

@@ -7,7 +7,7 @@
 #include "capture/bookmark.h"
 #include "capture/import/file_reader.h"
 #include "query/summary/summary.h"
-#include "query/view/view.h"
+#include "query/view/overview.h"
 
 namespace ringside {
 
@@ -22,5 +22,6 @@ struct CloseupSource {
 // just what --from and --to would give.
 [[nodiscard]] Result<View> view_closely(CloseupSource source, const Excerpt& excerpt);
 [[nodiscard]] Result<Summary> summarise_closely(CloseupSource source, Interval stretch);
+[[nodiscard]] Result<Overview> overview_closely(CloseupSource source, Grid grid);
 
 }  // namespace ringside

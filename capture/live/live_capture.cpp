@@ -295,8 +295,6 @@ LiveCapture::~LiveCapture() {
 
 Result<> LiveCapture::stop() {
     stop_relaying();
-    reaping_ = {};
-    following_ = {};
     follow_machine();
     polling_.clear();
     for (const Poller& poller : sources_.pollers()) {

@@ -117,7 +117,8 @@ inline auto fields(CgroupSeen& note) {
 }
 
 inline auto fields(ContainerNamed& note) {
-    return std::tie(note.key, note.name);
+    return std::tie(note.key, note.name, note.origin.name_space, note.origin.pod, note.origin.image,
+                    note.cgroup);
 }
 
 inline auto fields(QuotaReading& note) {

@@ -1,6 +1,6 @@
 #include "gpu/poll/drm_holders.h"
 
-#include "base/system/drm_descriptors.h"
+#include "base/guarded/drm_descriptors.h"
 #include "base/system/files.h"
 #include "base/text.h"
 

@@ -1,11 +1,10 @@
 #include "overlay/actions/key_bindings.h"
 
-#include <xkbcommon/xkbcommon.h>
-
 #include <bit>
 #include <ranges>
 
 #include "base/text.h"
+#include "overlay/actions/key_names.h"
 
 namespace ringside {
 namespace {
@@ -13,7 +12,7 @@ namespace {
 struct Bindable {
     std::string name;
     char key;
-    xkb_keysym_t key_for_games;
+    KeySymbol key_for_games;
     Action action;
     std::string meaning;
     bool gives_way = false;  // Configurations that are older than it may use its chord.
@@ -23,35 +22,35 @@ const std::vector<Bindable>& bindables() {
     static const std::vector<Bindable> all = [] {
         std::vector<Bindable> list{{"hide",
                                     'h',
-                                    XKB_KEY_F12,
+                                    function_key(12),
                                     {ActionKind::toggle},
                                     "hide or show the HUD; measuring goes on"}};
-        const auto add = [&list](const char* name, char key, xkb_keysym_t key_for_games,
+        const auto add = [&list](const char* name, char key, KeySymbol key_for_games,
                                  ActionKind kind, const char* meaning) {
             list.push_back({name, key, key_for_games, {kind}, meaning});
         };
-        add("preset", 'v', XKB_KEY_F10, ActionKind::preset, "show the next preset");
+        add("preset", 'v', function_key(10), ActionKind::preset, "show the next preset");
         list.back().gives_way = true;
         for (const Panel panel : kEvery<Panel>) {
             list.push_back({std::string{kPanelNames[panel]},
                             static_cast<char>('0' + hotkey_of(panel)),
-                            XKB_KEY_F1 + xkb_keysym_t{number(panel)},
+                            function_key(1U + number(panel)),
                             {ActionKind::toggle, panel},
                             fmt::format("the {} panel", kPanelNames[panel]),
                             panel == Panel::system});
         }
-        add("freeze", 'p', XKB_KEY_Pause, ActionKind::toggle_freeze,
+        add("freeze", 'p', kKeyPause, ActionKind::toggle_freeze,
             "freeze or unfreeze the picture; measuring goes on");
-        add("screenshot", 's', XKB_KEY_F11, ActionKind::screenshot, "save a screenshot");
-        add("dump", 'd', XKB_KEY_F9, ActionKind::dump, "save the recent past as a recording");
-        add("bench", 'b', XKB_KEY_Scroll_Lock, ActionKind::bench,
+        add("screenshot", 's', function_key(11), ActionKind::screenshot, "save a screenshot");
+        add("dump", 'd', function_key(9), ActionKind::dump, "save the recent past as a recording");
+        add("bench", 'b', kKeyScrollLock, ActionKind::bench,
             "start a benchmark, or stop and save it");
         list.back().gives_way = true;
-        add("inspect", 'i', XKB_KEY_Insert, ActionKind::inspect,
+        add("inspect", 'i', kKeyInsert, ActionKind::inspect,
             "list the stutters, and zoom with the mouse; or give it back");
-        add("event", 'e', XKB_KEY_End, ActionKind::profile, "show the next event's profile");
+        add("event", 'e', kKeyEnd, ActionKind::profile, "show the next event's profile");
         list.back().gives_way = true;
-        add("keys", 'k', XKB_KEY_Home, ActionKind::keys, "open or close this list");
+        add("keys", 'k', kKeyHome, ActionKind::keys, "open or close this list");
         return list;
     }();
     return all;
@@ -96,14 +95,13 @@ Result<Chord> Chord::parse(std::string_view text, bool modifiers_only) {
         parts, [](std::string_view part) { return modifier_called(trim(part)) == 0; });
     for (const std::string_view& part : parts) {
         const std::string word{trim(part)};
-        const xkb_keysym_t key = xkb_keysym_from_name(word.c_str(), XKB_KEYSYM_CASE_INSENSITIVE);
+        const KeySymbol key = key_called(word);
         // In "Ctrl+Shift_R", the last is the key.
         const bool is_key =
-            !has_plain_key && !modifiers_only && &part == &parts.back() && key != XKB_KEY_NoSymbol;
+            !has_plain_key && !modifiers_only && &part == &parts.back() && key != kNoKey;
         if (modifier_called(word) != 0 && !is_key) {
             chord.modifiers |= modifier_called(word);
-        } else if (key == XKB_KEY_NoSymbol || std::exchange(chord.key, key) != 0 ||
-                   modifiers_only) {
+        } else if (key == kNoKey || std::exchange(chord.key, key) != 0 || modifiers_only) {
             return fail("'{}' does not belong in '{}'; write it like {}", word, text,
                         modifiers_only ? "Ctrl+Alt" : "Ctrl+Alt+H, F9 or none");
         }
@@ -123,9 +121,7 @@ std::string Chord::text() const {
         text += has(right) ? fmt::format("{}_R+", name.shown) : "";
         text += has(either) && !has(left) && !has(right) ? fmt::format("{}+", name.shown) : "";
     }
-    std::array<char, 64> name{};
-    xkb_keysym_get_name(xkb_keysym_to_upper(key), name.data(), name.size());
-    return text + name.data();
+    return text + name_of_key(key);
 }
 
 std::vector<std::string> KeyBindings::names() {

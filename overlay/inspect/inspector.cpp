@@ -16,13 +16,6 @@ constexpr float kShortestDrag = 4;
 constexpr std::size_t kFewestColumns = 12;
 constexpr std::size_t kLongestFilter = 64;
 
-void drop_last_character(std::string& text) {
-    while (!text.empty() && (static_cast<unsigned char>(text.back()) & 0xC0U) == 0x80) {
-        text.pop_back();
-    }
-    text.resize(text.empty() ? 0 : text.size() - 1);
-}
-
 }  // namespace
 
 Result<> Inspector::begin(const View& shown) {

@@ -10,6 +10,7 @@
 #include "capture/import/closeup.h"
 #include "overlay/window/surface.h"
 #include "query/view/zoom.h"
+#include "widgets/canvas/hud_state.h"
 
 namespace ringside {
 

@@ -5,11 +5,9 @@
 #include <GL/glcorearb.h>
 
 #include "base/error.h"
+#include "overlay/render/gl_loader.h"
 
 namespace ringside {
-
-using GlFunction = void (*)();
-using GlLoader = GlFunction (*)(const char* name);
 
 struct GlFunctions {
     // Fails unless the current context has OpenGL 3.0.

@@ -3,6 +3,7 @@
 #include <array>
 #include <vector>
 
+#include "overlay/render/egl_context.h"
 #include "overlay/render/renderer.h"
 
 namespace ringside {

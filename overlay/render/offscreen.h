@@ -3,13 +3,14 @@
 
 #include <memory>
 
-#include "overlay/render/egl_context.h"
 #include "overlay/render/image.h"
 #include "overlay/render/settings.h"
 #include "query/view/view.h"
 #include "widgets/canvas/hud_state.h"
 
 namespace ringside {
+
+class EglContext;
 
 // It is current on this thread.
 [[nodiscard]] Result<std::unique_ptr<EglContext>> open_offscreen_context();

@@ -8,6 +8,8 @@
 #include <array>
 #include <numeric>
 
+#include "overlay/window/x_connection.h"
+
 namespace ringside {
 namespace {
 
@@ -32,24 +34,45 @@ unsigned modifier_of(KeySym symbol) {
     return 0;
 }
 
-}  // namespace
+class XHotkeys final : public Hotkeys {
+public:
+    ~XHotkeys() override;
 
-Result<std::unique_ptr<Hotkeys>> Hotkeys::listen() {
-    // Connections of its own, because GLFW discards the events that it does not know.
-    std::unique_ptr<Hotkeys> hotkeys{new Hotkeys};
-    for (XConnection** connection : {&hotkeys->connection_, &hotkeys->grabber_}) {
+    Result<> connect();
+
+    [[nodiscard]] int fd() const override;
+    [[nodiscard]] std::vector<int> sockets() const override;
+    [[nodiscard]] bool is_lost() const override { return lost_; }
+    [[nodiscard]] std::vector<Action> take(const KeyBindings& bindings) override;
+
+private:
+    Result<> select_raw_events();
+    void withhold_escape();
+    [[nodiscard]] std::uint32_t symbol_of(unsigned keycode) const;
+    std::optional<Chord> note_key(unsigned keycode, bool pressed);
+
+    XConnection* connection_ = nullptr;
+    XConnection* grabber_ = nullptr;
+    bool lost_ = false;
+    int extension_ = 0;
+    std::array<unsigned, 256> modifiers_down_{};  // By keycode.
+};
+
+// Connections of its own, because GLFW discards the events that it does not know.
+Result<> XHotkeys::connect() {
+    for (XConnection** connection : {&connection_, &grabber_}) {
         *connection = XOpenDisplay(nullptr);
         if (*connection == nullptr) {
             return fail("the X server refuses another connection");
         }
-        survive_loss_of(*connection, hotkeys->lost_);
+        survive_loss_of(*connection, lost_);
     }
-    TRY(hotkeys->select_raw_events());
-    hotkeys->withhold_escape();
-    return hotkeys;
+    TRY(select_raw_events());
+    withhold_escape();
+    return {};
 }
 
-Hotkeys::~Hotkeys() {
+XHotkeys::~XHotkeys() {
     for (XConnection* connection : {connection_, grabber_}) {
         if (connection != nullptr) {
             XCloseDisplay(connection);
@@ -60,7 +83,7 @@ Hotkeys::~Hotkeys() {
 // The workload sees every chord too, and Xlib turns Ctrl+3 into Escape, on which many programs
 // quit. That one chord is grabbed as well. The server withholds raw events from a client while its
 // own grab is active, so the grab has a connection to itself.
-void Hotkeys::withhold_escape() {
+void XHotkeys::withhold_escape() {
     const int three = XKeysymToKeycode(grabber_, XK_3);
     for (const unsigned locks :
          std::array<unsigned, 4>{0, LockMask, Mod2Mask, LockMask | Mod2Mask}) {
@@ -72,15 +95,15 @@ void Hotkeys::withhold_escape() {
     XSync(grabber_, False);
 }
 
-int Hotkeys::fd() const {
+int XHotkeys::fd() const {
     return XConnectionNumber(connection_);
 }
 
-std::vector<int> Hotkeys::sockets() const {
+std::vector<int> XHotkeys::sockets() const {
     return {fd(), XConnectionNumber(grabber_)};
 }
 
-Result<> Hotkeys::select_raw_events() {
+Result<> XHotkeys::select_raw_events() {
     // Before version 2.1, a grab by another client silences raw events.
     int major = 2;
     int minor = 1;
@@ -100,7 +123,7 @@ Result<> Hotkeys::select_raw_events() {
 
 // The key's Latin letter or digit in any layout and level; AZERTY has its digits shifted. A key
 // with none, as under a Cyrillic layout alone, goes by its position.
-std::uint32_t Hotkeys::symbol_of(unsigned keycode) const {
+std::uint32_t XHotkeys::symbol_of(unsigned keycode) const {
     for (int group = 0; group < XkbNumKbdGroups; ++group) {
         for (const int level : {0, 1}) {
             const KeySym symbol =
@@ -118,7 +141,7 @@ std::uint32_t Hotkeys::symbol_of(unsigned keycode) const {
                : symbol;
 }
 
-std::optional<Chord> Hotkeys::note_key(unsigned keycode, bool pressed) {
+std::optional<Chord> XHotkeys::note_key(unsigned keycode, bool pressed) {
     if (keycode >= modifiers_down_.size()) {
         return std::nullopt;
     }
@@ -130,7 +153,7 @@ std::optional<Chord> Hotkeys::note_key(unsigned keycode, bool pressed) {
     return pressed ? std::optional{Chord{modifiers, symbol_of(keycode)}} : std::nullopt;
 }
 
-std::vector<Action> Hotkeys::take(const KeyBindings& bindings) {
+std::vector<Action> XHotkeys::take(const KeyBindings& bindings) {
     std::vector<Action> actions;
     while (!lost_ && XPending(connection_) > 0) {
         XEvent event{};
@@ -154,6 +177,14 @@ std::vector<Action> Hotkeys::take(const KeyBindings& bindings) {
         XSync(grabber_, True);  // Discards what the grab has caught.
     }
     return actions;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Hotkeys>> Hotkeys::listen() {
+    auto hotkeys = std::make_unique<XHotkeys>();
+    TRY(hotkeys->connect());
+    return hotkeys;
 }
 
 }  // namespace ringside

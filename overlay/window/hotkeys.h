@@ -3,13 +3,10 @@
 // them but which modifiers are down.
 #pragma once
 
-#include <array>
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "overlay/actions/key_bindings.h"
-#include "overlay/window/x_connection.h"
 
 namespace ringside {
 
@@ -17,30 +14,17 @@ class Hotkeys {
 public:
     static Result<std::unique_ptr<Hotkeys>> listen();
 
+    Hotkeys() = default;
     Hotkeys(const Hotkeys&) = delete;
     Hotkeys& operator=(const Hotkeys&) = delete;
-    ~Hotkeys();
+    virtual ~Hotkeys() = default;
 
-    [[nodiscard]] int fd() const;
-    [[nodiscard]] std::vector<int> sockets() const;
-    [[nodiscard]] bool is_lost() const { return lost_; }
+    [[nodiscard]] virtual int fd() const = 0;
+    [[nodiscard]] virtual std::vector<int> sockets() const = 0;
+    [[nodiscard]] virtual bool is_lost() const = 0;
 
     // What the chords pressed since the last call ask for.
-    [[nodiscard]] std::vector<Action> take(const KeyBindings& bindings);
-
-private:
-    Hotkeys() = default;
-
-    Result<> select_raw_events();
-    void withhold_escape();
-    [[nodiscard]] std::uint32_t symbol_of(unsigned keycode) const;
-    std::optional<Chord> note_key(unsigned keycode, bool pressed);
-
-    XConnection* connection_ = nullptr;
-    XConnection* grabber_ = nullptr;
-    bool lost_ = false;
-    int extension_ = 0;
-    std::array<unsigned, 256> modifiers_down_{};  // By keycode.
+    [[nodiscard]] virtual std::vector<Action> take(const KeyBindings& bindings) = 0;
 };
 
 }  // namespace ringside

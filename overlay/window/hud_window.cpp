@@ -6,6 +6,8 @@
 #include "base/system/messages.h"
 #include "base/text.h"
 #include "inject/easel.h"
+#include "overlay/render/renderer.h"
+#include "overlay/window/x_connection.h"
 
 namespace ringside {
 namespace {
@@ -68,7 +70,143 @@ Timestamp explained_in(const View& view) {
     return stutter ? stutter->interval.end : kTimeZero;
 }
 
+class GlWindow final : public HudWindow {
+public:
+    GlWindow(std::unique_ptr<Surface> surface, std::unique_ptr<Renderer> renderer)
+        : surface_(std::move(surface)), renderer_(std::move(renderer)) {}
+    ~GlWindow() override;
+
+    void configure(const WindowSettings& settings) override;
+    void show(const View& view, const HudState& state) override;
+    void move_on(const View& view, const HudState& state) override;
+    [[nodiscard]] Result<Image> photograph(const View& view, const HudState& state) override;
+
+    [[nodiscard]] Surface& surface() override { return *surface_; }
+    [[nodiscard]] const Layout& layout() const override { return renderer_->layout(); }
+
+private:
+    [[nodiscard]] std::optional<std::size_t> find_monitor() const;
+    void set_sheet();
+    void follow_changes(const HudState& state);
+    void paint_on_whole_monitor();
+
+    std::unique_ptr<Surface> surface_;
+    std::unique_ptr<Renderer> renderer_;
+    WindowSettings settings_;
+    Monitor monitor_;
+    HudShape shape_ = HudShape::lanes;
+    std::optional<Size> chosen_size_;
+    Size size_;
+    Timestamp last_whole_ = kTimeZero;
+    Timestamp last_explained_ = kTimeZero;
+};
+
+GlWindow::~GlWindow() {
+    if (surface_->pending().is_lost) {
+        // Freeing anything of OpenGL's would talk to the server that has gone.
+        std::ignore = renderer_.release();
+        std::ignore = surface_.release();
+    }
+}
+
+std::optional<std::size_t> GlWindow::find_monitor() const {
+    const std::vector<std::string> names = surface_->monitor_names();
+    for (std::size_t position = 0; position < names.size(); ++position) {
+        if (lower_case(names[position]) == lower_case(settings_.monitor) ||
+            parse_number<std::size_t>(settings_.monitor) == position + 1) {
+            return position;
+        }
+    }
+    say("there is no monitor '{}', so the usual one is taken; the monitors are {}",
+        settings_.monitor, list_names(names, std::identity{}));
+    return std::nullopt;
+}
+
+void GlWindow::configure(const WindowSettings& settings) {
+    settings_ = settings;
+    surface_->choose_monitor(settings.monitor.empty() ? std::nullopt : find_monitor());
+    monitor_ = surface_->monitor();
+    set_sheet();
+}
+
+void GlWindow::set_sheet() {
+    if (!chosen_size_) {
+        renderer_->set_sheet(sheet_for(settings_, monitor_, shape_));
+        return;
+    }
+    constexpr int kShortestSide = 128;
+    const Size size{std::max(chosen_size_->width, kShortestSide),
+                    std::max(chosen_size_->height, kShortestSide)};
+    WindowSettings resized = settings_;
+    resized.geometry = Geometry{size};
+    Sheet sheet = sheet_for(resized, {size, monitor_.scale, monitor_.grain}, shape_);
+    sheet.stretches_lanes = true;
+    renderer_->set_sheet(sheet);
+}
+
+void GlWindow::follow_changes(const HudState& state) {
+    // Asking X11 is a round trip, so it is done only when something has happened.
+    const auto now = std::tuple{surface_->pending().is_damaged ? surface_->monitor() : monitor_,
+                                state.shape(), surface_->chosen_size()};
+    if (auto known = std::tie(monitor_, shape_, chosen_size_); known != now) {
+        known = now;
+        set_sheet();
+    }
+}
+
+void GlWindow::paint_on_whole_monitor() {
+    const Size screen = monitor_.size;
+    const Spot spot = settings_.spot();
+    if (surface_->prepare(screen, {{0, 0}})) {
+        renderer_->paint_within(
+            screen,
+            offset_on_screen(spot.anchor.across, screen.width - size_.width, spot.from_side),
+            offset_on_screen(spot.anchor.down, screen.height - size_.height, spot.from_end));
+        surface_->present();
+    }
+}
+
+void GlWindow::show(const View& view, const HudState& state) {
+    follow_changes(state);
+    surface_->pending().is_damaged = false;
+    last_whole_ = monotonic_now();
+    last_explained_ = explained_in(view);
+    size_ = renderer_->compose(view, state, surface_->blends() ? settings_.opacity : 1);
+    if (surface_->covers_monitor()) {
+        paint_on_whole_monitor();
+    } else if (surface_->prepare(size_, settings_.spot())) {
+        renderer_->paint();
+        surface_->present();
+    }
+}
+
+void GlWindow::move_on(const View& view, const HudState& state) {
+    constexpr Duration kTextPeriod = 950ms;
+    if (monotonic_now() - last_whole_ < kTextPeriod && explained_in(view) == last_explained_ &&
+        !surface_->pending().is_damaged && surface_->keeps_picture() &&
+        renderer_->compose_lanes(view, state)) {
+        renderer_->paint();
+        surface_->present_part(area_of_lanes(renderer_->layout()));
+    } else {
+        show(view, state);
+    }
+}
+
+Result<Image> GlWindow::photograph(const View& view, const HudState& state) {
+    follow_changes(state);
+    const Image hud = TRY(renderer_->photograph(view, state));
+    const auto whole = settings_.with_backdrop ? surface_->photograph_around(hud) : hud;
+    if (!whole) {
+        say("the picture is of the HUD alone: {}", whole.error().message);
+    }
+    return whole.value_or(hud);
+}
+
 }  // namespace
+
+bool HudWindow::is_built() {
+    return true;
+}
 
 bool HudWindow::may_need_easels(const WindowSettings& settings) {
     const bool lacks_x11 = !environment("DISPLAY") || settings.system == WindowSystem::wayland;
@@ -87,110 +225,33 @@ Result<std::unique_ptr<HudWindow>> HudWindow::open(WindowKind kind, const Window
     if (const std::string limits = surface->limits(); !limits.empty()) {
         say_line(limits);
     }
-    std::unique_ptr<HudWindow> window{new HudWindow{std::move(surface), std::move(renderer)}};
+    auto window = std::make_unique<GlWindow>(std::move(surface), std::move(renderer));
     window->configure(settings);
     return window;
 }
 
-HudWindow::~HudWindow() {
-    if (surface_->pending().is_lost) {
-        // Freeing anything of OpenGL's would talk to the server that has gone.
-        std::ignore = renderer_.release();
-        std::ignore = surface_.release();
+Diagnosis HudWindow::diagnose() {
+    if (const auto name = environment("WAYLAND_DISPLAY");
+        name && open_wayland_surface(WindowKind::overlay)) {
+        return {};
     }
-}
-
-std::optional<std::size_t> HudWindow::find_monitor() const {
-    const std::vector<std::string> names = surface_->monitor_names();
-    for (std::size_t position = 0; position < names.size(); ++position) {
-        if (lower_case(names[position]) == lower_case(settings_.monitor) ||
-            parse_number<std::size_t>(settings_.monitor) == position + 1) {
-            return position;
-        }
+    if (const auto display = environment("DISPLAY"); display && !can_reach_display()) {
+        return {"the X server at " + *display + " refuses or is not there",
+                "run it as the desktop's user: ringside --elevate"};
     }
-    say("there is no monitor '{}', so the usual one is taken; the monitors are {}",
-        settings_.monitor, list_names(names, std::identity{}));
-    return std::nullopt;
-}
-
-void HudWindow::configure(const WindowSettings& settings) {
-    settings_ = settings;
-    surface_->choose_monitor(settings.monitor.empty() ? std::nullopt : find_monitor());
-    monitor_ = surface_->monitor();
-    set_sheet();
-}
-
-void HudWindow::set_sheet() {
-    if (!chosen_size_) {
-        renderer_->set_sheet(sheet_for(settings_, monitor_, shape_));
-        return;
+    if (environment("DISPLAY")) {
+        const auto surface = open_x11_surface(WindowKind::overlay);
+        return surface ? Diagnosis{}
+                       : Diagnosis{surface.error().message,
+                                   "sudo apt install libgl1-mesa-dri libglx-mesa0"};
     }
-    constexpr int kShortestSide = 128;
-    const Size size{std::max(chosen_size_->width, kShortestSide),
-                    std::max(chosen_size_->height, kShortestSide)};
-    WindowSettings resized = settings_;
-    resized.geometry = Geometry{size};
-    Sheet sheet = sheet_for(resized, {size, monitor_.scale, monitor_.grain}, shape_);
-    sheet.stretches_lanes = true;
-    renderer_->set_sheet(sheet);
-}
-
-void HudWindow::follow_changes(const HudState& state) {
-    // Asking X11 is a round trip, so it is done only when something has happened.
-    const auto now = std::tuple{surface_->pending().is_damaged ? surface_->monitor() : monitor_,
-                                state.shape(), surface_->chosen_size()};
-    if (auto known = std::tie(monitor_, shape_, chosen_size_); known != now) {
-        known = now;
-        set_sheet();
+    if (environment("WAYLAND_DISPLAY")) {
+        return {open_wayland_surface(WindowKind::overlay).error().message +
+                    ", and there is no XWayland",
+                "turn on XWayland; until then the HUD is a plain window at best"};
     }
-}
-
-void HudWindow::paint_on_whole_monitor() {
-    const Size screen = monitor_.size;
-    const Spot spot = settings_.spot();
-    if (surface_->prepare(screen, {{0, 0}})) {
-        renderer_->paint_within(
-            screen,
-            offset_on_screen(spot.anchor.across, screen.width - size_.width, spot.from_side),
-            offset_on_screen(spot.anchor.down, screen.height - size_.height, spot.from_end));
-        surface_->present();
-    }
-}
-
-void HudWindow::show(const View& view, const HudState& state) {
-    follow_changes(state);
-    surface_->pending().is_damaged = false;
-    last_whole_ = monotonic_now();
-    last_explained_ = explained_in(view);
-    size_ = renderer_->compose(view, state, surface_->blends() ? settings_.opacity : 1);
-    if (surface_->covers_monitor()) {
-        paint_on_whole_monitor();
-    } else if (surface_->prepare(size_, settings_.spot())) {
-        renderer_->paint();
-        surface_->present();
-    }
-}
-
-void HudWindow::move_on(const View& view, const HudState& state) {
-    constexpr Duration kTextPeriod = 950ms;
-    if (monotonic_now() - last_whole_ < kTextPeriod && explained_in(view) == last_explained_ &&
-        !surface_->pending().is_damaged && surface_->keeps_picture() &&
-        renderer_->compose_lanes(view, state)) {
-        renderer_->paint();
-        surface_->present_part(area_of_lanes(renderer_->layout()));
-    } else {
-        show(view, state);
-    }
-}
-
-Result<Image> HudWindow::photograph(const View& view, const HudState& state) {
-    follow_changes(state);
-    const Image hud = TRY(renderer_->photograph(view, state));
-    const auto whole = settings_.with_backdrop ? surface_->photograph_around(hud) : hud;
-    if (!whole) {
-        say("the picture is of the HUD alone: {}", whole.error().message);
-    }
-    return whole.value_or(hud);
+    return {"neither DISPLAY nor WAYLAND_DISPLAY is set",
+            "in a terminal, use: ringside --terminal"};
 }
 
 }  // namespace ringside

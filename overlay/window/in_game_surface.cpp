@@ -4,7 +4,9 @@
 #include "base/system/messages.h"
 #include "base/unique_fd.h"
 #include "inject/easel.h"
+#include "overlay/render/egl_context.h"
 #include "overlay/render/offscreen.h"
+#include "overlay/render/renderer.h"
 #include "overlay/window/easels.h"
 #include "overlay/window/surface.h"
 

@@ -1,10 +1,12 @@
 // What the HUD needs of a window system: a place with a current OpenGL context, and its input.
 #pragma once
 
+#include <memory>
 #include <utility>
 
-#include "overlay/render/renderer.h"
+#include "overlay/render/gl_loader.h"
 #include "overlay/render/settings.h"
+#include "widgets/canvas/layout.h"
 
 namespace ringside {
 

@@ -2,6 +2,7 @@
 #include <wayland-egl.h>
 
 #include "overlay/render/egl_context.h"
+#include "overlay/render/gl_functions.h"
 #include "overlay/window/wayland_input.h"
 
 namespace ringside {

@@ -1,6 +1,7 @@
 // The HUD's window on X11 or XWayland.
 #include "base/system/files.h"
 #include "inject/easel.h"
+#include "overlay/render/gl_functions.h"
 #include "overlay/window/surface.h"
 #include "overlay/window/x_connection.h"
 

@@ -196,6 +196,7 @@ std::vector<DomainSummary> summarise_domains(const Snapshot& snapshot,
         domains.push_back({domain.id, domain.name, domain.kind,
                            time_of(usage, known[domain.host], known_time.of(index)),
                            domain.attention});
+        domains.back().origin = domain.origin;
         if (domain.attention == Attention::active) {
             add_details(domains.back(), snapshot, domain, known[domain.host]);
         }

@@ -55,6 +55,7 @@ struct DomainSummary {
     std::optional<std::vector<EventProfile>> profiles{};  // The main one comes first.
     std::optional<std::vector<CounterValue>> counters{};
     std::optional<OffCpuSummary> off_cpu{};
+    ContainerOrigin origin{};
 
     // Of the main profile.
     [[nodiscard]] std::optional<std::vector<HotFunction>> functions() const {

@@ -193,6 +193,12 @@ void add_system_view(View& view, const Model& model, const ColumnReader& reader)
     }
 }
 
+void add_gaps(View& view, const Model& model, const ColumnReader& reader) {
+    for (const ChannelKind channel : kEvery<ChannelKind>) {
+        view.gaps[channel] = reader.gaps(channel, ids_of(model.cpus().all()));
+    }
+}
+
 HealthView health_view(const Model& model, const ColumnReader& reader) {
     const Health& health = model.health;
     HealthView view{.self_cpu = {},
@@ -244,6 +250,18 @@ View ViewBuilder::build(const Model& model, const Excerpt& excerpt) {
     return view;
 }
 
+View ViewBuilder::build_machine(const Model& model, Grid grid) {
+    View view;
+    view.grid = grid;
+    view.measured = model.settled().within(grid.interval());
+    const ColumnReader reader{model, grid, view.measured.length()};
+    add_cpu_views(view, model, reader);
+    std::vector<std::string> order;
+    add_gpu_views(view, model, reader, DomainRanking{}, order);
+    add_gaps(view, model, reader);
+    return view;
+}
+
 void ViewBuilder::fill(View& view, const Model& model, const Excerpt& excerpt,
                        std::optional<Interval> caught) {
     view.measured = model.settled().within(view.grid.interval());
@@ -259,9 +277,7 @@ void ViewBuilder::fill(View& view, const Model& model, const Excerpt& excerpt,
     add_program_views(view, model);
     add_cpu_views(view, model, reader);
     add_gpu_views(view, model, reader, domains_.ranking(), gpu_order_);
-    for (const ChannelKind channel : kEvery<ChannelKind>) {
-        view.gaps[channel] = reader.gaps(channel, ids_of(model.cpus().all()));
-    }
+    add_gaps(view, model, reader);
     view.marks = model.marks.within(view.measured, view.grid.step);
     add_system_view(view, model, reader);
     view.health = health_view(model, reader);

@@ -33,6 +33,8 @@ public:
 
     // The timeline must hold its history on that grid.
     [[nodiscard]] static View build(const Model& model, const Excerpt& excerpt);
+    // The same with only the CPUs, the GPUs' engines and the gaps.
+    [[nodiscard]] static View build_machine(const Model& model, Grid grid);
 
 private:
     void fill(View& view, const Model& model, const Excerpt& excerpt,

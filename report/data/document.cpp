@@ -201,6 +201,11 @@ Document describe(const DomainSummary& domain) {
                   {"exits", list_of(domain.exits, describe_exit)},
                   {"functions", list_of(domain.functions(), describe)},
                   {"profiles", domain.profiles ? describe_profiles(*domain.profiles) : Document{}}};
+    const auto& [name_space, pod, image] = domain.origin;
+    for (const auto& [key, text] :
+         {std::pair{"namespace", name_space}, {"pod", pod}, {"image", image}}) {
+        item[key] = value_of(known_if(!text.empty(), text));
+    }
     add_counters(item, domain.counters);
     add_off_cpu(item, domain.off_cpu.value_or(OffCpuSummary{}));
     return item;

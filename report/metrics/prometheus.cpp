@@ -1,6 +1,7 @@
 #include "report/metrics/prometheus.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "base/text.h"
@@ -61,20 +62,64 @@ std::string label_set(const auto& labels) {
     return set.empty() ? "" : set + "}";
 }
 
-bool is_counter(std::string_view name) {
-    return name.ends_with("_total");
+// The name of the histogram that it is a part of. Empty for any other.
+std::string_view histogram_of(std::string_view name) {
+    const std::size_t last = name.rfind('_');
+    return name.contains("_duration_seconds_") ? name.substr(0, last) : "";
 }
 
+bool is_counter(std::string_view name) {
+    return name.ends_with("_total") || !histogram_of(name).empty();
+}
+
+// A histogram's buckets must come in the order of their bounds, which are its last label.
+std::vector<std::pair<Labels, double>> in_order_of_bounds(const SeriesValues& series) {
+    std::vector<std::pair<Labels, double>> ordered{series.begin(), series.end()};
+    std::ranges::sort(ordered, {}, [](const auto& entry) {
+        Labels others = entry.first;
+        const std::string bound = others.back().second;
+        others.pop_back();
+        return std::pair{others, bound == "+Inf" ? HUGE_VAL : parse_decimal(bound).value_or(0)};
+    });
+    return ordered;
+}
+
+// Of a histogram's three parts, the buckets come first, and have the heading.
 std::string print_family(std::string_view name, std::string_view help, const SeriesValues& series) {
-    if (series.empty()) {
-        return "";
+    const std::string_view histogram = histogram_of(name);
+    const bool has_bounds = name.ends_with("_bucket");
+    std::string text;
+    if (!series.empty() && (histogram.empty() || has_bounds)) {
+        const char* type = is_counter(name) ? "counter" : "gauge";
+        text = fmt::format("# HELP ringside_{0} {1}\n# TYPE ringside_{0} {2}\n",
+                           has_bounds ? histogram : name, help, has_bounds ? "histogram" : type);
     }
-    std::string text = fmt::format("# HELP ringside_{0} {1}\n# TYPE ringside_{0} {2}\n", name, help,
-                                   is_counter(name) ? "counter" : "gauge");
-    for (const auto& [labels, value] : series) {
-        text += fmt::format("ringside_{}{} {}\n", name, label_set(labels), value);
+    const auto print = [&](const auto& all) {
+        for (const auto& [labels, value] : all) {
+            text += fmt::format("ringside_{}{} {}\n", name, label_set(labels), value);
+        }
+    };
+    if (has_bounds) {
+        print(in_order_of_bounds(series));
+    } else {
+        print(series);
     }
     return text;
+}
+
+std::vector<WaitBucket> buckets_of(const StreamSummary& stream) {
+    constexpr std::array<Duration, 13> kBounds{100us, 500us, 1ms,   2500us, 5ms, 10ms, 20ms,
+                                               50ms,  100ms, 250ms, 500ms,  1s,  10s};
+    std::vector<WaitBucket> buckets;
+    std::int64_t longer =
+        stream.frames_over(0ns) + (stream.lengths.contains(0ns) ? stream.lengths.at(0ns) : 0);
+    for (const Duration bound : kBounds) {
+        const std::int64_t still_longer = stream.frames_over(bound);
+        buckets.push_back({bound, longer - still_longer});
+        longer = still_longer;
+    }
+    buckets.push_back({std::nullopt, longer});
+    return buckets;
 }
 
 }  // namespace
@@ -89,6 +134,21 @@ void PrometheusMetrics::add(const std::string& name, std::string_view help, Labe
         text = valid_utf8(text);
     }
     families_.try_emplace(name, Family{std::string{help}}).first->second.present[labels] += *value;
+}
+
+void PrometheusMetrics::add_histogram(const std::string& name, std::string_view help,
+                                      const Labels& labels, const std::vector<WaitBucket>& buckets,
+                                      Duration sum) {
+    std::int64_t count = 0;
+    for (const WaitBucket& bucket : buckets) {
+        count += bucket.count;
+        Labels bounded = labels;
+        bounded.emplace_back("le",
+                             bucket.up_to ? fmt::format("{}", seconds_of(*bucket.up_to)) : "+Inf");
+        add(fmt::format("{}_duration_seconds_bucket", name), help, bounded, count);
+    }
+    add(fmt::format("{}_duration_seconds_count", name), "", labels, count);
+    add(fmt::format("{}_duration_seconds_sum", name), "", labels, seconds_of(sum));
 }
 
 std::set<std::string> PrometheusMetrics::folded_since_last(const Summary& summary) const {
@@ -121,6 +181,9 @@ void PrometheusMetrics::add_times(const DomainSummary& domain) {
         in_seconds(domain.time.run));
     add("domain_wait_seconds_total", "Time runnable but not running.", {{"domain", id}},
         in_seconds(domain.time.wait));
+    add("domain_throttled_seconds_total", "The part of that wait which was a CPU quota's.",
+        {{"domain", id}},
+        domain.time.throttled > 0ns ? in_seconds(domain.time.throttled) : std::nullopt);
     for (const Mode mode : kEvery<Mode>) {
         const Duration time = domain.time.modes.value_or(ModeTimes{})[mode];
         add("domain_mode_seconds_total", "Time on a CPU, by mode.",
@@ -176,7 +239,20 @@ void PrometheusMetrics::add_domain(const DomainSummary& domain) {
          {"name", domain.name},
          {"kind", std::string{kDomainKindNames[domain.kind]}}},
         known_if(domain.kind == DomainKind::other || labels_.has_label(id), 1.0));
-    add_off_cpu(id, domain.off_cpu.value_or(OffCpuSummary{}));
+    const auto& [name_space, pod, image] = domain.origin;
+    // Prometheus gives the labels `namespace` and `pod` to ringside's own pod.
+    add("container_info", "Where each container belongs, and its image, as far as they are known.",
+        {{"domain", id},
+         {"container_namespace", name_space},
+         {"container_pod", pod},
+         {"image", image}},
+        known_if(domain.kind == DomainKind::container && labels_.has_label(id), 1.0));
+    const OffCpuSummary off_cpu = domain.off_cpu.value_or(OffCpuSummary{});
+    add_off_cpu(id, off_cpu);
+    if (off_cpu.wait_histogram && domain.time.wait) {
+        add_histogram("domain_wait", "The length of each wait for a CPU.", {{"domain", id}},
+                      *off_cpu.wait_histogram, *domain.time.wait);
+    }
     for (const Delay& delay : domain.delayed_by.value_or(std::vector<Delay>{})) {
         if (delay.wait < 100ms) {
             break;  // The longest come first.
@@ -190,6 +266,18 @@ void PrometheusMetrics::add_domain(const DomainSummary& domain) {
             counter.value && !counter.is_level ? std::optional<double>{*counter.value}
                                                : std::nullopt);
     }
+}
+
+void PrometheusMetrics::add_stream(const StreamSummary& stream) {
+    const std::string kind = stream.step ? "step" : "frame";
+    Labels labels{{"domain", stream.who.domain.value_or("other")}};
+    if (stream.step) {
+        labels.emplace_back("step", stream.step->name);
+    }
+    add_histogram(kind, fmt::format("The length of each {}.", kind), labels, buckets_of(stream),
+                  stream.figures.known);
+    add(fmt::format("{}_stutters_total", kind), "Those that took unusually long.", labels,
+        stream.stutter_count);
 }
 
 void PrometheusMetrics::add_engines(const Summary& summary) {
@@ -264,6 +352,8 @@ std::string PrometheusMetrics::render(const Summary& summary) {
     domains_ = summary.domain_generations;
     labels_.update(summary);
 
+    add("build_info", "The version of ringside, and whether it has the HUD.", build_,
+        known_if(!build_.empty(), 1.0));
     add_cpus(summary);
     add_system(summary.system);
     for (const DomainSummary& domain : summary.domains) {
@@ -274,6 +364,9 @@ std::string PrometheusMetrics::render(const Summary& summary) {
     }
     for (const DomainSummary& part : summary.parts_of_other) {
         add_times(part);
+    }
+    for (const StreamSummary& stream : summary.frames) {
+        add_stream(stream);
     }
     add_engines(summary);
     for (const GpuSummary& gpu : summary.gpus) {

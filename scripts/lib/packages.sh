@@ -119,9 +119,9 @@ install_for_i386() {
         say "going on without them; the layer and the shim will not be built for 32-bit programs"
 }
 
-install_for_product() { install_for product && install_for_i386; }
-install_for_tests() { install_for product tests lab && install_for_i386; }
-install_for_sanitizers() { install_for product tests lab sanitizers && install_for_i386; }
+install_for_product() { install_for server hud && install_for_i386; }
+install_for_tests() { install_for server hud tests lab && install_for_i386; }
+install_for_sanitizers() { install_for server hud tests lab sanitizers && install_for_i386; }
 install_for_lint() { install_for lint; }
 
 # build ROOT TARGET [CMAKE_OPTION...]: everything it prints goes to standard error.

@@ -1,5 +1,7 @@
 #include "sources/cgroups/cgroup_files.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <filesystem>
 
@@ -81,6 +83,46 @@ bool shows_all_quotas(const std::vector<CgroupMount>& mounts, const std::string&
                                          &CgroupMount::hierarchy);
     // A process of a kernel that has never had cgroups mounted is in none.
     return own.empty() || (mount != mounts.end() && mount->is_whole);
+}
+
+CgroupPaths::CgroupPaths(const std::string& root) {
+    const std::vector<CgroupMount> mounts = find_cgroup_mounts(root);
+    const auto mount = std::ranges::find(mounts, Hierarchy::unified, &CgroupMount::hierarchy);
+    const auto own = parse_cgroups(read_file(root + "/proc/self/cgroup").value_or(""));
+    const auto seen = std::ranges::find(own, Hierarchy::unified, &CgroupLine::hierarchy);
+    if (!root.empty() || mount == mounts.end() || !mount->is_whole || seen == own.end()) {
+        return;
+    }
+    const auto holds_this_process = [pid = std::to_string(getpid())](const std::string& folder) {
+        const std::string members = read_file(folder + "/cgroup.procs").value_or("");
+        return std::ranges::count(split(members, '\n'), pid) != 0;
+    };
+    const std::string below_top = seen->path == "/" ? "" : seen->path;
+    if (holds_this_process(mount->folder + below_top)) {
+        return;
+    }
+    walk_cgroups(*mount, [&](const std::string& folder, const std::string& path) {
+        if (top_.empty() && path.ends_with(below_top) && holds_this_process(folder)) {
+            top_ = path.substr(0, path.size() - below_top.size());
+        }
+        return top_.empty();
+    });
+}
+
+std::string CgroupPaths::read(const std::string& process) const {
+    std::string text = read_file(process + "/cgroup").value_or("");
+    // Version 2 has the last line.
+    const std::size_t line = text.starts_with("0::") ? 0 : text.find("\n0::");
+    if (top_.empty() || line == std::string::npos) {
+        return text;
+    }
+    const std::size_t start = text.find('/', line);
+    std::string path =
+        std::filesystem::path{top_ + std::string{trim(text.substr(start))}}.lexically_normal();
+    if (path.size() > 1 && path.ends_with('/')) {
+        path.pop_back();
+    }
+    return fmt::format("{}{}\n", text.substr(0, start), path);
 }
 
 void walk_cgroups(const CgroupMount& mount,

@@ -35,6 +35,20 @@ struct CgroupMount {
 [[nodiscard]] bool shows_all_quotas(const std::vector<CgroupMount>& mounts,
                                     const std::string& root);
 
+// Inside a cgroup namespace, /proc gives paths from the namespace's top, while the host's mount and
+// the tracepoints give them from the machine's. Kubernetes puts every unprivileged pod in one.
+class CgroupPaths {
+public:
+    explicit CgroupPaths(const std::string& root);
+
+    // The text of the file `cgroup` in a process's folder, with paths from the machine's top where
+    // that can be seen. Empty if it cannot be read.
+    [[nodiscard]] std::string read(const std::string& process) const;
+
+private:
+    std::string top_;  // Of this process's namespace, in version 2. Empty if it is the machine's.
+};
+
 // Calls `visit` with each cgroup's folder and path. It goes further down where that returns true.
 void walk_cgroups(const CgroupMount& mount,
                   const std::function<bool(const std::string&, const std::string&)>& visit);

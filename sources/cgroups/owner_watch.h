@@ -2,10 +2,9 @@
 #pragma once
 
 #include <map>
-#include <set>
 
 #include "base/system/process_rounds.h"
-#include "base/system/rights.h"
+#include "sources/cgroups/container_names.h"
 #include "timeline/events/note.h"
 
 namespace ringside {
@@ -23,20 +22,28 @@ private:
     struct Told {
         std::string cgroups;
         std::string guest;
-        std::set<std::string> containers;  // Their ids.
+        bool is_in_guests_cgroup = false;
+        std::string search;  // The key of the one that its cgroups have started.
+    };
+
+    // For the name of a container or, with no owner, for a container that some cgroups may be.
+    struct Search {
+        std::optional<CgroupOwner> owner;
+        Timestamp due;
+        Duration pause;  // A runtime writes its files late.
     };
 
     void look_at(Pid pid, Timestamp now, Notes& notes);
+    void note_cgroups(Told& told, Timestamp now);
     void forget_ended();
-    void name_containers(Timestamp now, Notes& notes);
+    void name_containers(Timestamp now, bool is_last, Notes& notes);
 
     std::string root_;
-    Rights* rights_;
+    CgroupPaths paths_{root_};
+    ContainerNames names_;
     ProcessRounds rounds_;
     std::map<Pid, Told> told_;
-    std::set<std::string> containers_;  // Those that a process is in.
-    std::map<std::string, Timestamp>
-        unnamed_;  // By id, since when. A runtime writes its files late.
+    std::map<std::string, Search> searches_;  // They stay for as long as a process is there.
     bool has_kvm_;
 };
 

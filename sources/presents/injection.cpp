@@ -18,7 +18,8 @@ SourceStatus check_library(FrameSource source, const char* separators) {
     const std::string name{kFrameSourceNames[source]};
     const std::string file = fmt::format("{}/libringside-{}.so", helpers_folder(), name);
     if (!exists(file)) {
-        return {name, Availability::unavailable, file + " is missing; install all of ringside"};
+        return {name, Availability::unavailable,
+                file + " is missing; install all of ringside, with its HUD"};
     }
     if (file.find_first_of(separators) != std::string::npos) {
         return {name, Availability::unavailable,

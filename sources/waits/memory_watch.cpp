@@ -98,7 +98,7 @@ void MemoryWatch::read_process(Pid pid, Holder& holder, Notes& notes) {
     if (holder.is_kernel) {
         return;
     }
-    holder.cgroups = read_file(folder + "/cgroup").value_or("");
+    holder.cgroups = paths_.read(folder);
     const MemoryLimits::Nearest nearest = limits_.nearest_for(holder.cgroups);
     const std::int64_t limit = nearest.room <= nearest.limit / 4 ? nearest.limit : 0;
     if (has_changed || is_young || nearest.cgroup != holder.told.cgroup ||

@@ -47,6 +47,7 @@ private:
 
     std::string root_;
     MemoryLimits limits_;
+    CgroupPaths paths_{root_};
     std::optional<CgroupMount> unified_;
     std::map<Pid, Holder> holders_;
     std::optional<PagingReading> paging_;              // The totals.

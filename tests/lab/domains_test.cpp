@@ -64,6 +64,26 @@ TEST_P(Lab, CgroupsAndContainersAgreeWithTheirOwnFiles) {
     }
 }
 
+class SystemdLab : public Lab {};
+
+TEST_P(SystemdLab, TheHardenedServiceNamesAContainerAndSavesItsStall) {
+    ASSERT_NO_FATAL_FAILURE(boot("service", 2, "--share $SOURCE"));
+    EXPECT_EQ(sandbox.read("out/health"), "ok\n");
+    EXPECT_THAT(sandbox.read("out/metrics"),
+                testing::AllOf(HasSubstr(R"(name="database",kind="container")"),
+                               HasSubstr(R"(source_up{source="sched"} 1)"),
+                               HasSubstr(R"(throttled_seconds_total{domain="container:cccc)")));
+    EXPECT_EQ(result("status")["pid"], std::stoi(sandbox.read("out/pid")));
+    EXPECT_THAT(sandbox.read("out/refused"), HasSubstr("for the service, use `sudo"));
+    EXPECT_EQ(sandbox.read("out/result"), "success\n");
+    const Json caught = find_by(result("caught")["domains"], "name", "database");
+    EXPECT_GT(caught["wait_ns"], 50e6);
+    EXPECT_EQ(find_by(caught["functions"], "mode", "user")["name"], "planted_hot_function");
+}
+
+INSTANTIATE_TEST_SUITE_P(Linux, SystemdLab, testing::Values("6.12"),
+                         [](const auto&) { return "6_12"; });
+
 class XenLab : public Lab {};
 
 TEST_P(XenLab, ADomuReadsAsInXentopWithAndWithoutTheTraceBuffers) {

@@ -52,9 +52,18 @@ struct CgroupSampled {
     std::uint64_t id;
 };
 
+// Each is empty unless it is known.
+struct ContainerOrigin {
+    std::string name_space{};  // Kubernetes's, or else containerd's.
+    std::string pod{};
+    std::string image{};
+};
+
 struct ContainerNamed {
     std::string key{};
     std::string name{};
+    ContainerOrigin origin{};
+    std::string cgroup{};  // Its path, if that does not show it to be a container's.
 };
 
 // How long a cgroup's quota has held it back since the last reading, added up over CPUs.

@@ -290,15 +290,39 @@ void Census::apply(const CgroupSampled& event) {
     }
 }
 
-void Census::apply(const GuestNamed& event) {
-    if (const auto found = processes_.find(event.pid); found != processes_.end()) {
-        Process& process = found->second;
-        const bool is_renamed = process.guest_name != event.name;
-        process.guest_name = event.name;
-        if (is_renamed && process.runs_guest) {
-            placement_.forget(event.pid);
-            place_all(process, kTimeZero);
+// They have been that owner's for as long as they have been in their present domains.
+void Census::place_again(const std::function<bool(const CgroupOwner&)>& is_concerned) {
+    for (const auto& [pid, process] : processes_) {
+        if (const CgroupOwner* owner = cgroups_.owner_of(process.lineage.cgroups);
+            owner != nullptr && is_concerned(*owner)) {
+            for (const ThreadIndex index : process.threads) {
+                place(index, threads_[index].joined);
+            }
         }
+    }
+}
+
+void Census::apply(const ContainerNamed& event) {
+    placement_.apply(event);
+    if (!event.cgroup.empty()) {
+        place_again([&](const CgroupOwner& owner) { return owner.key == event.key; });
+    }
+}
+
+void Census::apply(const GuestNamed& event) {
+    const auto found = processes_.find(event.pid);
+    if (found == processes_.end() || found->second.guest_name == event.name) {
+        return;
+    }
+    Process& process = found->second;
+    process.guest_name = event.name;
+    if (const CgroupOwner* own = cgroups_.owner_of(process.lineage.cgroups);
+        own != nullptr && own->kind == DomainKind::vm) {
+        placement_.name_guest(*own, event.name, event.pid);
+        place_again([own](const CgroupOwner& owner) { return owner.scope == own->scope; });
+    } else if (process.runs_guest) {
+        placement_.forget(event.pid);
+        place_all(process, kTimeZero);
     }
 }
 

@@ -68,7 +68,7 @@ public:
     void apply(const CgroupJoined& event);
     void apply(const CgroupSeen& event);
     void apply(const CgroupSampled& event);
-    void apply(const ContainerNamed& event) { placement_.apply(event); }
+    void apply(const ContainerNamed& event);
     void apply(const GroupingChosen& event) { placement_.apply(event); }
     void apply(const GuestNamed& event);
     void apply(const CodeMapped& event);
@@ -112,6 +112,7 @@ private:
     void join(Process& process, Hierarchy hierarchy, CgroupIndex cgroup, Timestamp told,
               bool is_exact);
     void place(ThreadIndex index, Timestamp since);
+    void place_again(const std::function<bool(const CgroupOwner&)>& is_concerned);
     void place_all(const Process& process, Timestamp since);
     void move_exited_siblings(ThreadIndex index, DomainIndex former);
     void mark_exited(ThreadIndex index);

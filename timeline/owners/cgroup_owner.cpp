@@ -73,6 +73,17 @@ std::optional<CgroupOwner> owner_in_nomad(std::string_view name) {
         std::string{task} + "-" + std::string{allocation.substr(0, kShortUuidLength)}};
 }
 
+// Started by hand, systemd-nspawn makes machine.slice/NAME.scope/payload.
+std::optional<CgroupOwner> owner_of_payload(std::string_view path) {
+    constexpr std::string_view kSlice = "/machine.slice/";
+    const std::size_t end = path.find(".scope/payload");
+    if (!path.starts_with(kSlice) || end == std::string_view::npos) {
+        return std::nullopt;
+    }
+    return CgroupOwner{DomainKind::container,
+                       unescape_unit(path.substr(kSlice.size(), end - kSlice.size()))};
+}
+
 std::optional<CgroupOwner> owner_by_name(std::string_view parent, std::string_view name) {
     for (const NamePattern& pattern : kNamePatterns) {
         const std::size_t around = pattern.prefix.size() + pattern.suffix.size();
@@ -83,7 +94,8 @@ std::optional<CgroupOwner> owner_by_name(std::string_view parent, std::string_vi
             const auto [serial, rest] = split_once(middle, '-');
             const bool has_number =
                 pattern.is_numbered && parse_number<int>(serial) && !rest.empty();
-            return CgroupOwner{pattern.kind, std::string{has_number ? rest : middle}};
+            return CgroupOwner{pattern.kind, std::string{has_number ? rest : middle}, "",
+                               std::string{pattern.kind == DomainKind::vm ? name : ""}};
         }
     }
     return std::nullopt;
@@ -101,7 +113,7 @@ std::optional<CgroupOwner> owner_of_cgroup(std::string_view path) {
         owner = owner || !path.contains("/nomad") ? owner : owner_in_nomad(name);
         innermost = owner ? owner : innermost;
     }
-    return innermost;
+    return innermost ? innermost : owner_of_payload(path);
 }
 
 std::string name_of_cgroup(std::string_view path) {

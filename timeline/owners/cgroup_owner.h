@@ -13,6 +13,9 @@ struct CgroupOwner {
     DomainKind kind;
     std::string key;   // Its name, or the first twelve digits of its id.
     std::string id{};  // All of its digits.
+    // Of a guest: its cgroup's own name. libvirt drops letters from the key, so only this is
+    // unique.
+    std::string scope{};
 };
 
 // Of owners that nest, the innermost.

@@ -7,6 +7,32 @@
 
 namespace ringside {
 
+std::optional<CgroupOwner> Cgroups::find_owner(const std::string& path) const {
+    if (auto owner = owner_of_cgroup(path); owner || containers_.empty()) {
+        return owner;
+    }
+    for (std::string_view above = path; above.contains('/');
+         above = above.substr(0, above.rfind('/'))) {
+        if (const auto told = containers_.find(above); told != containers_.end()) {
+            return CgroupOwner{DomainKind::container, told->second};
+        }
+    }
+    return std::nullopt;
+}
+
+void Cgroups::apply(const ContainerNamed& event) {
+    if (event.cgroup.empty() || !limits_.request_room(Limit::cgroups, containers_.size())) {
+        return;
+    }
+    containers_[event.cgroup] = event.key;
+    for (const Hierarchy hierarchy : kEvery<Hierarchy>) {
+        for (auto below = by_path_.lower_bound({hierarchy, event.cgroup});
+             below != by_path_.end() && below->first.second.starts_with(event.cgroup); ++below) {
+            cgroups_[below->second].owner = find_owner(below->first.second);
+        }
+    }
+}
+
 CgroupIndex Cgroups::find_or_add(Hierarchy hierarchy, std::string_view path, Timestamp now) {
     are_known_ = true;
     CgroupIndex index = kRootCgroup;
@@ -17,7 +43,7 @@ CgroupIndex Cgroups::find_or_add(Hierarchy hierarchy, std::string_view path, Tim
         if (const auto known = by_path_.find({hierarchy, walked}); known != by_path_.end()) {
             index = known->second;
         } else if (limits_.request_room(Limit::cgroups, cgroups_.size())) {
-            index = cgroups_.add({walked, index, owner_of_cgroup(walked), now, now, hierarchy});
+            index = cgroups_.add({walked, index, find_owner(walked), now, now, hierarchy});
             by_path_[{hierarchy, walked}] = index;
         }
         cgroups_[index].last_used = now;
@@ -52,6 +78,8 @@ void Cgroups::sweep(IndexSet<CgroupIndex> in_use, Timestamp now) {
         }
     }
     sweep_ids();
+    std::erase_if(containers_,
+                  [keys = owner_keys()](const auto& told) { return !keys.contains(told.second); });
 }
 
 // Ids only grow. It keeps the newest, and the latest id of each path that is in the table.
@@ -73,7 +101,7 @@ std::set<std::string> Cgroups::owner_keys() const {
     std::set<std::string> keys;
     for (const CgroupIndex index : cgroups_.indices()) {
         if (const auto& owner = cgroups_[index].owner) {
-            keys.insert(owner->key);
+            keys.insert({owner->key, owner->scope});
         }
     }
     return keys;

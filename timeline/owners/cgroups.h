@@ -33,6 +33,8 @@ public:
 
     void apply(const HierarchyFound& event) { roots_[event.root] = event.hierarchy; }
     void apply(const CgroupFound& event) { paths_by_id_[event.id] = event.path; }
+    // The cgroup at its path, in any hierarchy, is that container's. So are those below it.
+    void apply(const ContainerNamed& event);
 
     // With no room, a new one is taken for its nearest known ancestor.
     CgroupIndex find_or_add(Hierarchy hierarchy, std::string_view path, Timestamp now);
@@ -48,6 +50,7 @@ public:
     [[nodiscard]] CgroupIndex heir_of(CgroupHandle handle) const {
         return cgroups_.contains(handle) ? handle.index : kRootCgroup;
     }
+    // And the scopes of guests.
     [[nodiscard]] std::set<std::string> owner_keys() const;
 
     // Null if there is none, or if it is the one that ringside runs in.
@@ -67,6 +70,7 @@ public:
     const Cgroup& operator[](CgroupIndex index) const { return cgroups_[index]; }
 
 private:
+    [[nodiscard]] std::optional<CgroupOwner> find_owner(const std::string& path) const;
     void sweep_ids();
 
     LimitsReached& limits_;
@@ -75,6 +79,8 @@ private:
     std::map<std::uint64_t, std::string> paths_by_id_;
     std::map<std::int32_t, Hierarchy> roots_{{0, Hierarchy::unified}};
     std::map<std::string, std::string> homes_;  // Paths, by their owners' keys.
+    std::map<std::string, std::string, std::less<>>
+        containers_;  // Keys, by the paths that were told.
     bool are_known_ = false;
 };
 

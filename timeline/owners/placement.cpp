@@ -30,9 +30,23 @@ std::string guest_name_of(const Thread& thread, const Process* process,
 }  // namespace
 
 void Placement::apply(const ContainerNamed& event) {
-    container_names_[event.key] = event.name;
+    container_names_[event.key] = event;
     if (const auto domain = domains_.find(DomainKind::container, event.key)) {
         domains_.rename(*domain, event.name);
+        domains_[*domain].origin = event.origin;
+    }
+}
+
+// Proxmox's guests go by numbers, which stay in their ids.
+void Placement::name_guest(const CgroupOwner& owner, const std::string& name, Pid pid) {
+    if (owner.scope == owner.key + ".scope") {
+        scopes_[owner.scope] = {owner.key, name};
+        if (const auto domain = domains_.find(DomainKind::vm, owner.key)) {
+            domains_.rename(*domain, name);
+        }
+    } else {
+        const std::string claimed = claim_guest_name(name, pid);
+        scopes_[owner.scope] = {claimed, claimed};
     }
 }
 
@@ -49,22 +63,32 @@ void Placement::forget(Pid pid) {
 void Placement::sweep() {
     const std::set<std::string> keys = cgroups_.owner_keys();
     std::erase_if(container_names_, [&](const auto& entry) { return !keys.contains(entry.first); });
+    std::erase_if(scopes_, [&](const auto& entry) { return !keys.contains(entry.first); });
     std::erase_if(titles_, [this](const auto& entry) {
         return !domains_.find(DomainKind::process, entry.first);
     });
 }
 
 DomainIndex Placement::domain_of(const CgroupOwner& owner) {
+    if (const auto guest = scopes_.find(owner.scope); guest != scopes_.end()) {
+        return domains_.find_or_add(owner.kind, guest->second.name, guest->second.key);
+    }
     const auto named = container_names_.find(owner.key);
-    return domains_.find_or_add(
-        owner.kind, named == container_names_.end() ? owner.key : named->second, owner.key);
+    if (named == container_names_.end() || owner.kind != DomainKind::container) {
+        return domains_.find_or_add(owner.kind, owner.key);
+    }
+    const DomainIndex domain = domains_.find_or_add(owner.kind, named->second.name, owner.key);
+    if (domain != kOtherDomain) {
+        domains_[domain].origin = named->second.origin;
+    }
+    return domain;
 }
 
-DomainIndex Placement::domain_of_guest(const std::string& name, Pid pid) {
+std::string Placement::claim_guest_name(const std::string& name, Pid pid) {
     const std::string numbered = fmt::format("{} ({})", name, number(pid));
     const bool has_name = !domains_.find(DomainKind::vm, numbered) &&
                           guests_.try_emplace(name, pid).first->second == pid;
-    return domains_.find_or_add(DomainKind::vm, has_name ? name : numbered);
+    return has_name ? name : numbered;
 }
 
 DomainIndex Placement::domain_of_cgroup(const CgroupSet& set) {
@@ -115,7 +139,11 @@ DomainIndex Placement::choose(const Thread& thread, const Process* process) {
     const bool is_owned_by_guest = owner != nullptr && owner->kind == DomainKind::vm;
     if (const std::string guest = guest_name_of(thread, process, name);
         !guest.empty() && !by_cgroup && grouping_ != Grouping::process && !is_owned_by_guest) {
-        return domain_of_guest(guest, pid);
+        return domains_.find_or_add(DomainKind::vm, claim_guest_name(guest, pid));
+    }
+    if (is_owned_by_guest && process != nullptr && !process->guest_name.empty() &&
+        !scopes_.contains(owner->scope)) {
+        name_guest(*owner, process->guest_name, pid);
     }
     if (owner != nullptr) {
         return domain_of(*owner);

@@ -43,6 +43,8 @@ public:
         grouping_ = follows_stream_ ? event.grouping : grouping_;
     }
     void apply(const ContainerNamed& event);
+    // The name that the process in a guest's cgroup gives it.
+    void name_guest(const CgroupOwner& owner, const std::string& name, Pid pid);
     void name_workload(std::string_view name);
     void forget(Pid pid);
     // Forgets the names of containers whose cgroups have been forgotten, and folded titles.
@@ -51,13 +53,18 @@ public:
     // `process` is null for recordings that name threads alone.
     DomainIndex choose(const Thread& thread, const Process* process);
 
-    [[nodiscard]] const std::map<std::string, std::string>& container_names() const {
+    [[nodiscard]] const std::map<std::string, ContainerNamed>& container_names() const {
         return container_names_;
     }
 
 private:
+    struct NamedGuest {
+        std::string key;
+        std::string name;
+    };
+
+    std::string claim_guest_name(const std::string& name, Pid pid);
     DomainIndex domain_of(const CgroupOwner& owner);
-    DomainIndex domain_of_guest(const std::string& name, Pid pid);
     DomainIndex domain_of_cgroup(const CgroupSet& set);
     DomainIndex domain_of_program(const std::string& thread_name, const Process* process, Pid pid);
     DomainIndex domain_of_title(std::string_view title, std::string_view program);
@@ -66,7 +73,8 @@ private:
     bool follows_stream_;
     DomainTable& domains_;
     const Cgroups& cgroups_;
-    std::map<std::string, std::string> container_names_;
+    std::map<std::string, ContainerNamed> container_names_;
+    std::map<std::string, NamedGuest> scopes_;   // By the names of their cgroups.
     std::map<std::string, Pid> guests_;          // The running one that has each name.
     std::map<std::string, std::string> titles_;  // The program that took each first.
 };

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "timeline/events/attention.h"
+#include "timeline/events/domain_events.h"
 #include "timeline/events/events.h"
 #include "timeline/store/history.h"
 #include "timeline/store/indices.h"
@@ -50,6 +51,7 @@ struct DomainState {
     ModeTimes folded_modes{};
 
     std::vector<std::string> former_names{};  // And other names that options match it by.
+    ContainerOrigin origin{};
 
     // Whether the user means this one by `word`.
     [[nodiscard]] bool is_called(std::string_view word) const;

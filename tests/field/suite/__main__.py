@@ -6,27 +6,32 @@ import sys
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from . import comparisons, processes, runner, totals
-from .model import Run, Scenario, SetupError
+from . import comparisons, fleet, processes, runner, totals
+from .model import Run, Scenario, SetupError, Trial
 from .scenarios import SCENARIOS
 from .scorecard import Scorecard
 
 RESULTS = Path("/results")
+EVERYTHING: list[Scenario | Trial] = [*SCENARIOS, *fleet.TRIALS]
 
 
-def choose(patterns: list[str]) -> list[Scenario]:
+def choose(patterns: list[str]) -> list[Scenario | Trial]:
     for pattern in patterns:
-        if not any(fnmatchcase(scenario.name, pattern) for scenario in SCENARIOS):
+        if not any(fnmatchcase(scenario.name, pattern) for scenario in EVERYTHING):
             raise ValueError(f"no scenario matches '{pattern}'; --list names them")
     return [
         scenario
-        for scenario in SCENARIOS
+        for scenario in EVERYTHING
         if any(fnmatchcase(scenario.name, pattern) for pattern in patterns)
     ]
 
 
-def run_and_score(scenario: Scenario, scorecard: Scorecard, runs: list[Run]) -> None:
+def run_and_score(scenario: Scenario | Trial, scorecard: Scorecard, runs: list[Run]) -> None:
     try:
+        if isinstance(scenario, Trial):
+            (RESULTS / scenario.name).mkdir()
+            scorecard.add(scenario.name, scenario.run(RESULTS / scenario.name))
+            return
         run = runner.run(scenario, RESULTS / scenario.name)
         for check in scenario.checks:
             scorecard.add(scenario.name, check(run))
@@ -35,7 +40,7 @@ def run_and_score(scenario: Scenario, scorecard: Scorecard, runs: list[Run]) -> 
         scorecard.add_error(scenario.name, str(error))
 
 
-def run_all(scenarios: list[Scenario]) -> bool:
+def run_all(scenarios: list[Scenario | Trial]) -> bool:
     processes.adopt_orphans()
     for number in signal.SIGHUP, signal.SIGINT, signal.SIGTERM:
         signal.signal(number, lambda received, _: sys.exit(128 + received))

@@ -131,3 +131,11 @@ class Scenario:
     ringside: str = "report"  # Its command and options.
     action: Action | None = None  # What is done while the program runs.
     setting: Setting = nullcontext  # Entered before the program starts, and left once it is gone.
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A scenario with no game, which runs and scores itself in the folder that it is given."""
+
+    name: str
+    run: Callable[[Path], Iterable[Score]]

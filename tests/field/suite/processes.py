@@ -90,10 +90,14 @@ def find(name: str) -> int | None:
     return next((pid for pid, its_name in descendants() if its_name == name), None)
 
 
+def send(pid: int, number: signal.Signals) -> None:
+    with contextlib.suppress(ProcessLookupError):
+        os.kill(pid, number)
+
+
 def signal_descendants(number: signal.Signals) -> None:
     for pid, _ in descendants():
-        with contextlib.suppress(ProcessLookupError):
-            os.kill(pid, number)
+        send(pid, number)
 
 
 def reap_children() -> bool:

@@ -150,7 +150,8 @@ private:
         tell(
             {CgroupSeen{now_, Pid{100}, {}, "/zqx.slice/zqx-terminal.scope"},
              CgroupSeen{now_, Pid{120}, {}, "/zqx-pod/docker-" + id + ".scope"},
-             ContainerNamed{id.substr(0, 12), "zqx-container"},
+             ContainerNamed{id.substr(0, 12), "zqx-container", {"zqxspace", "zqxpod", "zqximage"}},
+             ContainerNamed{"zqxprod/web", "zqxweb", {}, "/zqxprod/zqxweb"},
              CgroupSeen{now_, Pid{130}, {}, "/machine.slice/machine-qemu\\x2d1\\x2dzqxguest.scope"},
              CgroupFound{5, "/zqx-empty"}, GuestNamed{Pid{130}, "zqxguest"},
              ResidentReading{now_, Pid{120}, 4096, "/zqx-pod", 8192},

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "base/system/files.h"
-#include "sources/cgroups/owner_names.h"
+#include "sources/cgroups/guest_names.h"
 #include "sources/virt/xen_record.h"
 #include "tests/support/environment.h"
 #include "tests/support/sandbox.h"
@@ -36,6 +36,8 @@ TEST(CgroupOwners, AreFoundInEachRuntimesPaths) {
              {"/machine/desk.libvirt-qemu/vcpu0", "vm desk"},
              {"/nomad.slice/share.slice/0a1b2c3d-1111-2222-3333-444455556666.web.scope",
               "container web-0a1b2c3d"},
+             {R"(/machine.slice/my\x2dbox.scope/payload/init.scope)", "container my-box"},
+             {"/machine.slice/box.scope/supervisor", ""},
              {"/nomad.slice/share.slice", ""},
              {"/system.slice/nginx.service", ""},
              {"/machine.slice", ""}}) {
@@ -46,7 +48,7 @@ TEST(CgroupOwners, AreFoundInEachRuntimesPaths) {
     }
 }
 
-TEST(OwnerNames, ComeFromArgumentsAndFromTheRuntimesFiles) {
+TEST(OwnerNames, OfGuestsComeFromTheirArguments) {
     EXPECT_EQ(guest_name_in("/usr/bin/qemu-system-x86_64\0-name\0guest=a,,b,debug-threads=on\0"s),
               "a,b");
     EXPECT_EQ(guest_name_in("kvm\0-m\0"
@@ -55,14 +57,6 @@ TEST(OwnerNames, ComeFromArgumentsAndFromTheRuntimesFiles) {
     EXPECT_EQ(guest_name_in("firecracker\0--id=f1\0"s), "f1");
     EXPECT_EQ(guest_name_in("cloud-hypervisor\0--api-socket\0path=/run/vms/db/api.sock\0"s), "db");
     EXPECT_EQ(guest_name_in("find\0-name\0secret\0"s), "");
-
-    const Sandbox root;
-    EXPECT_EQ(find_container_name(kId, root.path("")), "");
-    root.write("home/ada/.local/share/containers/storage/overlay-containers/containers.json",
-               fmt::format(R"([7, {{"id": "{}", "names": ["toolbox"]}}])", kId));
-    EXPECT_EQ(find_container_name(kId, root.path("")), "toolbox");
-    root.write(fmt::format("var/log/containers/shop-7d_default_app-{}.log", kId), "");
-    EXPECT_EQ(find_container_name(kId, root.path("")), "shop-7d/app");
 }
 
 class Owners : public Story {
@@ -139,6 +133,46 @@ TEST_F(Owners, AProcessIsChargedToEachContainerForItsTimeThere) {
     EXPECT_EQ(run_of_domain(summary, "process:server"), 4ms);
     EXPECT_EQ(run_of_domain(summary, "container:0123456789ab"), 6ms);
     EXPECT_EQ(domain(summary, "container:0123456789ab").name, "web");
+}
+
+TEST_F(Owners, AContainerThatIsFoundLateGetsItsTimeAndItsChildCgroups) {
+    for (const int pid : {10, 20, 30}) {
+        introduce(pid, "sh");
+    }
+    timeline.push(CgroupSeen{at(0), Pid{10}, Hierarchy::unified, "/prod/web"});
+    timeline.push(CgroupSeen{at(0), Pid{20}, Hierarchy::unified, "/prod/web2"});
+    switch_at(0, 0, 10);
+    switch_at(4, 10, 20);
+    timeline.push(ContainerNamed{"prod/web", "web", {"prod"}, "/prod/web"});
+    tell(CgroupJoined{at(5), Tid{30}, 0, "/prod/web/inner"});
+    switch_at(7, 20, 30);
+    const Summary summary = end_at(9);
+    EXPECT_EQ(run_of_domain(summary, "container:prod/web"), 6ms);
+    EXPECT_EQ(run_of_domain(summary, "process:sh"), 3ms);
+    EXPECT_EQ(domain(summary, "container:prod/web").origin.name_space, "prod");
+}
+
+// libvirt leaves all but letters, digits, dots and dashes out of a scope's name.
+TEST_F(Owners, GuestsWhoseScopesHaveOneNameKeepTheirOwn) {
+    const auto start = [this](int pid, const char* program, const std::string& scope) {
+        introduce(pid, program);
+        timeline.push(CgroupSeen{at(0), Pid{pid}, Hierarchy::unified, scope});
+    };
+    start(10, "qemu", R"(/machine.slice/machine-qemu\x2d1\x2ddb1.scope/libvirt/emulator)");
+    start(20, "qemu", R"(/machine.slice/machine-qemu\x2d2\x2ddb1.scope/libvirt/emulator)");
+    start(21, "swtpm", R"(/machine.slice/machine-qemu\x2d2\x2ddb1.scope/libvirt)");
+    start(30, "kvm", "/qemu.slice/101.scope");
+    switch_at(0, 0, 10);
+    switch_at(1, 10, 20);
+    switch_at(3, 20, 21);
+    switch_at(7, 21, 30);
+    timeline.push(GuestNamed{Pid{10}, "db1"});
+    timeline.push(GuestNamed{Pid{20}, "db_1"});
+    timeline.push(GuestNamed{Pid{30}, "mail"});
+    const Summary summary = end_at(15);
+    EXPECT_EQ(run_of_domain(summary, "vm:db1"), 1ms);
+    EXPECT_EQ(run_of_domain(summary, "vm:db_1"), 6ms);
+    EXPECT_EQ(domain(summary, "vm:101").name, "mail");
 }
 
 TEST_F(Owners, TheContainerThatRingsideRunsInIsNoDomain) {
