@@ -88,11 +88,13 @@ struct GlContextKit {
     PlacedPicture uploaded{};
 };
 
-// Asking X11 for a window's size is a round trip, so it is done only now and then.
+// Asking X11 for a window's size is a round trip, so it is done only now and then, and when the
+// program's viewport has changed.
 struct GlWindowSize {
     GlHandle window = 0;
     FrameSize size{};
     std::int64_t asked = 0;
+    std::array<GLint, 4> viewport{};
 };
 
 constinit pthread_mutex_t gl_turn = PTHREAD_MUTEX_INITIALIZER;
@@ -102,14 +104,18 @@ constinit std::array<GlWindowSize, 16> gl_windows{};
 constinit EaselReader gl_easel;
 
 FrameSize recent_size_of(const GlSystem& system, GlHandle display, GlHandle window) {
-    constexpr std::int64_t kLongestAgeNs = 100'000'000;
+    constexpr std::int64_t kLongestAgeNs = 1'000'000'000;
+    constexpr std::int64_t kShortestAgeNs = 100'000'000;
+    std::array<GLint, 4> viewport{};
+    system.gl.get_integers(GL_VIEWPORT, viewport.data());
     auto* known = std::ranges::find(gl_windows, window, &GlWindowSize::window);
     if (known == gl_windows.end()) {
         known = std::ranges::min_element(gl_windows, {}, &GlWindowSize::asked);
     }
     if (const std::int64_t now = WireWriter::now();
-        known->window != window || now - known->asked > kLongestAgeNs) {
-        *known = {window, system.size_of(display, window), now};
+        known->window != window ||
+        now - known->asked > (known->viewport == viewport ? kLongestAgeNs : kShortestAgeNs)) {
+        *known = {window, system.size_of(display, window), now, viewport};
     }
     return known->size;
 }

@@ -194,7 +194,10 @@ void Presenter::draw(bool has_only_moved) {
 
 // A card is all figures, which cannot be read as fast as lanes move.
 Duration Presenter::frame_period() const {
-    return state_.shape() == HudShape::card ? frame_period_ * 5 / 2 : frame_period_;
+    if (state_.shape() != HudShape::card) {
+        return frame_period_;
+    }
+    return window_ && window_->surface().is_costly() ? frame_period_ * 5 : frame_period_ * 5 / 2;
 }
 
 void Presenter::schedule_frame() {

@@ -18,12 +18,14 @@ constexpr Duration kBeatPeriod = 250ms;
 class InGameSurface final : public Surface {
 public:
     InGameSurface(std::shared_ptr<Easels> easels, std::unique_ptr<EglContext> context,
-                  const GlFunctions& gl, UniqueFd timer, bool blends)
+                  const GlFunctions& gl, UniqueFd timer, float opacity)
         : easels_(std::move(easels)),
           context_(std::move(context)),
           gl_(gl),
           timer_(std::move(timer)),
-          blends_(blends) {}
+          is_software_(is_software_gl(eglGetProcAddress)),
+          // With no GPU, blending costs the game ten times what copying does.
+          blends_(opacity < 0.9F || !is_software_) {}
     ~InGameSurface() override {
         easels_->hide();
         if (!easels_->has_ever_presented()) {
@@ -36,6 +38,7 @@ public:
     [[nodiscard]] std::string limits() const override { return ""; }
     [[nodiscard]] GlLoader loader() const override { return eglGetProcAddress; }
     [[nodiscard]] bool blends() const override { return blends_; }
+    [[nodiscard]] bool is_costly() const override { return is_software_; }
     [[nodiscard]] std::vector<std::string> monitor_names() const override { return {"game"}; }
     void choose_monitor(std::optional<std::size_t> /*position*/) override {}
     [[nodiscard]] Monitor monitor() const override;
@@ -52,6 +55,7 @@ private:
     std::unique_ptr<EglContext> context_;
     GlFunctions gl_;
     UniqueFd timer_;
+    bool is_software_;
     bool blends_;
     std::optional<GlTarget> target_;
     Size size_;
@@ -115,10 +119,8 @@ Result<std::unique_ptr<Surface>> open_in_game_surface(std::shared_ptr<Easels> ea
     if (!timer || timerfd_settime(timer.get(), 0, &beats, nullptr) != 0) {
         return fail_system(errno, "cannot make a timer");
     }
-    // With no GPU, blending costs the game ten times what copying does.
-    const bool blends = opacity < 0.9F || !is_software_gl(eglGetProcAddress);
     return std::make_unique<InGameSurface>(std::move(easels), std::move(context), gl,
-                                           std::move(timer), blends);
+                                           std::move(timer), opacity);
 }
 
 }  // namespace ringside

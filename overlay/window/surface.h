@@ -44,6 +44,8 @@ public:
     [[nodiscard]] virtual std::string limits() const = 0;
     [[nodiscard]] virtual GlLoader loader() const = 0;
     [[nodiscard]] virtual bool blends() const = 0;
+    // Whether each new picture is drawn, and taken over by the game, with no GPU.
+    [[nodiscard]] virtual bool is_costly() const { return false; }
     // Whether what has been presented is still there to be drawn over.
     [[nodiscard]] virtual bool keeps_picture() const { return false; }
     // Whether it must be as large as its monitor, with the HUD placed inside.

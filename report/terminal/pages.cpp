@@ -144,7 +144,8 @@ Line PageLayout::draw_time_axis() const {
     const Interval shown = view_.grid.interval();
     const int decimals = shown.length() < 100ms ? 6 : 2;
     const auto from_origin = [&](Timestamp time) {
-        return fmt::format("{:.{}f} s", seconds_of(time - context_.origin), decimals);
+        return fmt::format("{:.{}f} s", seconds_of(std::max(time - context_.origin, 0ns)),
+                           decimals);
     };
     const bool is_now = status_.follows_present && !status_.is_paused;
     const std::string first =

@@ -171,8 +171,10 @@ void StackWatch::watch_rings(const std::stop_token& stop, const Post& post) {
     const std::size_t at_first = watched.size();
     Duration patience = kQuietPeriod;
     Timestamp reviewed = monotonic_now();
+    bool looks_at_sleeps = false;
     for (bool is_last = false; !is_last;) {
-        wait_for_any(watched, patience);
+        // When it wakes often anyway, asking each ring would double the cost of that.
+        wait_for_any(std::span{watched}.first(looks_at_sleeps ? 1 : watched.size()), patience);
         if (watched.front().revents != 0) {
             bell_.silence();
         }
@@ -183,7 +185,8 @@ void StackWatch::watch_rings(const std::stop_token& stop, const Post& post) {
         std::erase_if(watched, [](const pollfd& fd) { return (fd.revents & POLLHUP) != 0; });
         const bool gets_no_wake_ups = watched.size() < at_first && !notes.empty();
         patience = gets_no_wake_ups ? kPeriodWithoutWakeUps : std::min(2 * patience, kQuietPeriod);
-        if (sleeps_ && sleeps_->look(now, wants_sleeps_, stream_, notes)) {
+        looks_at_sleeps = sleeps_ && sleeps_->look(now, wants_sleeps_, stream_, notes);
+        if (looks_at_sleeps) {
             patience = SleepWatch::kPeriod;
         }
         if (is_last || now - reviewed >= kReviewPeriod) {

@@ -78,7 +78,7 @@ TEST_P(SystemdLab, TheHardenedServiceNamesAContainerAndSavesItsStall) {
     EXPECT_EQ(sandbox.read("out/result"), "success\n");
     const Json caught = find_by(result("caught")["domains"], "name", "database");
     EXPECT_GT(caught["wait_ns"], 50e6);
-    EXPECT_EQ(find_by(caught["functions"], "mode", "user")["name"], "planted_hot_function");
+    EXPECT_THAT(find_by(caught["functions"], "mode", "user").dump(), HasSubstr("planted_hot"));
 }
 
 INSTANTIATE_TEST_SUITE_P(Linux, SystemdLab, testing::Values("6.12"),

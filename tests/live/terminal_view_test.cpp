@@ -90,7 +90,7 @@ TEST_F(InTmux, TwoProgramsOnOneCpuShareItAndTheKeysLeadToTheirFunctions) {
     press("Enter");
     await(fmt::format(R"(THREAD.*\n beta .* {0} +{0}\n)", beta.pid()));
     press("Tab");
-    await(R"(FUNCTION.*\n planted_hot_function +user +(9\d|100)\.)");
+    await(R"(FUNCTION.*\n ringside::planted_hot_function +user +(9\d|100)\.)");
     press("3");
     await(R"(waiting for a CPU held by alpha .* [45]\d\.\d)");
     press("q");
