@@ -151,13 +151,14 @@ TEST_F(InTmux, SortsZoomsListsItsKeysAndFollowsAResize) {
 }
 
 TEST_F(InTmux, AStuttersSentenceIsTheReports) {
-    const Json stream = sandbox.report("$SOURCE/assets/demo.data")["frames"].at(0);
+    const Json report = sandbox.report("$SOURCE/assets/demo.data");
+    const Json& stream = report["frames"].at(0);
     const Json worst = std::ranges::max(stream["stutters"], {}, [](const Json& stutter) {
         return stutter["duration_ns"].get<double>();
     });
     open("cat $SOURCE/assets/demo.data | ringside --terminal -", 250, 30);
     await("stream  figures of (?!the last)");
-    press(fmt::format("/ {} Enter 4", stream["name"].get<std::string>()));
+    press(fmt::format("/ {} Enter 4", stream["domain"].get<std::string>()));
     await("LENGTH.*\n.* ms ");
     EXPECT_THAT(screen, HasSubstr(worst["explanation"].get<std::string>().substr(0, 200)));
 }

@@ -148,7 +148,7 @@ TEST_F(Verdicts, TheFunctionThatGrewIsNamedAndTheOthersAreNot) {
 
 TEST_F(Verdicts, AFunctionThatGrewIsFoundThoughAFasterMachineHidesIt) {
     PlantedGame slow{.speed = 0.9, .wander = 0.04};
-    slow.functions["sound"] = 4;
+    slow.functions["sound"] = 3;
     const RunComparison comparison = set_against({.wander = 0.04}, slow);
     EXPECT_FALSE(is_change(on(comparison, RunFigure::mean)));
     const EqualSpeedChange equal = comparison.at_equal_speed.value_or(EqualSpeedChange{});
