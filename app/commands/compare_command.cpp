@@ -161,9 +161,7 @@ Result<> write_comparison(const RunComparison& comparison, const Options& option
     } else {
         text = text_comparison(comparison);
     }
-    StreamOutput output = TRY(StreamOutput::open(options));
-    output.write(text);
-    TRY(output.flush());
+    TRY(write_output(text, options));
     // People see them in the text; a script's user should too.
     if (format != ReportFormat::text || !reports_to_stdout(options)) {
         for (const std::string& warning : comparison.warnings) {

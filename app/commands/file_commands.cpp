@@ -3,6 +3,7 @@
 #include "app/commands/commands.h"
 #include "app/commands/file_limits.h"
 #include "app/commands/recording_export.h"
+#include "app/commands/text_inputs.h"
 #include "app/launch/exit_status.h"
 #include "app/launch/workload_watch.h"
 #include "app/session/interval_reports.h"
@@ -18,16 +19,12 @@
 namespace ringside {
 namespace {
 
-std::string file_name_in_messages(const Options& options) {
-    return options.input == "-" ? "standard input" : options.input.value_or("");
-}
-
 // Null without --anonymise. It needs a first reading too.
 Result<std::shared_ptr<StandIns>> find_stand_ins(const Options& options, InputStream& input) {
     if (!options.anonymises) {
         return nullptr;
     }
-    const std::string name = file_name_in_messages(options);
+    const std::string name = name_of_input(options.input.value_or(""));
     if (const auto copied = input.make_seekable(); !copied) {
         return fail("{}: {}", name, copied.error().message);
     }
@@ -52,7 +49,7 @@ void use_stand_ins(Options& options, StandIns& stand_ins) {
 
 Result<std::unique_ptr<FileCapture>> open_input(Options& options, InputStream input,
                                                 HistoryShape history) {
-    const std::string name = file_name_in_messages(options);
+    const std::string name = name_of_input(options.input.value_or(""));
     const std::shared_ptr<StandIns> stand_ins = TRY(find_stand_ins(options, input));
     TRY(resolve_limits(options, input, name));
     FileOptions wanted = options.file(history);
@@ -67,7 +64,7 @@ Result<int> copy_input(Options& options, InputStream input) {
     if (reports_to_stdout(options) && isatty(STDOUT_FILENO) != 0) {
         return fail("a recording is not for a terminal; pipe it on, or name a file");
     }
-    const std::string name = file_name_in_messages(options);
+    const std::string name = name_of_input(options.input.value_or(""));
     if (const auto checked = check_copyable(input); !checked) {
         return fail("{}: {}", name, checked.error().message);
     }

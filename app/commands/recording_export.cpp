@@ -31,10 +31,7 @@ Result<InputStream> rewound(InputStream& input, const std::string& name) {
 Result<std::unique_ptr<FileCapture>> read_all(InputStream input, const std::string& name,
                                               const FileOptions& options, bool warns) {
     auto file = TRY(FileCapture::open(std::move(input), name, options));
-    for (bool more = true; more;) {
-        more = TRY(file->step());
-    }
-    const std::vector<std::string> warnings = TRY(file->finish());
+    const std::vector<std::string> warnings = TRY(file->read_to_end());
     if (warns) {
         std::ranges::for_each(warnings, say_line);
     }

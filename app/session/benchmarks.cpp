@@ -56,10 +56,7 @@ Result<Answer> report_on_benchmark(const std::string& stem, Options options) {
     FileOptions reading{.guest_kernels = options.capture.guest_kernels};
     reading.timeline.warm_up.reset();
     const auto file = TRY(FileCapture::open(TRY(InputStream::open(recording)), recording, reading));
-    for (bool more = true; more;) {
-        more = TRY(file->step());
-    }
-    std::ranges::for_each(TRY(file->finish()), say_line);
+    std::ranges::for_each(TRY(file->read_to_end()), say_line);
     const Summary summary = TRY(file->summary(Detail::all));
     const std::string report = bench_path(stem, kBenchReport);
     options.format = ReportFormat::json;

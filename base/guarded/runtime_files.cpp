@@ -177,6 +177,8 @@ std::string read_runtime_file(GuardedFile::Kind kind, const ContainerQuery& quer
             return nerdctl_name_of(query);
         case Kind::runc_state:
             add_usual(paths, query, {"/run/runc"}, {"/run/user/*/runc"}, "*/state.json");
+            // From inside a container, the machine's files are where its init sees them.
+            add_matches(paths, folder_of_supervisor(query) + "/root/run/runc/*/state.json");
             return first_with(fmt::format("\"init_process_pid\":{},", query.id), paths);
         case Kind::proxmox_container:
             return first_with("", {fmt::format("{}/etc/pve/lxc/{}.conf", query.root, query.id),

@@ -119,10 +119,7 @@ Result<std::shared_ptr<StandIns>> FileCapture::survey(InputStream input, const s
     if (const auto chosen = file->choose_reader(); !chosen) {
         return file->named(chosen.error());
     }
-    for (bool more = true; more;) {
-        more = TRY(file->step());
-    }
-    TRY(file->finish());
+    TRY(file->read_to_end());
     return survey.finish();
 }
 
@@ -176,6 +173,13 @@ Result<bool> FileCapture::step() {
     const bool needs_range = options_.limits_are_typed && !is_stream() && has_limit_before_start();
     leave_bookmark();
     return *more && (!has_read_enough() || needs_range);
+}
+
+Result<std::vector<std::string>> FileCapture::read_to_end() {
+    for (bool more = true; more;) {
+        more = TRY(step());
+    }
+    return finish();
 }
 
 bool FileCapture::has_read_enough() {

@@ -41,6 +41,9 @@ public:
     // Decodes a little more. False once there is nothing more that the window needs.
     [[nodiscard]] Result<bool> step();
 
+    // All the remaining steps, and then finish().
+    [[nodiscard]] Result<std::vector<std::string>> read_to_end();
+
     // Call once, after the last step or in place of the remaining ones. Returns the warnings.
     [[nodiscard]] Result<std::vector<std::string>> finish();
 

@@ -59,7 +59,7 @@ public:
         write_slice_at(place_of(track), slice, arguments);
     }
     void write_value(TrackId track, Timestamp time, double value) override;
-    [[nodiscard]] bool names_frames_by_sentence() const override { return true; }
+    [[nodiscard]] bool has_first_frame_names() const override { return true; }
 
 private:
     struct Place {

@@ -97,12 +97,16 @@ std::string TimelineTracks::name_of_stream(StreamHandle handle) const {
 
 void TimelineTracks::write_frame(StreamHandle handle, const Frame& frame,
                                  const Explanation* stutter) {
+    const FrameStream& stream = model_.streams[handle.index];
+    std::string track = name_of_stream(handle);
     std::string name = stutter != nullptr ? "stutter" : "frame";
-    if (stutter != nullptr && writer_.names_frames_by_sentence()) {
-        name = put_into_words(facts_of(model_, *stutter)).sentence;
+    if (writer_.has_first_frame_names()) {
+        track = stream.process.now(model_.threads, model_.domains).name.value_or("frames");
+        if (stutter != nullptr) {
+            name = put_into_words(facts_of(model_, *stutter)).sentence;
+        }
     }
-    write_slice({key_of_stream(handle), 0},
-                {TrackGroup::frames, name_of_stream(handle), model_.streams[handle.index].pid},
+    write_slice({key_of_stream(handle), 0}, {TrackGroup::frames, track, stream.pid},
                 {"frame", name, frame.interval});
 }
 

@@ -69,8 +69,9 @@ public:
     // A track's slices come in the order of their starts, and nest.
     virtual void write_slice(TrackId track, const Slice& slice, SliceArguments arguments) = 0;
     virtual void write_value(TrackId track, Timestamp time, double value) = 0;
-    // Whether a frame that stutters bears the sentence too, as far as that is known by then.
-    [[nodiscard]] virtual bool names_frames_by_sentence() const { return false; }
+    // Scripts rely on these in the JSON: a track of frames has just its program's name, and a frame
+    // that stutters bears the sentence too, as far as that is known by then.
+    [[nodiscard]] virtual bool has_first_frame_names() const { return false; }
 };
 
 }  // namespace ringside

@@ -206,8 +206,8 @@ std::optional<ContainerNamed> ContainerNames::name(const CgroupOwner& owner, Pid
 
 // After `runc run --detach`, only its file of state is left.
 std::optional<ContainerNamed> ContainerNames::discover_detached(const Ancestry& ancestry) const {
-    const std::string state =
-        read(GuardedFile::Kind::runc_state, {root_, std::to_string(number(ancestry.first))});
+    const ContainerQuery query{root_, std::to_string(number(ancestry.first)), ancestry.parent};
+    const std::string state = read(GuardedFile::Kind::runc_state, query);
     const std::string id = text_at(parse_runtime_json(state), {"/id"});
     for (const CgroupLine& line : ancestry.cgroups) {
         if (!id.empty() && line.path.size() > 1 && state.contains(line.path + '"')) {

@@ -26,7 +26,7 @@ IN_DOCKER = (
 REPORT = "report --format json -o"
 ORIGINS = {
     "in-docker": {"image": "subject"},
-    "in-podman": {"image": "docker.io/library/subject:latest"},
+    "in-podman": {"image": "localhost/subject:latest"},
     "in-containerd": {"namespace": "prod"},
 }
 
@@ -70,7 +70,8 @@ def score_doctor() -> Iterator[Score]:
     bare = say("docker run --rm --network none subject /bin/ringside doctor")
     flags = ["--pid host", "--cap-add SYS_PTRACE", "-v /sys/fs/cgroup:", "-v /sys/kernel/tracing:"]
     named = [flag for flag in flags if flag in bare]
-    yield Score("doctor", f"{len(flags)} flags", "a bare container", str(len(named)), named == flags)
+    is_right = named == flags
+    yield Score("doctor", f"{len(flags)} flags", "a bare container", str(len(named)), is_right)
     first = say(f"docker run --rm {IN_DOCKER} subject /bin/ringside doctor").splitlines()[0]
     yield Score("doctor", "ok", "the manual's flags", first.split("  ")[-1], first.endswith(" ok"))
 
@@ -115,8 +116,9 @@ def legends_of(panel: Json, instance: str) -> list[str]:
     """As Grafana would draw them, with a question mark for a label that is missing."""
     target = panel["targets"][0]
     query = target["expr"].replace("$instance", instance).replace("$__rate_interval", "8s")
+    legend = target["legendFormat"]
     return [
-        re.sub(r"{{(\w+)}}", lambda label: series["metric"].get(label[1], "?"), target["legendFormat"])
+        re.sub(r"{{(\w+)}}", lambda label: series["metric"].get(label[1], "?"), legend)
         for series in ask_prometheus("query", query=query)["result"]
     ]
 
@@ -133,10 +135,23 @@ def score_panel(panel: Json, instances: list[str]) -> Score:
     return Score("dashboard", title[:22], f"{len(expected)} hosts", figure, is_right)
 
 
+def score_alerts() -> Score:
+    """The rules look back over minutes, so their conditions are asked for the last seconds."""
+    rules = ask_prometheus("rules")["groups"][0]["rules"]
+    met = sorted(
+        rule["name"] for rule in rules
+        if ask_prometheus("query", query=re.sub(r"\[\d+m]", "[10s]", rule["query"]))["result"]
+    )
+    planted = ["RingsideNoisyNeighbour", "RingsideThrottled"]
+    is_right = met == planted and all(rule["health"] == "ok" for rule in rules)
+    return Score("alerts", "neighbour, throttled", "what was planted", " ".join(met), is_right)
+
+
 def prometheus(folder: Path) -> Iterator[Score]:
     instances = ["127.0.0.1:9464", "127.0.0.1:9465"]
     with runtimes.running(folder / "output.log") as started:
         redis = started.start("redis-server --bind 127.0.0.1 --dir /var/tmp --save ''")
+        processes.wait_for("Redis", lambda: "Ready to accept" in started.log.read_text())
         started.start("redis-cli -r -1 -i 0.01 incr count")
         started.start(f"{RINGSIDE} serve --pid {redis.pid} --step processCommand")
         started.docker("observer", f"/bin/ringside serve --listen {instances[1]}", IN_DOCKER)
@@ -156,11 +171,7 @@ def prometheus(folder: Path) -> Iterator[Score]:
         for wanted in "web, held up by batch", "limited, held up by throttled":
             count = sum(legend.startswith(wanted) for legend in legends_of(delays, ".*"))
             yield Score("dashboard", wanted[:22], "what was planted", f"{count} hosts", count == 2)
-        rules = ask_prometheus("rules")["groups"][0]["rules"]
-        pending = sorted(rule["name"] for rule in rules if rule["state"] != "inactive")
-        planted = ["RingsideNoisyNeighbour", "RingsideThrottled"]
-        is_right = pending == planted and all(rule["health"] == "ok" for rule in rules)
-        yield Score("alerts", "neighbour, throttled", "what was planted", " ".join(pending), is_right)
+        yield score_alerts()
 
 
 TRIALS = [Trial("containers", containers), Trial("prometheus", prometheus)]
