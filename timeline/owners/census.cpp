@@ -9,6 +9,18 @@ namespace {
 
 constexpr std::size_t kDepartedKept = 64;
 
+// A runtime sets a container up from inside its new cgroup, and only then starts the program.
+Timestamp start_of_container(const Cgroups& cgroups, const CgroupSet& set) {
+    Timestamp start = kNever;
+    for (const CgroupIndex index : set.values) {
+        const Cgroup& cgroup = cgroups[index];
+        if (cgroup.owner && cgroup.owner->kind == DomainKind::container) {
+            start = std::min(start, cgroup.found);
+        }
+    }
+    return start;
+}
+
 }  // namespace
 
 Process* Census::process_of(const ThreadIdentity& thread) {
@@ -290,13 +302,14 @@ void Census::apply(const CgroupSampled& event) {
     }
 }
 
-// They have been that owner's for as long as they have been in their present domains.
+// They have been that owner's for at least as long as they have been in their present domains.
 void Census::place_again(const std::function<bool(const CgroupOwner&)>& is_concerned) {
     for (const auto& [pid, process] : processes_) {
         if (const CgroupOwner* owner = cgroups_.owner_of(process.lineage.cgroups);
             owner != nullptr && is_concerned(*owner)) {
+            const Timestamp start = start_of_container(cgroups_, process.lineage.cgroups);
             for (const ThreadIndex index : process.threads) {
-                place(index, threads_[index].joined);
+                place(index, std::min(start, threads_[index].joined));
             }
         }
     }

@@ -8,6 +8,16 @@ namespace {
 constexpr std::size_t kMostCandidates = 8192;
 constexpr std::size_t kMostThrottles = 1024;
 
+// As in Kubernetes, where a pod has a quota and so has each of its containers. Both then count the
+// same wait, each until its own period ends, and either may be read first.
+bool has_nested_quotas(const Cgroups& cgroups, CgroupHandle cgroup) {
+    int quotas = cgroups[kRootCgroup].has_quota ? 1 : 0;
+    for (CgroupIndex at = cgroups.heir_of(cgroup); at != kRootCgroup; at = cgroups[at].parent) {
+        quotas += cgroups[at].has_quota ? 1 : 0;
+    }
+    return quotas > 1;
+}
+
 }  // namespace
 
 bool Throttling::is_inside(CgroupHandle cgroup, CgroupHandle ancestor) const {
@@ -32,11 +42,15 @@ void Throttling::note_wait(ThreadIndex index, Interval wait) {
 }
 
 void Throttling::add_candidate(const Candidate& candidate) {
+    Candidate rest = candidate;
     if (const auto part = throttled_part(candidate.cgroup, candidate.cpu, candidate.interval)) {
         charge_to_quota(candidate, *part);
-        return;
+        rest.interval.start = part->end;
+        if (rest.interval.empty() || !has_nested_quotas(parts_.cgroups, candidate.cgroup)) {
+            return;
+        }
     }
-    candidates_.push_back(candidate);
+    candidates_.push_back(rest);
     if (candidates_.size() > kMostCandidates) {
         candidates_.pop_front();
     }
@@ -44,13 +58,19 @@ void Throttling::add_candidate(const Candidate& candidate) {
 
 std::optional<Interval> Throttling::throttled_part(CgroupHandle cgroup, CpuId cpu,
                                                    Interval wait) const {
+    std::optional<Interval> first;
     for (const Absence& absence : throttled_) {
-        if (const Interval part = wait.within(absence.interval);
-            absence.cpu == cpu && !part.empty() && is_inside(cgroup, absence.cgroup)) {
-            return part;
+        const Interval part = wait.within(absence.interval);
+        if (absence.cpu != cpu || part.empty() || !is_inside(cgroup, absence.cgroup)) {
+            continue;
+        }
+        if (!first) {
+            first = part;
+        } else if (part.start == first->start) {
+            first->end = std::max(first->end, part.end);
         }
     }
-    return std::nullopt;
+    return first;
 }
 
 // The wait has been charged to its holder already, in the domain that the thread was in then.
@@ -74,6 +94,19 @@ std::vector<Throttling::Absence> Throttling::absences_of(CgroupHandle cgroup) co
     std::vector<Candidate> own;
     std::ranges::copy_if(candidates_, std::back_inserter(own),
                          [&](const Candidate& wait) { return is_inside(wait.cgroup, cgroup); });
+    // What a quota above or below has explained since this one's last may be its time too.
+    std::map<CpuId, Timestamp> explained_until;
+    for (const Absence& known : throttled_) {
+        if (known.cgroup == cgroup) {
+            explained_until[known.cpu] = std::max(explained_until[known.cpu], known.interval.end);
+        }
+    }
+    for (const Absence& known : throttled_) {
+        if ((is_inside(known.cgroup, cgroup) || is_inside(cgroup, known.cgroup)) &&
+            known.interval.start >= explained_until[known.cpu]) {
+            own.push_back({known.interval, {}, {}, kIdleHolder, {}, known.cgroup, known.cpu});
+        }
+    }
     std::ranges::stable_sort(
         own, {}, [](const Candidate& wait) { return std::pair{wait.cpu, wait.interval.start}; });
 
@@ -97,14 +130,17 @@ void Throttling::review_candidates(CgroupHandle cgroup, Timestamp now) {
     // A wait that had ended well before this reading cannot be in the next.
     constexpr Duration kLongestPeriod = 1s;
     std::deque<Candidate> remaining;
-    for (const Candidate& wait : candidates_) {
+    for (Candidate wait : candidates_) {
         if (!is_inside(wait.cgroup, cgroup)) {
             remaining.push_back(wait);
             continue;
         }
         if (const auto part = throttled_part(wait.cgroup, wait.cpu, wait.interval)) {
             charge_to_quota(wait, *part);
-        } else if (wait.interval.end >= now - kLongestPeriod) {
+            const bool keeps_rest = has_nested_quotas(parts_.cgroups, wait.cgroup);
+            wait.interval.start = keeps_rest ? part->end : wait.interval.end;
+        }
+        if (!wait.interval.empty() && wait.interval.end >= now - kLongestPeriod) {
             remaining.push_back(wait);
         }
     }

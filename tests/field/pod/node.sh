@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Runs the DaemonSet's pod and a throttled one under a kubelet with no cluster. It leaves two
-# scrapes in /out, each with the throttled container's cpu.stat.
+# scrapes in /out, each with the cpu.stat of the throttled container and of its pod.
 set -euo pipefail
 cd /tmp
 
@@ -71,5 +71,6 @@ for name in first second; do
     sleep 15
     scrape $name
     cat /sys/fs/cgroup/kubepods/*/*/"${id##*-}/cpu.stat" >/out/$name.stat
+    cat /sys/fs/cgroup/kubepods/*/*/"${id##*-}/../cpu.stat" >/out/$name.pod
 done
 cat /var/log/containers/ringside-*.log >/out/ringside.log

@@ -23,6 +23,7 @@ IN_DOCKER = (
     "--pid host --cgroupns host --cap-add SYS_ADMIN --cap-add SYS_PTRACE --cap-add SYSLOG"
     " -v /sys/fs/cgroup:/sys/fs/cgroup:ro --network host"
 )
+MOST_STOLEN_MS = 20
 REPORT = "report --format json -o"
 ORIGINS = {
     "in-docker": {"image": "subject"},
@@ -76,7 +77,9 @@ def score_doctor() -> Iterator[Score]:
     yield Score("doctor", "ok", "the manual's flags", first.split("  ")[-1], first.endswith(" ok"))
 
 
-def containers(folder: Path) -> Iterator[Score]:
+def run_containers(folder: Path) -> Iterator[Score]:
+    for old in folder.iterdir():
+        old.unlink()
     with runtimes.running(folder / "output.log") as started:
         yield from score_doctor()
         observers = start_observers(started, folder)
@@ -90,6 +93,23 @@ def containers(folder: Path) -> Iterator[Score]:
             processes.wait_for(file.name, file.exists)
             for name, truth_ns in times.items():
                 yield score_container(observer, json.loads(file.read_text()), name, truth_ns)
+
+
+def stolen_ms() -> int:
+    return 10 * int(Path("/proc/stat").read_text().split()[8])
+
+
+def containers(folder: Path) -> Iterator[Score]:
+    """A cgroup's time leaves out what a hypervisor stole. So a run with too much of that, and a
+    surplus for its only fault, is made again."""
+    for _ in range(4):
+        before = stolen_ms()
+        scores = list(run_containers(folder))
+        misses = [score for score in scores if not score.right]
+        is_surplus = all(re.fullmatch(r"\+[\d.]+%", score.figure) for score in misses)
+        if not misses or not is_surplus or stolen_ms() - before <= MOST_STOLEN_MS:
+            break
+    yield from scores
 
 
 def ask_prometheus(path: str, **parameters: str) -> Json:

@@ -110,6 +110,28 @@ TEST_F(Owners, AQuotasTotalIsLaidOnTheLongestWait) {
     EXPECT_EQ(domain(summary, "process:limited").time.throttled, 80ms);
 }
 
+TEST_F(Owners, APodsQuotaAndItsContainersCountTheSameWaitOnce) {
+    introduce(10, "limited");
+    introduce(20, "free");
+    timeline.push(CgroupSeen{at(0), Pid{10}, Hierarchy::unified, "/pod/app"});
+    const auto read = [this](int time, const char* path, Duration throttled) {
+        tell(QuotaReading{at(time), Hierarchy::unified, path, throttled, at(time - 110)});
+    };
+    switch_at(0, 0, 10);
+    read(1, "/pod", 0ms);
+    read(1, "/pod/app", 0ms);
+    for (const int start : {0, 110}) {
+        switch_at(start + 5, 10, 20, Departure::runnable);
+        switch_at(start + 9, 20, 10, Departure::runnable);
+        switch_at(start + 20, 10, 20, Departure::runnable);
+        switch_at(start + 103, 20, 10, Departure::runnable);
+        read(start + 110, "/pod/app", start == 0 ? 50ms : 80ms);
+        read(start + 110, "/pod", start == 0 ? 80ms : 50ms);
+    }
+    EXPECT_EQ(delays(end_at(220), "process:limited"),
+              (Delayed{{"throttled", 160ms}, {"free", 14ms}}));
+}
+
 TEST_F(Owners, AVcpusQuotaIsItsGuestsAndIsNotLaidOnAnOldWait) {
     introduce(10, "qemu");
     introduce(20, "free");
@@ -150,6 +172,19 @@ TEST_F(Owners, AContainerThatIsFoundLateGetsItsTimeAndItsChildCgroups) {
     EXPECT_EQ(run_of_domain(summary, "container:prod/web"), 6ms);
     EXPECT_EQ(run_of_domain(summary, "process:sh"), 3ms);
     EXPECT_EQ(domain(summary, "container:prod/web").origin.name_space, "prod");
+}
+
+TEST_F(Owners, AContainerThatIsFoundLateGetsTheTimeOfItsSettingUp) {
+    introduce(10, "runtime");
+    timeline.push(CgroupSeen{at(0), Pid{10}, Hierarchy::unified, "/"});
+    switch_at(0, 0, 10);
+    tell(CgroupJoined{at(2), Tid{10}, 0, "/web/payload"});
+    tell(Rename{at(6), task(10), "sh", true});
+    switch_at(8, 10, 0);
+    timeline.push(ContainerNamed{"web", "web", {}, "/web/payload"});
+    const Summary summary = end_at(9);
+    EXPECT_EQ(run_of_domain(summary, "container:web"), 6ms);
+    EXPECT_EQ(run_of_domain(summary, "process:runtime"), 2ms);
 }
 
 // libvirt leaves all but letters, digits, dots and dashes out of a scope's name.
