@@ -2,11 +2,12 @@ ringside_library(app
     SOURCES
     launch/elevation.cpp launch/signals.cpp launch/workload.cpp launch/workload_watch.cpp
     cli/command_line.cpp cli/config_file.cpp cli/configuration.cpp cli/listen_address.cpp
-    cli/option_table.cpp cli/saved_counters.cpp cli/window_options.cpp
+    cli/help.cpp cli/option_table.cpp cli/saved_counters.cpp cli/window_options.cpp
     control/control_server.cpp control/control_socket.cpp control/status.cpp
     session/benchmarks.cpp session/display_thread.cpp session/hud_actions.cpp
     session/interval_reports.cpp session/metrics_server.cpp session/outputs.cpp session/session.cpp
-    session/caught_files.cpp session/terminal_choice.cpp session/unmatched_names.cpp
+    session/caught_files.cpp session/recording_growth.cpp
+    session/terminal_choice.cpp session/unmatched_names.cpp
     commands/anonymised_run.cpp commands/compare_command.cpp commands/ctl_command.cpp
     commands/doctor_command.cpp commands/events_command.cpp commands/file_commands.cpp
     commands/input_command.cpp commands/live_command.cpp commands/recording_export.cpp

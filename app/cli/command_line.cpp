@@ -7,46 +7,13 @@
 
 #include "app/cli/config_file.h"
 #include "app/cli/configuration.h"
+#include "app/cli/help.h"
 #include "app/cli/option_table.h"
 #include "base/text.h"
 #include "capture/live/channel_plans.h"
 
 namespace ringside {
 namespace {
-
-struct VerbSpec {
-    Verb verb;
-    const char* word;
-    const char* usage;
-    const char* purpose;
-};
-
-constexpr std::array kVerbs{
-    VerbSpec{Verb::hud, "", "[OPTIONS] [--] [COMMAND...]",
-             "The HUD, over the whole system or beside COMMAND."},
-    VerbSpec{Verb::replay, "replay", "replay [OPTIONS] FILE|-",
-             "The HUD over a recording or a stream."},
-    VerbSpec{Verb::report, "report", "report [OPTIONS] [FILE|-] [-- COMMAND...]",
-             "The same figures as text, JSON, CSV or an HTML page; live when there is no FILE."},
-    VerbSpec{Verb::record, "record", "record [OPTIONS] -o FILE|- [--] [COMMAND...]",
-             "Save the events, for replay, report, export and perf script."},
-    VerbSpec{Verb::export_file, "export", "export [OPTIONS] FILE|- -o OUT",
-             "Convert a recording for Perfetto, flame graphs or MangoHud's tools."},
-    VerbSpec{Verb::compare, "compare", "compare [OPTIONS] A B | A... --vs B...",
-             "What changed from A to B, and why: recordings, JSON reports or MangoHud logs."},
-    VerbSpec{Verb::serve, "serve", "serve [OPTIONS]", "Metrics for Prometheus."},
-    VerbSpec{Verb::doctor, "doctor", "doctor",
-             "What works here, what does not, and the command that fixes it."},
-    VerbSpec{Verb::events, "events", "events [NAME...]",
-             "The counters that this machine offers, or how the named ones are encoded."},
-    VerbSpec{
-        Verb::ctl, "ctl", "ctl [--instance PID] ACTION...",
-        "Control a running ringside: status | show|hide|toggle [PANEL] | keys | inspect |\n"
-        "    freeze|unfreeze|toggle-freeze | screenshot [FILE] | dump [FILE|-] | mark TEXT |\n"
-        "    bench start|stop|toggle | preset [NAME|next] | profile [EVENT|next] |\n"
-        "    pause|resume CHANNEL | quit |\n"
-        "    enable|disable EVENT [DOMAIN] [--live] [--config] | active|passive|ignore DOMAIN|all"},
-};
 
 using Words = std::vector<std::string>;
 
@@ -56,42 +23,6 @@ using Given = std::vector<std::pair<const OptionSpec*, std::string>>;
 const VerbSpec* find_verb(std::string_view word) {
     const auto* found = std::ranges::find(kVerbs, word, &VerbSpec::word);
     return found == kVerbs.end() || word.empty() ? nullptr : found;
-}
-
-std::string help_of(const OptionSpec& option) {
-    std::string channels =
-        list_names(user_channels(), [](ChannelKind kind) { return kChannelNames[kind]; });
-    std::erase(channels, ' ');  // As the option takes them.
-    const std::string exports =
-        list_names(kExportFormats, [](const ExportFormat& format) { return format.name; });
-    return fmt::format(fmt::runtime(option.help), fmt::arg("channels", channels),
-                       fmt::arg("exports", exports));
-}
-
-std::string help_for(const VerbSpec& verb) {
-    std::string help = "Usage:\n";
-    for (const VerbSpec& listed : kVerbs) {
-        if (verb.verb == Verb::hud || listed.verb == verb.verb) {
-            help += fmt::format("  ringside {}\n    {}\n", listed.usage, listed.purpose);
-        }
-    }
-    help += "\nOptions:\n";
-    for (const OptionSpec& option : option_table()) {
-        if ((option.verbs & set_of(verb.verb)) != 0 && *option.names != '\0') {
-            help +=
-                fmt::format("  {:<27} {}\n", fmt::format("{} {}", option.names, option.value_name),
-                            help_of(option));
-        }
-    }
-    help += fmt::format("  {:<27} This text; each command has its own\n  {:<27} The version\n",
-                        "-h,--help", "--version");
-    if (verb.verb == Verb::hud) {
-        help += fmt::format(
-            "\nHotkeys, with Ctrl+Alt: H hide, V preset, 1-{} panels, P freeze, S screenshot, "
-            "D dump,\n  B benchmark, I inspect, E event, K keys\n",
-            kCountOf<Panel>);
-    }
-    return help;
 }
 
 std::string hint(const VerbSpec& verb) {

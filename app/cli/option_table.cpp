@@ -309,11 +309,7 @@ Result<> read_config(const std::string& value, Options& options) {
                       value);
 }
 
-constexpr std::array kOptions{
-    OptionSpec{"--terminal", "", "An interactive view in this terminal, in place of the HUD",
-               kWindowed, read_flag<&Options::terminal>},
-    OptionSpec{"--refresh", "TIME", "How often that is drawn; by default 1s", kWindowed,
-               read_refresh, "terminal.refresh"},
+constexpr std::array kScopeOptions{
     OptionSpec{"--duration", "TIME", "Stop after this long: 5s, 2m, 500ms", kLive | kReplay,
                read_duration},
     OptionSpec{"--pid", "PID", "Follow a running process and its descendants", kLive,
@@ -325,12 +321,19 @@ constexpr std::array kOptions{
                kReading | kCompare, read_limit<&Options::from>},
     OptionSpec{"--to", "TIME", "End here, in the same way", kReading | kCompare,
                read_limit<&Options::to>},
-    OptionSpec{"--format", "NAME",
-               "The report's form: text, json, csv or html; by default, as -o's extension",
-               kAnalysing | kCompare, read_choice<&Options::format, ReportFormat, kReportFormats>},
-    OptionSpec{"--format", "NAME", "The export's form: {exports}", kExport, read_export_format},
-    OptionSpec{"--event", "NAME", "Whose samples are folded, if several events were sampled",
-               kExport, read_event},
+    OptionSpec{"--warm-up", "TIME", "Leave this much of the start out of the figures",
+               kAnalysing | kCompare, read_length<&Options::warm_up>},
+    OptionSpec{"--channels", "LIST", "Which kinds of event are traced, from {channels}", kLive,
+               read_channels, "capture.channels"},
+    OptionSpec{"--cpus", "LIST", "Trace only these CPUs: 0-3,8", kLive, read_cpus, "capture.cpus"},
+    OptionSpec{"--gpu-sources", "LIST",
+               "How GPUs are polled: none, or from fdinfo,gpu_pmu,sensors,nvml", kLive,
+               read_gpu_sources, "capture.gpu_sources"},
+    OptionSpec{"--cycle-mhz", "MHZ", "The rate of the clock in a file of xentrace's",
+               kReading | kCompare, read_cycle_rate},
+};
+
+constexpr std::array kOutputOptions{
     OptionSpec{"-o,--output", "FILE", "Write the report here", kAnalysing,
                read_path<&Options::output>},
     OptionSpec{"-o,--output", "FILE", "Write the comparison here", kCompare,
@@ -339,58 +342,33 @@ constexpr std::array kOptions{
                read_path<&Options::output>},
     OptionSpec{"-o,--output", "FILE", "Write the recording here; - is standard output", kRecord,
                read_path<&Options::recording>},
+    OptionSpec{"--format", "NAME",
+               "The report's form: text, json, csv or html; by default, as -o's extension",
+               kAnalysing | kCompare, read_choice<&Options::format, ReportFormat, kReportFormats>},
+    OptionSpec{"--format", "NAME", "The export's form: {exports}", kExport, read_export_format},
+    OptionSpec{"--event", "NAME", "Whose samples are folded, if several events were sampled",
+               kExport, read_event},
+    OptionSpec{"--interval", "TIME", "A report for each stretch of this length", kReport,
+               read_interval},
     OptionSpec{"--list-stutters", "", "The text report lists every stutter, with its time",
                kAnalysing, read_flag<&Options::lists_stutters>},
-    OptionSpec{"--warm-up", "TIME", "Leave this much of the start out of the figures",
-               kAnalysing | kCompare, read_length<&Options::warm_up>},
     OptionSpec{"--anonymise,--anonymize", "",
                "Replace the names and paths of all that is outside the workload",
                kAnalysing | kExport, read_flag<&Options::anonymises>},
-    OptionSpec{"--interval", "TIME", "A report for each stretch of this length", kReport,
-               read_interval},
-    OptionSpec{"--record", "FILE", "Also write a recording of the same run", kHud | kReport,
-               read_path<&Options::recording>},
-    OptionSpec{"-z,--zstd", "", "Compress recordings", kLive, read_flag<&Options::compress>,
-               "files.compress"},
-    OptionSpec{"--flight", "",
-               "Keep only the newest events, and write them when asked and at the end", kRecord,
-               read_flag<&Options::flight>},
-    OptionSpec{"--history", "TIME", "How far back a dump reaches; by default 30s", kLive,
-               read_history, "capture.history"},
-    OptionSpec{"--history-memory", "SIZE", "The most memory for that; by default 48M", kLive,
-               read_history_memory, "capture.history_memory"},
+    OptionSpec{"--fail-if", "CONDITION", "Exit with 3 if the report meets it: 'p99_ms>20'",
+               kAnalysing, read_condition},
+    OptionSpec{"--fail-if", "CONDITION",
+               "Exit with 3 if B meets it: 'p99_ms>+10%', 'avg_fps<-5%', 'mean_ms=worse'", kCompare,
+               read_change_condition},
     OptionSpec{"--screenshot", "FILE", "Save the HUD as a PNG on leaving; needs no display",
                kAnalysing, read_path<&Options::screenshot>},
     OptionSpec{"--output-dir", "DIR", "Where screenshots and dumps go; by default, here",
                kLive | kReplay, read_path<&Options::output_folder>, "files.output_dir"},
-    OptionSpec{"--channels", "LIST", "What is opened, from {channels}", kLive, read_channels,
-               "capture.channels"},
-    OptionSpec{"--gpu-sources", "LIST",
-               "How GPUs are polled: none, or from fdinfo,gpu_pmu,sensors,nvml", kLive,
-               read_gpu_sources, "capture.gpu_sources"},
-    OptionSpec{"--cpus", "LIST", "Where it is opened: 0-3,8", kLive, read_cpus, "capture.cpus"},
-    OptionSpec{"--frequency", "HZ", "Samples a second on each CPU; by default 499", kLive,
-               read_frequency, "capture.sample_rate"},
-    OptionSpec{"-e,--events", "LIST", "Counters for each domain; `ringside events` lists them",
-               kLive, read_counters, "counters.events"},
-    OptionSpec{"--sample", "EVENT[/PERIOD]", "Also profile on this counter; it can be given again",
-               kLive, read_sampled_counters, "capture.sample"},
-    OptionSpec{"--stacks", "HOW", "How the workload's stacks are taken: auto, off, fp or dwarf",
-               kLive, read_stack_method, "capture.stacks"},
-    OptionSpec{"-g,--call-chains", "", "Sample call chains, by frame pointers", kLive,
-               read_call_chains, "capture.call_chains"},
-    OptionSpec{"--group-by", "HOW", "What a domain is: auto, cgroup or process",
-               kLive | kReading | kCompare, read_choice<&Options::grouping, Grouping, kGroupings>,
-               "domains.group_by"},
-    OptionSpec{"--active", "LIST", "Domains to show in full; those not named are summed as other",
-               kLive | kReading, read_attention<Attention::active>, "domains.active"},
-    OptionSpec{"--passive", "LIST", "Domains to show by time and mode alone", kLive | kReading,
-               read_attention<Attention::passive>, "domains.passive"},
-    OptionSpec{"--guest-kallsyms", "[VM=]FILE",
-               "A copy of a guest's /proc/kallsyms, or its System.map", kLive | kReading,
-               read_guest_kernel},
-    OptionSpec{"--cycle-mhz", "MHZ", "The rate of the clock in a file of xentrace's",
-               kReading | kCompare, read_cycle_rate},
+    OptionSpec{"--listen", "[HOST:]PORT", "Where metrics are served; by default 127.0.0.1:9464",
+               kServe, read_listen, "serve.listen"},
+};
+
+constexpr std::array kFrameOptions{
     OptionSpec{"--frames", "HOW", "How presents are seen: auto, layer, shim, uprobe or off", kLive,
                read_frame_method, "capture.frames"},
     OptionSpec{"--frame-fifo", "PATH", "Make a FIFO; each line that is written to it ends a frame",
@@ -400,29 +378,76 @@ constexpr std::array kOptions{
                read_step},
     OptionSpec{"--step-threshold", "TIME", "A longer step is a stutter; by default 10ms", kLive,
                read_step_threshold},
-    OptionSpec{"--fail-if", "CONDITION", "Exit with 3 if the report meets it: 'p99_ms>20'",
-               kAnalysing, read_condition},
-    OptionSpec{"--fail-if", "CONDITION",
-               "Exit with 3 if B meets it: 'p99_ms>+10%', 'avg_fps<-5%', 'mean_ms=worse'", kCompare,
-               read_change_condition},
+};
+
+constexpr std::array kDomainOptions{
+    OptionSpec{"--group-by", "HOW", "What a domain is: auto, cgroup or process",
+               kLive | kReading | kCompare, read_choice<&Options::grouping, Grouping, kGroupings>,
+               "domains.group_by"},
+    OptionSpec{"--active", "LIST", "Domains to show in full; those not named are summed as other",
+               kLive | kReading, read_attention<Attention::active>, "domains.active"},
+    OptionSpec{"--passive", "LIST", "Domains to show by time and mode alone", kLive | kReading,
+               read_attention<Attention::passive>, "domains.passive"},
+};
+
+constexpr std::array kProfileOptions{
+    OptionSpec{"-e,--events", "LIST", "Counters for each domain; `ringside events` lists them",
+               kLive, read_counters, "counters.events"},
+    OptionSpec{"--sample", "EVENT[/PERIOD]", "Also profile on this counter; it can be given again",
+               kLive, read_sampled_counters, "capture.sample"},
+    OptionSpec{"--frequency", "HZ", "Samples a second on each CPU; by default 499", kLive,
+               read_frequency, "capture.sample_rate"},
+    OptionSpec{"--stacks", "HOW", "How the workload's stacks are taken: auto, off, fp or dwarf",
+               kLive, read_stack_method, "capture.stacks"},
+    OptionSpec{"-g,--call-chains", "", "Sample call chains, by frame pointers", kLive,
+               read_call_chains, "capture.call_chains"},
+    OptionSpec{"--guest-kallsyms", "[VM=]FILE",
+               "A copy of a guest's /proc/kallsyms, or its System.map", kLive | kReading,
+               read_guest_kernel},
+};
+
+constexpr std::array kRecordingOptions{
+    OptionSpec{"--record", "FILE", "Also write a recording of the same run", kHud | kReport,
+               read_path<&Options::recording>},
+    OptionSpec{"-z,--zstd", "", "Compress the recordings that you name; the others always are",
+               kLive, read_flag<&Options::compress>, "files.compress"},
+    OptionSpec{"--flight", "",
+               "Keep only the newest events, and write them when asked and at the end", kRecord,
+               read_flag<&Options::flight>},
+    OptionSpec{"--history", "TIME", "How far back a dump reaches; by default 30s", kLive,
+               read_history, "capture.history"},
+    OptionSpec{"--history-memory", "SIZE", "The most memory that the history takes; by default 48M",
+               kLive, read_history_memory, "capture.history_memory"},
+};
+
+constexpr std::array kTriggerOptions{
     OptionSpec{"--trigger", "EVENT", "Save a recording around 'frame>50ms' or 'wait[DOMAIN]>20ms'",
                kTriggered, read_trigger, "triggers.trigger"},
-    OptionSpec{"--before", "TIME", "How much of it comes before the event; by default 5s",
+    OptionSpec{"--before", "TIME", "How much is saved from before the event; by default 5s",
                kTriggered, read_length<&Options::before>, "triggers.before"},
-    OptionSpec{"--after", "TIME", "How much comes after; by default 1s", kTriggered,
+    OptionSpec{"--after", "TIME", "How much is saved from after it; by default 1s", kTriggered,
                read_length<&Options::after>, "triggers.after"},
     OptionSpec{"--cooldown", "TIME",
                "The least time between two events that are saved; by default 10s", kTriggered,
                read_length<&Options::cooldown>, "triggers.cooldown"},
     OptionSpec{"--max-dumps", "COUNT",
-               "How many are saved; by default 10, and for serve any number", kTriggered,
-               read_max_dumps, "triggers.max_dumps"},
-    OptionSpec{"--max-disk", "SIZE", "The oldest of them are removed beyond this; by default 1G",
-               kServe, read_max_disk, "serve.max_disk"},
-    OptionSpec{"--listen", "[HOST:]PORT", "Where metrics are served; by default 127.0.0.1:9464",
-               kServe, read_listen, "serve.listen"},
+               "The most events that are saved; by default 10, and for serve any number",
+               kTriggered, read_max_dumps, "triggers.max_dumps"},
+    OptionSpec{"--max-disk", "SIZE",
+               "Remove the oldest saved events beyond this size; by default 1G", kServe,
+               read_max_disk, "serve.max_disk"},
+};
+
+constexpr std::array kTerminalOptions{
+    OptionSpec{"--terminal", "", "An interactive view in this terminal, in place of the HUD",
+               kWindowed, read_flag<&Options::terminal>},
+    OptionSpec{"--refresh", "TIME", "How often it is redrawn; by default 1s", kWindowed,
+               read_refresh, "terminal.refresh"},
+};
+
+constexpr std::array kGeneralOptions{
     OptionSpec{"-c,--config", "FILE|TEXT",
-               "Another configuration file, or keys on top of the usual one", kLive | kReading,
+               "Read this configuration file, or set keys: 'window.scale=2'", kLive | kReading,
                read_config},
     OptionSpec{"--elevate", "", "Get the rights through sudo or pkexec, and keep the environment",
                kPrivileged, read_flag<&Options::elevates>, "capture.elevate"},
@@ -434,10 +459,28 @@ constexpr std::array kOptions{
 
 }  // namespace
 
+std::span<const OptionGroup> option_groups() {
+    static const std::array groups{
+        OptionGroup{"What is measured", kScopeOptions},
+        OptionGroup{"What is written", kOutputOptions},
+        OptionGroup{"Frames and steps", kFrameOptions},
+        OptionGroup{"Containers, guests and programs", kDomainOptions},
+        OptionGroup{"Counters and profiles", kProfileOptions},
+        OptionGroup{"Recordings", kRecordingOptions},
+        OptionGroup{"Catching a stall", kTriggerOptions},
+        OptionGroup{"In a terminal", kTerminalOptions},
+        OptionGroup{"The window", window_options()},
+        OptionGroup{"General", kGeneralOptions},
+    };
+    return groups;
+}
+
 std::span<const OptionSpec> option_table() {
     static const std::vector<OptionSpec> all = [] {
-        std::vector<OptionSpec> table{kOptions.begin(), kOptions.end()};
-        std::ranges::copy(window_options(), std::back_inserter(table));
+        std::vector<OptionSpec> table;
+        for (const OptionGroup& group : option_groups()) {
+            std::ranges::copy(group.options, std::back_inserter(table));
+        }
         return table;
     }();
     return all;

@@ -39,6 +39,15 @@ struct OptionSpec {
     const char* key = "";  // In the configuration. A row with no names is only there.
 };
 
+// What the help and the manual page list under one heading.
+struct OptionGroup {
+    const char* title;
+    std::span<const OptionSpec> options;
+};
+
+[[nodiscard]] std::span<const OptionGroup> option_groups();
+
+// Those of all the groups.
 [[nodiscard]] std::span<const OptionSpec> option_table();
 
 // The part of it that is about the HUD's looks.

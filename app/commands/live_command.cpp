@@ -7,6 +7,7 @@
 #include "app/launch/workload_watch.h"
 #include "app/session/interval_reports.h"
 #include "app/session/metrics_server.h"
+#include "app/session/recording_growth.h"
 #include "app/session/session.h"
 #include "app/session/terminal_choice.h"
 #include "base/system/cleanup_process.h"
@@ -138,6 +139,9 @@ Result<> LiveRun::open_forward_capture(LiveSources sources) {
         uses.recording = &recording_.emplace(
             std::move(target), encode_recording_header(sources.events()), TRY(Doorbell::create()));
         loop_.watch(uses.recording->failure_fd(), [this] { loop_.quit(); });
+        if (options_.recording != "-") {
+            watch_recording_growth(loop_, *options_.recording, options_.compress);
+        }
     }
     auto capture = TRY(LiveCapture::create(std::move(sources), uses));
     if (options_.interval) {

@@ -133,7 +133,7 @@ Result<Answer> Benchmarks::start() {
     }
     BenchFile file = TRY(create_bench_file(options_));
     const std::string path = bench_path(file.stem, kBenchRecording);
-    auto recording = capture_.record_stretch({std::move(file.fd), path, options_.compress});
+    auto recording = capture_.record_stretch({std::move(file.fd), path, true});
     if (!recording) {
         unlink(path.c_str());
         return std::unexpected(recording.error());

@@ -322,8 +322,8 @@ void Session::start_screenshot(Presenter& presenter, const std::string& path, co
     }
 }
 
-void Session::start_dump(Dump dump, const std::string& path, const Reply& reply) {
-    saver_.add([dump = std::move(dump), path, reply, compress = options_.compress] {
+void Session::start_dump(Dump dump, const std::string& path, bool compress, const Reply& reply) {
+    saver_.add([dump = std::move(dump), path, reply, compress] {
         reply(save_dump(dump, path, compress));
     });
 }
@@ -358,7 +358,7 @@ void Session::save_caught_events(bool is_last) {
             continue;
         }
         const std::string recording = dated_path(options_, "data");
-        start_dump(std::move(caught.dump), recording, announce());
+        start_dump(std::move(caught.dump), recording, true, announce());
         if (!HudWindow::is_built()) {
             continue;
         }
@@ -420,7 +420,8 @@ void Session::perform(const Action& action, const Reply& reply) {
             reply);
     } else if (action.kind == ActionKind::dump) {
         if (auto dump = saver_.is_full() ? too_busy() : capture_.dump()) {
-            start_dump(std::move(*dump), path_for("data"), reply);
+            start_dump(std::move(*dump), path_for("data"), options_.compress || action.text.empty(),
+                       reply);
         } else {
             reply(std::unexpected(dump.error()));
         }

@@ -67,7 +67,7 @@ private:
 
     void start_screenshot(Presenter& presenter, const std::string& path, const Reply& reply,
                           std::optional<Interval> caught = {});
-    void start_dump(Dump dump, const std::string& path, const Reply& reply);
+    void start_dump(Dump dump, const std::string& path, bool compress, const Reply& reply);
     [[nodiscard]] Reply announce();
     void watch_triggers();
     void save_for_server(Dump dump);

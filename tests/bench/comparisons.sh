@@ -4,7 +4,7 @@
 source "$(dirname "${BASH_SOURCE[0]}")/measure.sh"
 
 # shellcheck disable=SC2034 # It is for scripts/bench.
-COMPARISONS=(switch file hud slowdown drawing start hidden memory scale stacks polling seeking)
+COMPARISONS=(switch file hud slowdown redis terminal drawing start hidden memory scale stacks polling seeking)
 SCHEDULER_EVENTS=(-e sched:sched_switch -e sched:sched_waking)
 
 # Prints the microseconds of a round trip. On one CPU, that is two switches and two wake-ups.
@@ -28,13 +28,13 @@ compare_switch() {
     cost_of_a_switch ringside ringside report --channels sched --format json
     [[ $(jq .health.lost output) == 0 ]] || echo "  ringside lost $(jq .health.lost output) records"
     cost_of_a_switch 'perf top' perf top --stdio -s comm "${SCHEDULER_EVENTS[@]}"
-    cost_of_a_switch 'perf record' perf record -a -o live.data "${SCHEDULER_EVENTS[@]}"
+    cost_of_a_switch 'perf record' perf record -a -m 1024 -o live.data "${SCHEDULER_EVENTS[@]}"
     rm live.data
 }
 judge_switch() {
     show ns/switch
-    ratio ringside 'perf top' 0.25
-    ratio ringside 'perf record' 2
+    ratio ringside 'perf top' 0.12
+    ratio ringside 'perf record' 1.5
 }
 
 compare_file() {
@@ -71,6 +71,7 @@ compare_hud() {
     start_display
     cost_with_a_game alone
     warm_up=13 cost_with_a_game ringside ringside -- # Until its lanes are full.
+    warm_up=13 cost_with_a_game 'preset game' ringside --preset game --draw window --
     warm_up=13 cost_with_a_game 'in the game' ringside --draw in-game --preset game --
     cost_with_a_game MangoHud mangohud --dlsym
     note 'a present with the shim' "$(calculate "($(ringside report -o /dev/null --channels frames --frames shim -- bench-game idle) - $(bench-game idle)) * 60 / 1e7")"
@@ -78,7 +79,8 @@ compare_hud() {
 judge_hud() {
     note "a present with MangoHud" "$(calculate "$(median_of MangoHud) - $(median_of alone)")"
     show '% CPU'
-    ratio ringside MangoHud 0.5 alone
+    ratio ringside MangoHud 0.4 alone
+    ratio 'preset game' MangoHud 0.2 alone
     ratio 'in the game' MangoHud 0.5 alone
     ratio 'a present with the shim' 'a present with MangoHud' 0.01
 }
@@ -101,6 +103,62 @@ compare_slowdown() {
 judge_slowdown() {
     show us/trip
     ratio ringside 'perf sched record' 1 alone
+}
+
+# Prints the microseconds of a request, from 50 clients that keep the server busy.
+redis_request() {
+    redis-benchmark -s redis.socket -t set -n 400000 --csv | awk -F '"' 'END { print 1e6 / $4 }'
+}
+
+redis_under() {
+    local name=$1
+    shift
+    start "$@"
+    sleep 1.5
+    note "$name" "$(redis_request)"
+    stop "$started"
+}
+
+compare_redis() {
+    local redis
+    # Debian's redis-server is only another name of this program.
+    (exec -a redis-server redis-check-rdb --port 0 --unixsocket redis.socket --save '' >/dev/null) &
+    redis=$!
+    until [[ -S redis.socket ]]; do sleep 0.1; done
+    redis_under alone sleep 600
+    redis_under ringside unshare --net sh -c 'ip link set lo up && exec ringside serve'
+    redis_under 'perf sched record' perf sched record -o live.data
+    rm live.data
+    kill "$redis" && wait "$redis"
+}
+judge_redis() {
+    show us/request
+    ratio ringside alone 1.03
+    ratio ringside 'perf sched record' 1 alone
+}
+
+# The terminal's own CPU is left out.
+cost_in_a_terminal() {
+    local pid
+    pid=$(tmux -S tmux.socket new-session -d -x 160 -y 50 -P -F '#{pane_pid}' "exec $2")
+    sleep 3
+    note "$1" "$(share_of_a_cpu 10 "$pid")"
+    tmux -S tmux.socket send-keys q
+    sleep 2
+}
+
+compare_terminal() {
+    local threads
+    python3 -c 'import threading, time
+for _ in range(2000): threading.Thread(target=time.sleep, args=[600]).start()' &
+    threads=$!
+    cost_in_a_terminal ringside 'ringside --terminal --refresh 1s'
+    cost_in_a_terminal htop 'htop --delay 10'
+    kill "$threads"
+}
+judge_terminal() {
+    show '% CPU'
+    ratio ringside htop 1
 }
 
 compare_drawing() {

@@ -90,6 +90,20 @@ TEST_F(Overload, ADumpThatIsShorterThanWasAskedForSaysSo) {
     EXPECT_THAT(find_by(past["health"]["sources"], "name", "history").dump(), HasSubstr("shorter"));
 }
 
+TEST_F(Overload, ARecordingThatGrowsFastSaysSoAndADumpIsCompressed) {
+    Job job = sandbox.start_ringside("report --channels sched --record run.data --output-dir own");
+    sandbox.run("test-workload pace 11s; ringside ctl dump; ringside ctl dump named.data");
+    sandbox.run("ringside ctl quit");
+    const std::string said = job.wait().err;
+    EXPECT_THAT(said, testing::ContainsRegex("run.data grows by [0-9]+ MB a minute.*--zstd"));
+    const double rate = std::stod(said.substr(said.find("grows by ") + 9));
+    const double megabytes = std::stod(sandbox.run("stat -c %s run.data").out) / 1e6;
+    EXPECT_NEAR(rate, megabytes * 60 / 11, 0.2 * rate);
+    EXPECT_LT(3 * std::stol(sandbox.run("stat -c %s own/*.data").out),
+              std::stol(sandbox.run("stat -c %s named.data").out));
+    EXPECT_GT(window_of(sandbox.report("own/*.data")), 11'000'000'000);
+}
+
 TEST_F(Overload, HistorySetsHowFarADumpReaches) {
     for (const std::string command : {"report", "record --flight -o end.data"}) {
         Job job = sandbox.start_ringside(command + " --channels sched --history 1s");

@@ -8,8 +8,8 @@ namespace {
 constexpr std::size_t kMostCandidates = 8192;
 constexpr std::size_t kMostThrottles = 1024;
 
-// As in Kubernetes, where a pod has a quota and so has each of its containers. Both then count the
-// same wait, each until its own period ends, and either may be read first.
+// As in Kubernetes, where a pod has a quota and so has each of its containers. Each then counts a
+// part of the same wait, and the parts follow one another.
 bool has_nested_quotas(const Cgroups& cgroups, CgroupHandle cgroup) {
     int quotas = cgroups[kRootCgroup].has_quota ? 1 : 0;
     for (CgroupIndex at = cgroups.heir_of(cgroup); at != kRootCgroup; at = cgroups[at].parent) {
@@ -66,7 +66,7 @@ std::optional<Interval> Throttling::throttled_part(CgroupHandle cgroup, CpuId cp
         }
         if (!first) {
             first = part;
-        } else if (part.start == first->start) {
+        } else if (part.start >= first->start && part.start <= first->end) {
             first->end = std::max(first->end, part.end);
         }
     }
@@ -94,19 +94,6 @@ std::vector<Throttling::Absence> Throttling::absences_of(CgroupHandle cgroup) co
     std::vector<Candidate> own;
     std::ranges::copy_if(candidates_, std::back_inserter(own),
                          [&](const Candidate& wait) { return is_inside(wait.cgroup, cgroup); });
-    // What a quota above or below has explained since this one's last may be its time too.
-    std::map<CpuId, Timestamp> explained_until;
-    for (const Absence& known : throttled_) {
-        if (known.cgroup == cgroup) {
-            explained_until[known.cpu] = std::max(explained_until[known.cpu], known.interval.end);
-        }
-    }
-    for (const Absence& known : throttled_) {
-        if ((is_inside(known.cgroup, cgroup) || is_inside(cgroup, known.cgroup)) &&
-            known.interval.start >= explained_until[known.cpu]) {
-            own.push_back({known.interval, {}, {}, kIdleHolder, {}, known.cgroup, known.cpu});
-        }
-    }
     std::ranges::stable_sort(
         own, {}, [](const Candidate& wait) { return std::pair{wait.cpu, wait.interval.start}; });
 

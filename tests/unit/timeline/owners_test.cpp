@@ -110,7 +110,7 @@ TEST_F(Owners, AQuotasTotalIsLaidOnTheLongestWait) {
     EXPECT_EQ(domain(summary, "process:limited").time.throttled, 80ms);
 }
 
-TEST_F(Owners, APodsQuotaAndItsContainersCountTheSameWaitOnce) {
+TEST_F(Owners, APodsQuotaAndItsContainersShareOneWait) {
     introduce(10, "limited");
     introduce(20, "free");
     timeline.push(CgroupSeen{at(0), Pid{10}, Hierarchy::unified, "/pod/app"});
@@ -125,8 +125,8 @@ TEST_F(Owners, APodsQuotaAndItsContainersCountTheSameWaitOnce) {
         switch_at(start + 9, 20, 10, Departure::runnable);
         switch_at(start + 20, 10, 20, Departure::runnable);
         switch_at(start + 103, 20, 10, Departure::runnable);
-        read(start + 110, "/pod/app", start == 0 ? 50ms : 80ms);
-        read(start + 110, "/pod", start == 0 ? 80ms : 50ms);
+        read(start + 110, "/pod/app", start == 0 ? 50ms : 30ms);
+        read(start + 110, "/pod", start == 0 ? 30ms : 50ms);
     }
     EXPECT_EQ(delays(end_at(220), "process:limited"),
               (Delayed{{"throttled", 160ms}, {"free", 14ms}}));
