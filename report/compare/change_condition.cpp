@@ -7,22 +7,12 @@
 #include "report/compare/comparison.h"
 #include "report/compare/comparison_words.h"
 #include "report/compare/run_sides.h"
+#include "report/data/condition.h"
 
 namespace ringside {
 namespace {
 
 // The parts between each `word`, which has blanks around it, or `sign`.
-std::vector<std::string> split_at_joins(std::string text, std::string_view word,
-                                        std::string_view sign) {
-    for (const std::string_view join : {word, sign}) {
-        for (std::size_t at = 0; (at = text.find(join, at)) != std::string::npos;) {
-            text.replace(at, join.size(), " \n ");
-        }
-    }
-    const auto parts = split(text, '\n');
-    return {parts.begin(), parts.end()};
-}
-
 std::optional<RunFigure> run_figure_called(std::string_view name) {
     const auto* found = std::ranges::find(kRunFigures.values, name, &RunFigureSpec::name);
     if (found == kRunFigures.values.end()) {
@@ -134,9 +124,9 @@ std::string doubt_about(RunFigure figure, const RunComparison& comparison) {
 
 Result<ChangeCondition> ChangeCondition::parse(std::string_view text) {
     ChangeCondition condition;
-    for (const std::string& alternative : split_at_joins(" " + lower_case(text), " or ", "||")) {
+    for (const std::string& alternative : split_at_any(" " + lower_case(text), {" or ", "||"})) {
         auto& tests = condition.alternatives_.emplace_back();
-        for (const std::string& part : split_at_joins(alternative, " and ", "&&")) {
+        for (const std::string& part : split_at_any(alternative, {" and ", "&&"})) {
             tests.push_back(TRY(parse_change_test(part)));
         }
     }

@@ -8,9 +8,9 @@
 
 namespace ringside {
 
-[[nodiscard]] inline const Document& field_at(const Document& object, const char* key) {
+[[nodiscard]] inline const Document& field_at(const Document& object, std::string_view key) {
     static const Document absent;
-    const auto found = object.find(key);
+    const auto found = object.find(std::string{key});
     return found == object.end() ? absent : *found;
 }
 

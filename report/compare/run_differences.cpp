@@ -50,10 +50,22 @@ bool are_alike(const FactValues& values, bool has_mixed_tools) {
     });
 }
 
-std::string list_fact_values(const FactValues& values) {
+constexpr std::size_t kLongestFactShown = 100;
+
+// The whole words that can be left out at the start, so that shortening keeps the difference.
+std::size_t shared_start_of(const FactValues& values) {
+    const std::string& first = *values.begin();
+    const auto shared = static_cast<std::size_t>(
+        std::ranges::mismatch(first, *values.rbegin()).in1 - first.begin());
+    const std::size_t space = first.substr(0, shared).rfind(' ');
+    return shared < kLongestFactShown / 2 || space == std::string::npos ? 0 : space;
+}
+
+std::string list_fact_values(const FactValues& values, std::size_t skipped) {
     std::string list;
     for (const std::string& value : values) {
-        list += (list.empty() ? "" : " or ") + shorten(printable(value), 100);
+        const std::string shown = skipped == 0 ? value : "..." + value.substr(skipped);
+        list += (list.empty() ? "" : " or ") + shorten(printable(shown), kLongestFactShown);
     }
     return list.empty() ? "unknown" : list;
 }
@@ -76,8 +88,10 @@ void warn_of_facts(const RunComparison& comparison, std::vector<std::string>& wa
         all.insert(b.begin(), b.end());
         if (!are_alike(
                 all, has_mixed_tools && (is_listed(fact, "CPU GPU") || fact.ends_with("driver")))) {
+            const std::size_t skipped = shared_start_of(all);
             warnings.push_back(fmt::format("The {} differs: {} in A, and {} in B.", fact,
-                                           list_fact_values(a), list_fact_values(b)));
+                                           list_fact_values(a, skipped),
+                                           list_fact_values(b, skipped)));
         }
     }
     if (has_mixed_tools) {

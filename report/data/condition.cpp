@@ -7,17 +7,6 @@
 namespace ringside {
 namespace {
 
-std::vector<std::string> split_at_any(std::string text,
-                                      std::initializer_list<std::string_view> separators) {
-    for (const std::string_view separator : separators) {
-        for (std::size_t at = 0; (at = text.find(separator, at)) != std::string::npos;) {
-            text.replace(at, separator.size(), " \n ");
-        }
-    }
-    const auto parts = split(text, '\n');
-    return {parts.begin(), parts.end()};
-}
-
 // The workload's windows if there is a workload, else everyone's. Null stands for frames that are
 // not known.
 std::vector<const StreamSummary*> judged_streams(const Summary& summary) {
@@ -80,6 +69,17 @@ bool holds(double value, std::string_view relation, double limit) {
 }
 
 }  // namespace
+
+std::vector<std::string> split_at_any(std::string text,
+                                      std::initializer_list<std::string_view> separators) {
+    for (const std::string_view separator : separators) {
+        for (std::size_t at = 0; (at = text.find(separator, at)) != std::string::npos;) {
+            text.replace(at, separator.size(), " \n ");
+        }
+    }
+    const auto parts = split(text, '\n');
+    return {parts.begin(), parts.end()};
+}
 
 Result<Condition::Comparison> Condition::parse_comparison(std::string_view text) {
     // The last relation counts, since a counter's name can have an equals sign.

@@ -29,4 +29,8 @@ private:
     std::vector<std::vector<Comparison>> alternatives_;  // Met if all of any one hold.
 };
 
+// For the words and signs that join the parts of a condition.
+[[nodiscard]] std::vector<std::string> split_at_any(
+    std::string text, std::initializer_list<std::string_view> separators);
+
 }  // namespace ringside

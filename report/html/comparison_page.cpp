@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "base/time.h"
+#include "report/compare/report_fields.h"
 #include "report/html/html.h"
 #include "report/html/markup.h"
 
@@ -29,12 +30,6 @@ constexpr std::array kChangeLists{
     ChangeList{"counters", "Counters"}};
 
 // Null if it has none, and null reads as an empty list.
-const Document& member_at(const Document& object, std::string_view key) {
-    static const Document none;
-    const auto found = object.find(std::string{key});
-    return found == object.end() ? none : *found;
-}
-
 std::string words_in(const Document& value) {
     if (value.is_string()) {
         return value.get<std::string>();
@@ -43,11 +38,11 @@ std::string words_in(const Document& value) {
 }
 
 std::string words_at(const Document& object, std::string_view key) {
-    return words_in(member_at(object, key));
+    return words_in(field_at(object, key));
 }
 
 std::optional<double> number_at(const Document& object, std::string_view key) {
-    const Document& value = member_at(object, key);
+    const Document& value = field_at(object, key);
     return value.is_number() ? std::optional{value.get<double>()} : std::nullopt;
 }
 
@@ -132,7 +127,7 @@ std::optional<double> scaled_at(const Document& row, std::string_view key, doubl
 }
 
 Html compared_metrics(const Document& comparison) {
-    const Document& metrics = member_at(comparison, "metrics");
+    const Document& metrics = field_at(comparison, "metrics");
     const double full = std::clamp(1.25 * largest_size_of(metrics, "change"), kLeastSwing, 0.5);
     Html rows;
     for (const Document& row : metrics) {
@@ -178,14 +173,14 @@ Html compared_list(const Document& rows, std::string_view key, double largest_ti
 Html compared_reasons(const Document& comparison) {
     double largest_time = 0;
     for (const ChangeList& list : kChangeLists) {
-        for (const Document& row : member_at(comparison, list.key)) {
+        for (const Document& row : field_at(comparison, list.key)) {
             const double size = std::abs(number_at(row, "difference").value_or(0));
             largest_time = std::max(largest_time, words_at(row, "unit") == "ms" ? size : 0);
         }
     }
     Html lists;
     for (const auto& [key, heading] : kChangeLists) {
-        if (const Document& rows = member_at(comparison, key); !rows.empty()) {
+        if (const Document& rows = field_at(comparison, key); !rows.empty()) {
             lists += html("<h3>{}</h3>\n{}", heading, compared_list(rows, key, largest_time));
         }
     }
@@ -201,11 +196,11 @@ Html compared_reasons(const Document& comparison) {
 }
 
 Html compared_findings(const Document& comparison) {
-    const Document& metrics = member_at(comparison, "metrics");
+    const Document& metrics = field_at(comparison, "metrics");
     const std::string style = metrics.empty() ? "unclear" : verdict_style(metrics.front());
     Html body;
     Html items;
-    for (const Document& finding : member_at(comparison, "findings")) {
+    for (const Document& finding : field_at(comparison, "findings")) {
         if (body.empty()) {
             body = html("<p class=\"headline {}\">{}</p>\n", style, words_in(finding));
         } else {
@@ -213,7 +208,7 @@ Html compared_findings(const Document& comparison) {
         }
     }
     body += items.empty() ? items : html("<ul class=\"findings\">{}</ul>\n", items);
-    for (const Document& warning : member_at(comparison, "warnings")) {
+    for (const Document& warning : field_at(comparison, "warnings")) {
         body += html("<p class=\"warning\">{}</p>\n", words_in(warning));
     }
     return body;
@@ -227,7 +222,7 @@ Html compared_run(const Document& run, bool is_open) {
         {"measured", length ? format_duration(Duration{std::llround(*length)}) : ""},
         {"frames", words_at(run, "frames")},
         {"mean frame", mean ? amount_with_unit(*mean, "ms") : ""}};
-    for (const auto& fact : member_at(run, "facts").items()) {
+    for (const auto& fact : field_at(run, "facts").items()) {
         facts.emplace_back(fact.key(), words_in(fact.value()));
     }
     return html("<details{}><summary>{}</summary>{}</details>\n", is_open ? " open" : "",
@@ -259,9 +254,9 @@ std::string name_of_side(const Document& runs) {
 }  // namespace
 
 std::string html_comparison(const Document& comparison) {
-    const Document& a = member_at(member_at(comparison, "runs"), "a");
-    const Document& b = member_at(member_at(comparison, "runs"), "b");
-    const std::string method = words_at(member_at(comparison, "method"), "description");
+    const Document& a = field_at(field_at(comparison, "runs"), "a");
+    const Document& b = field_at(field_at(comparison, "runs"), "b");
+    const std::string method = words_at(field_at(comparison, "method"), "description");
     return whole_page(
         "B compared with A", fmt::format("A is {}. B is {}.", name_of_side(a), name_of_side(b)),
         {{"findings", "Findings", compared_findings(comparison)},

@@ -179,6 +179,14 @@ TEST_F(Comparing, TheWarmUpIsLeftOutOfEachRun) {
     expect_exit("ringside compare a.csv b.csv --warm-up 1m", 1, "leaves nothing");
 }
 
+TEST_F(Comparing, ALongFactIsShownWhereItDiffers) {
+    const std::string start = std::string(120, 'x') + " built with ";
+    write_build("a.json", 10.0, 1000, start + "gcc");
+    write_build("b.json", 10.0, 1000, start + "clang");
+    EXPECT_THAT(compared("a.json b.json")["warnings"].dump(),
+                HasSubstr("differs: ... gcc in A, and ... clang in B."));
+}
+
 TEST_F(Comparing, SetsOfBuildsNeedNoFrames) {
     write_build("a1.json", 10.0, 1000);
     write_build("a2.json", 10.1, 1000);

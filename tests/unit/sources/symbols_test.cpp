@@ -5,12 +5,32 @@
 #include "base/text.h"
 #include "sources/binaries/demangle.h"
 #include "sources/binaries/elf_symbols.h"
+#include "sources/binaries/name_store.h"
 #include "sources/binaries/pe_symbols.h"
 #include "tests/support/sandbox.h"
 #include "timeline/profile/pe_images.h"
 
 namespace ringside {
 namespace {
+
+TEST(NameStore, GivesEachNameBackInAnyOrderAndTakesLessRoom) {
+    constexpr std::size_t kNames = 20'000;
+    const auto name_of = [](std::size_t place) {
+        return fmt::format("_ZN4game{}update{}", std::string(place % 97, 'x'), place);
+    };
+    NameStore store;
+    std::vector<NameStore::Key> keys;
+    std::size_t plain_bytes = 0;
+    for (std::size_t place = 0; place < kNames; ++place) {
+        keys.push_back(store.add(name_of(place)).value());
+        plain_bytes += name_of(place).size();
+    }
+    EXPECT_LT(store.bytes(), plain_bytes / 4);
+    for (std::size_t turn = 0; turn < kNames; ++turn) {
+        const std::size_t place = turn * 7919 % kNames;
+        ASSERT_EQ(store.at(keys[place]), name_of(place));
+    }
+}
 
 class SymbolFiles : public testing::Test {
 protected:
