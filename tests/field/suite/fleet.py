@@ -6,7 +6,7 @@ import signal
 import time
 import urllib.parse
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from . import processes, runtimes, users
@@ -83,7 +83,9 @@ def run_containers(folder: Path) -> Iterator[Score]:
     with runtimes.running(folder / "output.log") as started:
         yield from score_doctor()
         observers = start_observers(started, folder)
-        starts = started.docker, started.podman, started.containerd, started.runc, started.nspawn
+        starts: list[Callable[[str, str], str]] = [
+            started.docker, started.podman, started.containerd, started.runc, started.nspawn
+        ]
         paths = {f"in-{start.__name__}": start(f"in-{start.__name__}", WORK) for start in starts}
         times = settled_cpu_times(paths)
         for pid in observers:
@@ -136,9 +138,9 @@ def legends_of(panel: Json, instance: str) -> list[str]:
     """As Grafana would draw them, with a question mark for a label that is missing."""
     target = panel["targets"][0]
     query = target["expr"].replace("$instance", instance).replace("$__rate_interval", "8s")
-    legend = target["legendFormat"]
+    legend: str = target["legendFormat"]
     return [
-        re.sub(r"{{(\w+)}}", lambda label: series["metric"].get(label[1], "?"), legend)
+        re.sub(r"{{(\w+)}}", lambda label: str(series["metric"].get(label[1], "?")), legend)
         for series in ask_prometheus("query", query=query)["result"]
     ]
 
