@@ -20,7 +20,7 @@ std::string text_at(const RuntimeJson& document, std::initializer_list<const cha
     for (const char* place : places) {
         const RuntimeJson::json_pointer pointer{place};
         if (document.contains(pointer) && document[pointer].is_string() &&
-            document[pointer] != "") {
+            !document[pointer].get<std::string>().empty()) {
             return document[pointer].get<std::string>();
         }
     }
