@@ -40,7 +40,7 @@ std::shared_ptr<CounterWatch> watch_counters(const CaptureOptions& options, cons
 
 Poller make_procfs_poller(const std::string& root, bool has_own_proc, bool moves_are_traced,
                           Rights& rights) {
-    const Poller contention = make_poller(kProcfsThread, std::make_shared<ContentionWatch>(root));
+    Poller contention = make_poller(kProcfsThread, std::make_shared<ContentionWatch>(root));
     if (!has_own_proc) {
         return contention;
     }
