@@ -28,7 +28,7 @@ compare_switch() {
     cost_of_a_switch ringside ringside report --channels sched --format json
     [[ $(jq .health.lost output) == 0 ]] || echo "  ringside lost $(jq .health.lost output) records"
     cost_of_a_switch 'perf top' perf top --stdio -s comm "${SCHEDULER_EVENTS[@]}"
-    cost_of_a_switch 'perf record' perf record -a -m 1024 -o live.data "${SCHEDULER_EVENTS[@]}"
+    cost_of_a_switch 'perf record' perf record -a -o live.data "${SCHEDULER_EVENTS[@]}"
     rm live.data
 }
 judge_switch() {
