@@ -186,8 +186,8 @@ Result<std::unique_ptr<CursesScreen>> CursesScreen::open() {
 
 CursesScreen::~CursesScreen() {
     step_aside();
-    if (state_->restorer) {
-        state_->restorer->cancel();
+    if (auto& restorer = state_->restorer) {
+        restorer->cancel();
     }
 }
 
