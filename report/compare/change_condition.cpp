@@ -12,7 +12,6 @@
 namespace ringside {
 namespace {
 
-// The parts between each `word`, which has blanks around it, or `sign`.
 std::optional<RunFigure> run_figure_called(std::string_view name) {
     const auto* found = std::ranges::find(kRunFigures.values, name, &RunFigureSpec::name);
     if (found == kRunFigures.values.end()) {

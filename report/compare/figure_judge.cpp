@@ -19,9 +19,17 @@ constexpr double kLeastUnexplained = 0.05;
 // With profiles the allowance can be wider, since they show most real changes in another way.
 constexpr double kDriftPerScatter = 4;
 constexpr double kDriftPerScatterWithProfiles = 10;
+// Where the blocks show that the machine is that unsteady, as one shared with other guests is.
+constexpr double kDriftPerScatterWhenUnsteady = 6;
+constexpr double kGreatestDriftWhenUnsteady = 0.35;
 
 bool is_frame_time(RunFigure figure) {
     return figure <= RunFigure::longest;
+}
+
+bool has_paced_frames(const RunComparison& comparison) {
+    return holds_for_all_runs(
+        comparison, [](const ComparedRun& run) { return run.stream && run.stream->is_paced; });
 }
 
 // Without blocks, the spread of a run's frames is all that tells how steady it was.
@@ -65,15 +73,39 @@ std::optional<double> FigureJudge::block_scatter(const Sides& sides, double scal
     return scatter_of_blocks(differences, sides.difference);
 }
 
+// That of the blocks' mean frame times, as a share.
+std::optional<double> FigureJudge::scatter_of_mean() const {
+    const auto mean = sides_of(RunFigure::mean);
+    const auto scatter = mean ? block_scatter(*mean) : std::nullopt;
+    return mean && scatter ? std::optional{*scatter / mean->size} : std::nullopt;
+}
+
+double FigureJudge::greatest_drift() const {
+    const double scatter = shift_ ? scatter_of_mean().value_or(0) : 0;
+    return std::clamp(kDriftPerScatterWhenUnsteady * scatter, kGreatestDrift,
+                      kGreatestDriftWhenUnsteady);
+}
+
 // How far the frames of two single runs may differ because the machine's speed did.
 double FigureJudge::drift() const {
-    double scatter =
-        std::max(spread_of_frames(comparison_.a.front()), spread_of_frames(comparison_.b.front()));
-    if (const auto mean = sides_of(RunFigure::mean)) {
-        scatter = block_scatter(*mean).value_or(scatter * mean->size) / mean->size;
-    }
+    const double scatter = scatter_of_mean().value_or(
+        std::max(spread_of_frames(comparison_.a.front()), spread_of_frames(comparison_.b.front())));
     const double factor = shift_ ? kDriftPerScatterWithProfiles : kDriftPerScatter;
-    return std::clamp(factor * scatter, kLeastDrift, kGreatestDrift);
+    return std::clamp(factor * scatter, kLeastDrift, greatest_drift());
+}
+
+// By how much all that the CPUs did alike took longer, as a share of both sides' mean.
+double FigureJudge::slowing() const {
+    if (shift_) {
+        return 2 * (shift_->rest_ratio - 1) / (shift_->rest_ratio + 1);
+    }
+    const auto cpu = sides_of(RunFigure::cpu);
+    return cpu && cpu->size > 0 ? cpu->difference / cpu->size : 0;
+}
+
+// Drift slows some threads more than others, so frames can be off by as much again.
+double FigureJudge::unevenness() const {
+    return std::abs(slowing());
 }
 
 // What is left of a change, as a share, if all that the CPUs did alike is put down to their speed.
@@ -83,10 +115,8 @@ std::optional<double> FigureJudge::change_beyond_speed(const Sides& sides) const
     if (!cpu || !time || cpu->size == 0 || sides.size == 0) {
         return std::nullopt;
     }
-    const double slowing = shift_ ? 2 * (shift_->rest_ratio - 1) / (shift_->rest_ratio + 1)
-                                  : cpu->difference / cpu->size;
     const double busy = sides.figure == RunFigure::cpu ? 1 : std::min(cpu->size / time->size, 1.0);
-    return sides.difference / sides.size - busy * slowing;
+    return sides.difference / sides.size - busy * slowing();
 }
 
 // Drift cannot make one function outgrow the others, so a change that goes with that is real.
@@ -96,7 +126,10 @@ std::optional<double> FigureJudge::change_by_functions(const Sides& sides) const
     if (!is_mean || !shift_ || std::abs(shift_->excess) < kLeastDrift) {
         return std::nullopt;
     }
-    const double change = change_beyond_speed(sides).value_or(shift_->excess);
+    double change = change_beyond_speed(sides).value_or(shift_->excess);
+    if (!has_paced_frames(comparison_) && std::abs(change - shift_->excess) <= unevenness()) {
+        change = shift_->excess;
+    }
     return known_if(change * std::copysign(1, shift_->excess) >= kLeastDrift, change);
 }
 
@@ -108,7 +141,9 @@ bool FigureJudge::is_borne_out_by_function(const Sides& sides) const {
 std::optional<EqualSpeedChange> FigureJudge::judge_at_equal_speed(RunFigure figure) const {
     const auto sides = sides_of(figure);
     const auto change = sides ? change_by_functions(*sides) : std::nullopt;
-    if (!change || !shift_ || std::abs(shift_->rest_ratio - 1) > kGreatestDrift) {
+    // Frames that a limiter or the display paces would take as long at any speed.
+    if (!change || !shift_ || has_paced_frames(comparison_) ||
+        std::abs(slowing()) > kGreatestDriftWhenUnsteady) {
         return std::nullopt;
     }
     return EqualSpeedChange{*change, shift_->rest_ratio - 1, verdict_on(*change, 0, 0)};
@@ -126,6 +161,9 @@ FigureJudge::Judgement FigureJudge::judge_single(const Sides& sides) const {
     const double assumed = kRunFigures[sides.figure].assumed_noise;
     double within = 0;  // The noise that is not the machine's speed.
     double between = is_frame_time(sides.figure) ? drift() : assumed;
+    if (sides.figure == RunFigure::cpu) {
+        between = greatest_drift();
+    }
     if (const auto scatter = is_of_frames ? block_scatter(sides) : std::nullopt) {
         within = margin_from_blocks(*scatter, kBlocksInRun);
         if (sides.figure == RunFigure::gpu && sides.size > 0) {
@@ -144,7 +182,8 @@ FigureJudge::Judgement FigureJudge::judge_single(const Sides& sides) const {
     }
     // Waits, the GPU and stutters can change the time while the CPUs' work stays as it was.
     const double beyond = change_beyond_speed(sides).value_or(0) * sides.size;
-    if (beyond * sides.difference > 0 && std::abs(beyond) > least) {
+    const double uneven = beyond * slowing() > 0 ? unevenness() * sides.size : 0;
+    if (beyond * sides.difference > 0 && std::abs(beyond) > least + uneven) {
         return {verdict_on(sides.difference, least, tolerance), least};
     }
     return {verdict, margin, true};

@@ -40,7 +40,11 @@ private:
     [[nodiscard]] Judgement judge_single(const Sides& sides) const;
     [[nodiscard]] Judgement judge_stutters(Sides sides) const;
     [[nodiscard]] std::optional<double> block_scatter(const Sides& sides, double scale_b = 1) const;
+    [[nodiscard]] std::optional<double> scatter_of_mean() const;
+    [[nodiscard]] double greatest_drift() const;
     [[nodiscard]] double drift() const;
+    [[nodiscard]] double slowing() const;
+    [[nodiscard]] double unevenness() const;
     [[nodiscard]] std::optional<double> change_beyond_speed(const Sides& sides) const;
     [[nodiscard]] std::optional<double> change_by_functions(const Sides& sides) const;
     [[nodiscard]] bool is_borne_out_by_function(const Sides& sides) const;

@@ -193,6 +193,7 @@ std::optional<ProfileShift> compare_splits(RunComparison& comparison) {
         comparison.splits[split] = {unit, compare_parts(comparison, split, unit_time)};
         if (split == Split::functions) {
             shift = judge_functions(comparison, unit_time);
+            std::ranges::stable_partition(parts, is_change, &PartChange::verdict);
         }
         parts.resize(std::min(parts.size(), kMostParts));
     }

@@ -29,7 +29,6 @@ constexpr std::array kChangeLists{
     ChangeList{"engines", "GPU engines"}, ChangeList{"domains", "Domains"},
     ChangeList{"counters", "Counters"}};
 
-// Null if it has none, and null reads as an empty list.
 std::string words_in(const Document& value) {
     if (value.is_string()) {
         return value.get<std::string>();

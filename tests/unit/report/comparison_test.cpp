@@ -166,6 +166,23 @@ TEST_F(Verdicts, AProfileThatScalesAlikeIsUnclearUnlessItIsFarBeyondDrift) {
               ChangeVerdict::worse);
 }
 
+TEST_F(Verdicts, AnUnsteadyMachineCanDriftFurtherThanASteadyOne) {
+    const auto verdict = [this](double wander) {
+        return on(set_against({.wander = wander}, {.speed = 1.25, .wander = wander}),
+                  RunFigure::mean);
+    };
+    EXPECT_EQ(verdict(0.01), ChangeVerdict::worse);
+    EXPECT_EQ(verdict(0.08), ChangeVerdict::unclear);
+}
+
+TEST_F(Verdicts, AFunctionThatGrewComesFirstThoughDriftMovedAnotherFurther) {
+    PlantedGame slow{.speed = 0.8, .wander = 0.08};
+    slow.functions["planted"] = 1;
+    const RunComparison comparison = set_against({.wander = 0.08}, slow);
+    EXPECT_EQ(first_of(comparison, Split::functions).name, "planted");
+    EXPECT_EQ(comparison.at_equal_speed.value_or(EqualSpeedChange{}).verdict, ChangeVerdict::worse);
+}
+
 TEST_F(Verdicts, ACappedGameIsTheSameThoughItsWorkGrew) {
     PlantedGame heavier{.wander = 0.04, .cap = 16.7};
     heavier.functions["planted"] = 1.5;
