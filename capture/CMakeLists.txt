@@ -6,7 +6,8 @@ ringside_library(capture
     anonymise/stand_ins.cpp anonymise/survey.cpp
     capture.cpp checkpoint.cpp decoders.cpp
     ftrace/ftrace_line.cpp ftrace/printed_event.cpp
-    import/closeup.cpp import/file_capture.cpp import/file_reader.cpp import/foreign_formats.cpp
+    import/closeup.cpp import/file_capture.cpp import/file_mapping.cpp import/file_reader.cpp
+    import/foreign_formats.cpp
     import/ftrace_text_reader.cpp import/input_stream.cpp import/perf_data_reader.cpp
     import/perf_features.cpp import/record_sorter.cpp import/recording_copy.cpp
     import/trace_dat_library.cpp import/trace_dat_reader.cpp import/trace_text.cpp

@@ -11,6 +11,7 @@ namespace ringside {
 namespace {
 
 constexpr std::size_t kReadSize = 256 << 10;
+constexpr std::size_t kMappedSize = 2 << 20;
 constexpr std::uint64_t kLargestCopy = 512 << 20;
 
 }  // namespace
@@ -39,7 +40,42 @@ Result<InputStream> InputStream::adopt(UniqueFd fd, const std::string& name) {
     return InputStream{std::move(fd), is_file ? std::optional{size} : std::nullopt};
 }
 
+void InputStream::read_in_place() {
+    if (size_) {
+        seek(position_);
+        is_in_place_ = true;
+    }
+}
+
 Result<bool> InputStream::fill() {
+    return is_in_place_ ? fill_in_place() : fill_buffer();
+}
+
+Result<bool> InputStream::fill_in_place() {
+    const std::uint64_t reached = position_ + (end_ - begin_);
+    if (!mapping_ || mapping_->end() == reached) {
+        // A recording can still be growing.
+        struct stat status{};
+        if (fstat(fd_.get(), &status) != 0) {
+            return fail_system(errno, "it cannot be read");
+        }
+        const auto end =
+            std::min(reached + kMappedSize, static_cast<std::uint64_t>(status.st_size));
+        if (end <= reached) {
+            return false;
+        }
+        mapping_ = FileMapping::create(fd_.get(), position_, end);
+    }
+    if (!mapping_) {
+        is_in_place_ = false;
+        seek(position_);
+        return fill_buffer();
+    }
+    end_ += std::min<std::uint64_t>(kReadSize, mapping_->end() - reached);
+    return true;
+}
+
+Result<bool> InputStream::fill_buffer() {
     if (begin_ > 0) {
         std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
         end_ -= std::exchange(begin_, 0);
@@ -107,6 +143,7 @@ Result<UniqueFd> InputStream::again() const {
 void InputStream::seek(std::uint64_t position) {
     position_ = std::min(position, size_.value_or(0));
     lseek(fd_.get(), static_cast<off_t>(position_), SEEK_SET);
+    mapping_.reset();
     begin_ = 0;
     end_ = 0;
 }

@@ -1,4 +1,4 @@
-// A file or a pipe, read piece by piece through a buffer.
+// A file or a pipe, read piece by piece through a buffer or a mapping.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +8,7 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/unique_fd.h"
+#include "capture/import/file_mapping.h"
 
 namespace ringside {
 
@@ -23,7 +24,15 @@ public:
     // Reads until `size` bytes are available, or to the end.
     [[nodiscard]] Result<> fill_to(std::size_t size);
 
-    [[nodiscard]] Bytes available() const { return Bytes{buffer_}.subspan(begin_, end_ - begin_); }
+    // From here on, a regular file is mapped and not copied.
+    void read_in_place();
+    // While it is held, what is available() stays where it is. Null if that is in a buffer.
+    [[nodiscard]] const std::shared_ptr<const FileMapping>& mapping() const { return mapping_; }
+
+    [[nodiscard]] Bytes available() const {
+        return mapping_ ? mapping_->part(position_, end_ - begin_)
+                        : Bytes{buffer_}.subspan(begin_, end_ - begin_);
+    }
     void consume(std::size_t size) {
         begin_ += size;
         position_ += size;
@@ -54,9 +63,14 @@ public:
 private:
     InputStream(UniqueFd fd, std::optional<std::uint64_t> size) : fd_(std::move(fd)), size_(size) {}
 
+    [[nodiscard]] Result<bool> fill_buffer();
+    [[nodiscard]] Result<bool> fill_in_place();
+
     UniqueFd fd_;
     UniqueFd copy_;
     std::optional<std::uint64_t> size_;
+    bool is_in_place_ = false;
+    std::shared_ptr<const FileMapping> mapping_;
     ByteBuffer buffer_;
     std::size_t begin_ = 0;
     std::size_t end_ = 0;

@@ -66,7 +66,7 @@ private:
     Result<> take_outer(Record record);
     Result<> take_unpacked(Bytes piece);
     Result<> take_inner(Record record);
-    std::size_t take_samples(Bytes bytes);
+    std::size_t take_samples(Bytes bytes, const std::shared_ptr<const FileMapping>& mapping);
 
     RecordBatcher batcher_{decoders_.records(), decoders_.sink()};
     RecordSorter sorter_{[this](Record record) { return decoders_.records().time_of(record); },
@@ -75,6 +75,7 @@ private:
     ByteBuffer unpacked_;  // A record can span two compressed ones.
     std::optional<std::uint64_t> data_end_;
     std::uint64_t to_skip_ = 0;
+    std::uint64_t pages_lost_at_start_ = FileMapping::pages_lost();
     std::size_t event_count_ = 0;
     std::size_t id_count_ = 0;
     std::size_t format_sets_ = 0;
@@ -231,13 +232,14 @@ Result<> PerfDataReader::take_inner(Record record) {
 }
 
 // Takes the samples at the start of `bytes` a run at a time, and returns their size.
-std::size_t PerfDataReader::take_samples(Bytes bytes) {
+std::size_t PerfDataReader::take_samples(Bytes bytes,
+                                         const std::shared_ptr<const FileMapping>& mapping) {
     RecordDecoder& decoder = decoders_.records();
     const Run run = decoder.run_of_samples(bytes);
     if (decoders_.clock().has_notes()) {
         batcher_.add(run.records);
     } else {
-        sorter_.add(run);
+        sorter_.add(run, mapping);
     }
     return run.records.size();
 }
@@ -246,7 +248,7 @@ Result<> PerfDataReader::take_unpacked(Bytes piece) {
     append_bytes(unpacked_, piece);
     Bytes rest = unpacked_;
     while (const auto record = first_record(rest)) {
-        const std::size_t taken = take_samples(rest);
+        const std::size_t taken = take_samples(rest, nullptr);
         if (taken == 0) {
             TRY(take_inner(*record));
         }
@@ -290,7 +292,7 @@ Result<bool> PerfDataReader::take_next() {
         to_skip_ -= skipped;
         return to_skip_ == 0;
     }
-    if (const std::size_t taken = take_samples(bytes); taken > 0) {
+    if (const std::size_t taken = take_samples(bytes, input_.mapping()); taken > 0) {
         input_.consume(taken);
         return true;
     }
@@ -363,6 +365,9 @@ Result<> PerfDataReader::finish(bool at_end) {
     } else if (damaged_ || (at_end && is_unfinished_)) {
         decoders_.clock().report_cut();
     }
+    if (FileMapping::pages_lost() != pages_lost_at_start_) {
+        warnings_.emplace_back("it was cut while it was being read; what had gone is left out");
+    }
     if (decoder.lacks_formats()) {
         warnings_.emplace_back("the formats of its tracepoints are missing, so those are left out");
     }
@@ -380,6 +385,7 @@ bool looks_like_perf_data(Bytes start) {
 Result<std::unique_ptr<FileReader>> open_perf_data(InputStream& input, Decoders& decoders) {
     auto reader = std::make_unique<PerfDataReader>(input, decoders);
     TRY(reader->read_header());
+    input.read_in_place();
     return reader;
 }
 

@@ -13,19 +13,26 @@ constexpr auto kComesLater = [](const auto& left, const auto& right) {
 
 }  // namespace
 
-void RecordSorter::add(const Run& run) {
-    const auto first = first_record(run.records);
-    if (!first) {
-        return;
-    }
+ByteBuffer RecordSorter::copy_of(Bytes records) {
     ByteBuffer copy;
     if (!spare_.empty()) {
         copy = std::move(spare_.back());
         spare_.pop_back();
     }
-    copy.assign(run.records.begin(), run.records.end());
-    held_bytes_ += copy.size() + sizeof(Held);
-    heap_.push_back({std::min(time_of_(*first), run.last), ++serial_, run.last, std::move(copy)});
+    copy.assign(records.begin(), records.end());
+    return copy;
+}
+
+void RecordSorter::add(const Run& run, std::shared_ptr<const void> owner) {
+    const auto first = first_record(run.records);
+    if (!first) {
+        return;
+    }
+    ByteBuffer copy = owner ? ByteBuffer{} : copy_of(run.records);
+    const Bytes records = owner ? run.records : Bytes{copy};
+    held_bytes_ += records.size() + sizeof(Held);
+    heap_.push_back({std::min(time_of_(*first), run.last), ++serial_, run.last, records,
+                     std::move(owner), std::move(copy)});
     std::ranges::push_heap(heap_, kComesLater);
     newest_ = std::max(newest_, run.last);
     if (held_bytes_ > kByteLimit) {
@@ -46,7 +53,7 @@ void RecordSorter::pass_on(Timestamp limit, std::size_t down_to) {
             heap_.size() == 1
                 ? limit
                 : std::min(limit, rival.next - (rival.serial < run.serial ? 1ns : 0ns));
-        const Bytes rest = Bytes{run.records}.subspan(run.passed);
+        const Bytes rest = run.records.subspan(run.passed);
         std::size_t size = run.last <= turn_ends
                                ? rest.size()
                                : first_record(rest).value_or(Record{rest}).bytes.size();
@@ -62,8 +69,8 @@ void RecordSorter::pass_on(Timestamp limit, std::size_t down_to) {
             continue;
         }
         held_bytes_ -= run.records.size() + sizeof(Held);
-        if (spare_.size() < kMostSpares) {
-            spare_.push_back(std::move(run.records));
+        if (!run.owner && spare_.size() < kMostSpares) {
+            spare_.push_back(std::move(run.copy));
         }
         heap_.pop_back();
     }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <vector>
 
 #include "perf/records/record.h"
@@ -20,8 +21,9 @@ public:
     RecordSorter(std::function<Timestamp(Record)> time_of, std::function<void(Bytes)> take)
         : time_of_(std::move(time_of)), take_(std::move(take)) {}
 
-    // It is copied. Records of the same time keep their order.
-    void add(const Run& run);
+    // It is copied, unless an `owner` keeps it where it is. Records of the same time keep their
+    // order.
+    void add(const Run& run, std::shared_ptr<const void> owner = nullptr);
     void end_round();
     void flush() { pass_on(kNever); }
 
@@ -30,10 +32,13 @@ private:
         Timestamp next;
         std::uint64_t serial;
         Timestamp last;
-        ByteBuffer records;
+        Bytes records;
+        std::shared_ptr<const void> owner;
+        ByteBuffer copy;  // If there is no owner.
         std::size_t passed = 0;
     };
 
+    [[nodiscard]] ByteBuffer copy_of(Bytes records);
     void pass_on(Timestamp limit, std::size_t down_to = 0);
 
     std::function<Timestamp(Record)> time_of_;

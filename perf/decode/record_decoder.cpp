@@ -231,6 +231,7 @@ std::optional<ComingSwitch> RecordDecoder::switch_in(Record record) const {
 
 void RecordDecoder::decode_all(Bytes records) {
     for_each_record(records, [this](Record record) {
+        fetch_ahead_of(record.bytes.data());
         if (!decode_common(record)) {
             decode(record);
         }

@@ -46,6 +46,14 @@ Bytes for_each_record(Bytes bytes, const auto& visit) {
     return bytes;
 }
 
+// Each record's place depends on the one before, so the CPU would not fetch them early enough.
+[[gnu::always_inline]] inline void fetch_ahead_of(const std::byte* record) {
+    constexpr std::uintptr_t kLookAhead = 1024;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the records, and is not read.
+    __builtin_prefetch(
+        reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(record) + kLookAhead));
+}
+
 // Whole records in time order, few enough to stay in the CPU's nearest cache.
 struct Run {
     static constexpr std::size_t kLongest = 16 << 10;
@@ -56,13 +64,12 @@ struct Run {
 
 // The run at the start of `bytes` that is no later than `horizon`. A time of kNever ends it too.
 [[nodiscard]] Run take_run(Bytes bytes, const auto& time_of, Timestamp horizon) {
-    constexpr std::size_t kLookAhead = 1024;
     horizon = std::min(horizon, kNever - 1ns);
     std::size_t size = 0;
     Timestamp last = kTimeZero;
     while (const auto record =
                size < Run::kLongest ? first_record(bytes.subspan(size)) : std::nullopt) {
-        __builtin_prefetch(bytes.data() + std::min(size + kLookAhead, bytes.size()));
+        fetch_ahead_of(record->bytes.data());
         const Timestamp time = time_of(*record);
         if (time > horizon || time < last) {
             break;
