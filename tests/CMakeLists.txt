@@ -30,6 +30,9 @@ foreach(series 450 535)
     add_dependencies(fake-nvml fake-nvml-${series})
 endforeach()
 
+add_executable(test-keep-tracepoints live/keep_tracepoints.cpp)
+target_link_libraries(test-keep-tracepoints PRIVATE ringside_capture)
+
 add_executable(test-composited lab/composited.cpp)
 target_link_libraries(test-composited PRIVATE ringside_base PkgConfig::drm)
 
@@ -131,7 +134,8 @@ ringside_tests(unit
     unit/gpu/compute_test.cpp unit/gpu/instinct_metrics_test.cpp
     unit/sources/counters_test.cpp unit/sources/missed_exits_test.cpp unit/sources/symbols_test.cpp
     unit/sources/container_names_test.cpp unit/sources/system_test.cpp
-    unit/capture/anonymise_test.cpp unit/capture/shedder_test.cpp
+    unit/capture/anonymise_test.cpp unit/capture/input_stream_test.cpp
+    unit/capture/shedder_test.cpp
     unit/sources/calls_test.cpp unit/timeline/steps_test.cpp
     unit/report/export_test.cpp unit/report/metrics_test.cpp unit/report/report_test.cpp
     unit/report/benchmark_figures_test.cpp unit/report/comparison_test.cpp
