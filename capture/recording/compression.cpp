@@ -10,6 +10,8 @@ namespace ringside {
 namespace {
 
 constexpr int kLevel = 1;
+// Frames are made all the time, and seldom saved. Records shrink nearly as much at this level.
+constexpr int kLevelOfFrames = -1;
 // A record's size has 16 bits. This much fits even if it does not shrink at all.
 constexpr std::size_t kChunk = 60000;
 // perf unpacks each record into a buffer of this size, which must be a whole number of pages.
@@ -29,31 +31,29 @@ void Compressor::append_announcement(ByteBuffer& stream) {
 }
 
 Result<> Compressor::append_compressed(ByteBuffer& stream, Bytes records) {
-    return append_pieces(stream, records, ZSTD_e_flush);
+    return append_pieces(stream, records, kLevel, ZSTD_e_flush);
 }
 
-Result<> Compressor::append_frame(ByteBuffer& stream, Bytes records) {
+// zstd compresses a frame where it lies if it gets all of it in one call.
+Result<> Compressor::append_frames(ByteBuffer& stream, Bytes records) {
     ZSTD_CCtx_reset(context_.get(), ZSTD_reset_session_only);
-    ZSTD_CCtx_setPledgedSrcSize(context_.get(), records.size());  // It then needs less memory.
-    return append_pieces(stream, records, ZSTD_e_end);
+    return append_pieces(stream, records, kLevelOfFrames, ZSTD_e_end);
 }
 
-Result<> Compressor::append_pieces(ByteBuffer& stream, Bytes records, ZSTD_EndDirective last) {
-    ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, kLevel);
+Result<> Compressor::append_pieces(ByteBuffer& stream, Bytes records, int level,
+                                   ZSTD_EndDirective ending) {
+    ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, level);
+    piece_.resize(UINT16_MAX - sizeof(perf_event_header));
     while (!records.empty()) {
-        const std::size_t start = stream.size();
-        stream.resize(start + UINT16_MAX);
         ZSTD_inBuffer input{records.data(), std::min(records.size(), kChunk), 0};
-        ZSTD_outBuffer output{&stream[start], UINT16_MAX, sizeof(perf_event_header)};
-        const std::size_t left = ZSTD_compressStream2(
-            context_.get(), &output, &input, input.size == records.size() ? last : ZSTD_e_flush);
-        if (left != 0) {
+        ZSTD_outBuffer output{piece_.data(), piece_.size(), 0};
+        if (const std::size_t left = ZSTD_compressStream2(context_.get(), &output, &input, ending);
+            left != 0) {
             return fail("zstd cannot compress: {}", ZSTD_getErrorName(left));
         }
-        const perf_event_header header{perf_data::kCompressed, 0,
-                                       static_cast<std::uint16_t>(output.pos)};
-        std::memcpy(&stream[start], &header, sizeof header);
-        stream.resize(start + output.pos);
+        const auto size = static_cast<std::uint16_t>(sizeof(perf_event_header) + output.pos);
+        append(stream, perf_event_header{perf_data::kCompressed, 0, size});
+        append_bytes(stream, Bytes{piece_}.first(output.pos));
         records = records.subspan(input.size);
     }
     return {};

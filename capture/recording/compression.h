@@ -18,13 +18,14 @@ public:
 
     // All of `records` can be unpacked from what this appends, with nothing that comes later.
     [[nodiscard]] Result<> append_compressed(ByteBuffer& stream, Bytes records);
-    // The same in a frame of its own, which needs nothing that came before either.
-    [[nodiscard]] Result<> append_frame(ByteBuffer& stream, Bytes records);
+    // The same in frames of their own, which need nothing that came before either.
+    [[nodiscard]] Result<> append_frames(ByteBuffer& stream, Bytes records);
 
 private:
-    Result<> append_pieces(ByteBuffer& stream, Bytes records, ZSTD_EndDirective last);
+    Result<> append_pieces(ByteBuffer& stream, Bytes records, int level, ZSTD_EndDirective ending);
 
     Owned<ZSTD_CCtx, ZSTD_freeCCtx> context_{ZSTD_createCCtx()};
+    ByteBuffer piece_;
 };
 
 class Decompressor {

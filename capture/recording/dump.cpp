@@ -43,7 +43,7 @@ Result<std::uint64_t> Dump::write_to(int fd, bool compress) const {
             TRY(write(block->bytes));
         } else if (compress) {
             ByteBuffer packed;
-            TRY(compressor.append_frame(packed, block->bytes));
+            TRY(compressor.append_frames(packed, block->bytes));
             TRY(write(packed));
         } else {
             TRY(write(TRY(unpack_block(*block, decompressor))));

@@ -24,7 +24,7 @@ void RecentRecords::settle(Timestamp horizon) {
 SharedBlock RecentRecords::make_block() {
     ByteBuffer packed;
     if (packing_paid_until_ > filled_.end + kBlockSpan ||
-        !compressor_.append_frame(packed, filling_)) {
+        !compressor_.append_frames(packed, filling_)) {
         return std::make_shared<RecordBlock>(RecordBlock{filling_});
     }
     packing_paid_until_ = std::max(packing_paid_until_, filled_.start) +
