@@ -7,7 +7,7 @@ namespace {
 
 std::vector<WaitBucket> wait_histogram_in(const Tallies& tallies) {
     const auto count_up_to = [&tallies](Duration wait) {
-        return std::max<std::int64_t>(tallies.at(bucket_for_wait(wait)).count, 0);
+        return std::max<std::int64_t>(tallies.waits().at(bucket_for_wait(wait)), 0);
     };
     std::vector<WaitBucket> buckets;
     buckets.reserve(kWaitBuckets.size() + 1);

@@ -38,6 +38,7 @@ EnumArray<Mode, Sums> split_columns(const EnumArray<Charge, Sums>& charges, cons
         }
     };
     EnumArray<Mode, Sums> sums;
+    sums.values.fill(Sums(capacity.size()));
     for (std::size_t column = 0; column < capacity.size(); ++column) {
         Usage usage;
         for (const Charge charge : kEvery<Charge>) {
@@ -53,7 +54,7 @@ EnumArray<Mode, Sums> split_columns(const EnumArray<Charge, Sums>& charges, cons
         ModeTimes modes = usage.modes();
         modes[Mode::unknown] = capacity[column] - usage.run_time() - usage[Charge::idle];
         for (const Mode mode : kEvery<Mode>) {
-            sums[mode].push_back(modes[mode]);
+            sums[mode][column] = modes[mode];
         }
     }
     return sums;

@@ -39,7 +39,7 @@ public:
     // For the histogram, once the thread has its CPU.
     [[gnu::always_inline]] void count_wait(ThreadIndex index, Interval wait) {
         if (parts_.window.contains(wait.end)) {
-            parts_.ledger.tally(index, bucket_for_wait(wait.length()), {1});
+            parts_.ledger.count_wait(index, wait.length());
         }
     }
 

@@ -7,11 +7,13 @@ void fetch_sums(const auto& owner) {
     __builtin_prefetch(&owner.usage[Charge::task]);
     __builtin_prefetch(&owner.usage[Charge::wait]);
     __builtin_prefetch(&owner.tallies);
+    __builtin_prefetch(&owner.tallies.waits());
 }
 
 void fetch_thread(const ThreadTable& threads, Tid tid) {
     if (const ThreadIndex index = threads.find(tid); index != kNoThread) {
         __builtin_prefetch(&threads[index]);
+        __builtin_prefetch(&threads[index].exited);
         __builtin_prefetch(&threads[index].domain);
         fetch_sums(threads[index]);
     }

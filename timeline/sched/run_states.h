@@ -67,8 +67,7 @@ public:
     // The same, for when nobody knows when the present state ended: nothing is charged.
     [[gnu::always_inline]] void reset(ThreadIndex index, RunState state, Timestamp time) {
         ThreadState& thread = threads_.state(index);
-        if (is_open(state) &&
-            (number(index) >= is_listed_.size() || is_listed_[number(index)] == 0)) {
+        if (is_open(state) && !thread.is_listed) {
             list(index);
         }
         thread.state = state;
@@ -128,10 +127,9 @@ public:
     // Forgets the threads whose states are not open, which those that are folded never are.
     void drop_closed() {
         for (const ThreadIndex index : listed_) {
-            is_listed_[number(index)] = is_open(threads_[index].state) ? 1 : 0;
+            threads_.state(index).is_listed = is_open(threads_[index].state);
         }
-        std::erase_if(listed_,
-                      [this](ThreadIndex index) { return is_listed_[number(index)] == 0; });
+        std::erase_if(listed_, [this](ThreadIndex index) { return !threads_[index].is_listed; });
         size_to_prune_at_ = 2 * listed_.size() + kMostClosed;
     }
 
@@ -147,8 +145,7 @@ private:
         if (listed_.size() >= size_to_prune_at_) {
             drop_closed();
         }
-        is_listed_.resize(std::max<std::size_t>(is_listed_.size(), number(index) + 1));
-        is_listed_[number(index)] = 1;
+        threads_.state(index).is_listed = true;
         listed_.push_back(index);
     }
 
@@ -161,7 +158,6 @@ private:
     Journal* journal_;
     // Every thread with an open state, and some that have had one: those are likely to again.
     std::vector<ThreadIndex> listed_;
-    std::vector<std::uint8_t> is_listed_;
     std::size_t size_to_prune_at_ = kMostClosed;
 };
 

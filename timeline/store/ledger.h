@@ -44,6 +44,16 @@ public:
         }
     }
 
+    // The same for the histogram of waits.
+    [[gnu::always_inline]] void count_wait(ThreadIndex index, Duration length) {
+        ThreadAccount& thread = threads_.account(index);
+        const std::size_t bucket = bucket_for_wait(length);
+        ++domains_[thread.domain].tallies.waits()[bucket];
+        if (thread.keeps_tallies && !threads_[index].exited) {
+            ++thread.tallies.waits()[bucket];
+        }
+    }
+
     [[gnu::always_inline]] void count_switches(ThreadIndex index, Timestamp time,
                                                std::int64_t count = 1) {
         threads_.account(index).switches += window_.contains(time) ? count : 0;

@@ -1,6 +1,7 @@
 #include "timeline/store/tallies.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 namespace ringside {
@@ -37,6 +38,7 @@ std::vector<Tallies::Entry> Tallies::of(TallyKind kind) const {
 }
 
 Tallies& Tallies::operator+=(const Tallies& other) {
+    std::ranges::transform(waits_, other.waits_, waits_.begin(), std::plus{});
     for (const auto& [key, tally] : other.slots_) {
         if (key != kFree) {
             (*this)[key] += tally;
@@ -46,6 +48,7 @@ Tallies& Tallies::operator+=(const Tallies& other) {
 }
 
 Tallies& Tallies::operator-=(const Tallies& other) {
+    std::ranges::transform(waits_, other.waits_, waits_.begin(), std::minus{});
     for (const auto& [key, tally] : other.slots_) {
         if (key != kFree) {
             (*this)[key] += -tally;

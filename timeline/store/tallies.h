@@ -13,6 +13,7 @@
 #include "base/time.h"
 #include "timeline/store/indices.h"
 #include "timeline/store/limits.h"
+#include "timeline/store/wait_counts.h"
 
 namespace ringside {
 
@@ -26,7 +27,6 @@ enum class TallyKind : std::uint8_t {
     // These have their keys in wait_tallies.h.
     hold_up,
     making_room,
-    wait_length,
     disk_traffic,
     pressure,
     none,
@@ -68,6 +68,10 @@ public:
 
     void prefetch(TallyKey key) const { __builtin_prefetch(slots_.data() + home_of(key)); }
 
+    // Every wait adds to these, so they need no look-up.
+    [[nodiscard]] WaitCounts& waits() { return waits_; }
+    [[nodiscard]] const WaitCounts& waits() const { return waits_; }
+
     // Zero if there is none.
     [[nodiscard]] Tally at(TallyKey key) const {
         return slots_.empty() ? Tally{} : slots_[place_of(key)].second;
@@ -90,6 +94,7 @@ public:
             return;
         }
         Tallies rekeyed;
+        rekeyed.waits_ = waits_;
         for (const auto& [key, tally] : slots_) {
             if (key != kFree) {
                 rekeyed[new_key(key)] += tally;
@@ -121,6 +126,7 @@ private:
     std::vector<Entry> slots_;  // A power of two of them, and never full.
     std::uint32_t mask_ = 0;
     std::uint32_t size_ = 0;
+    WaitCounts waits_{};
 };
 
 // Numbers for the names of interrupts and of exits.

@@ -57,6 +57,7 @@ struct ThreadState {
     bool waits_for_gpu = false;
     bool makes_room = false;  // It is reclaiming or compacting memory.
     Charge runs_as = Charge::task;
+    bool is_listed = false;  // Among the threads whose states may be open.
     CpuId cpu = kNoCpu;
     Timestamp state_since = kTimeZero;
     Timestamp wait_began = kTimeZero;  // Earlier than that, if it has moved from queue to queue.
