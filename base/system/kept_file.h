@@ -41,6 +41,17 @@ public:
         return {page.data(), size < 0 ? 0 : static_cast<std::size_t>(size)};
     }
 
+    // All of it, however long. Empty if it cannot be read.
+    std::string text() {
+        Page page;
+        std::string text{read(page)};
+        for (ssize_t size = std::ssize(text); size > 0;) {
+            size = pread(fd_.get(), page.data(), page.size(), std::ssize(text));
+            text.append(page.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0)));
+        }
+        return text;
+    }
+
     std::string line() {
         Page page;
         return std::string{trim(split_once(read(page), '\n').first)};

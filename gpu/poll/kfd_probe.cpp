@@ -12,6 +12,8 @@ namespace ringside {
 namespace {
 
 constexpr Duration kKfdPeriod = 2s;
+// A process has a file for every GPU, and most use few of them.
+constexpr int kMostRoundsSkipped = 3;
 constexpr long kLargestKfdSize = 1L << 46;
 
 // A GPU that is split has a node for each part, whose number stands in the PCI function's place.
@@ -45,6 +47,28 @@ bool allocates_shared_memory(const GpuDevice& gpu) {
     return is_apu && own < read_number(gpu.folder + "/mem_info_gtt_total");
 }
 
+// The longer it has held nothing, the less often it is read.
+class VramFile {
+public:
+    explicit VramFile(std::string path) : file_(std::move(path)) {}
+
+    long bytes() {
+        if (rounds_to_skip_ > 0) {
+            --rounds_to_skip_;
+            return 0;
+        }
+        const long bytes = file_.number().value_or(0);
+        empty_readings_ = bytes > 0 ? 0 : std::min(empty_readings_ + 1, kMostRoundsSkipped + 1);
+        rounds_to_skip_ = std::max(empty_readings_ - 1, 0);
+        return bytes < kLargestKfdSize ? bytes : 0;
+    }
+
+private:
+    KeptFile file_;
+    int empty_readings_ = 0;
+    int rounds_to_skip_ = 0;
+};
+
 class KfdProbe final : public GpuProbe {
 public:
     KfdProbe(std::string processes, std::vector<long> ids, bool is_shared)
@@ -60,7 +84,7 @@ private:
     std::vector<long> ids_;
     bool is_shared_;
     Pacer pacer_;
-    std::map<Pid, std::vector<KeptFile>> files_;
+    std::map<Pid, std::vector<VramFile>> files_;
     std::map<Pid, std::int64_t> sizes_;
 };
 
@@ -69,13 +93,12 @@ void KfdProbe::read_sizes() {
     auto earlier = std::exchange(files_, {});
     for (const int id : numbered_entries(processes_)) {
         const Pid pid{id};
-        std::vector<KeptFile>& files = files_[pid] = std::move(earlier[pid]);
+        std::vector<VramFile>& files = files_[pid] = std::move(earlier[pid]);
         for (const long node : std::span{ids_}.subspan(files.size())) {
             files.emplace_back(fmt::format("{}/{}/vram_{}", processes_, id, node));
         }
-        for (KeptFile& file : files) {
-            if (const long bytes = file.number().value_or(0);
-                bytes > 0 && bytes < kLargestKfdSize) {
+        for (VramFile& file : files) {
+            if (const long bytes = file.bytes(); bytes > 0) {
                 sizes_[pid] += bytes;
             }
         }

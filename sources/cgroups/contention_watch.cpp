@@ -70,7 +70,7 @@ void ContentionWatch::read_quotas(Timestamp now, Notes& notes) {
 void ContentionWatch::read_steal(Timestamp now, Notes& notes) {
     constexpr std::size_t kStealField = 8;
     const Interval interval{std::exchange(steal_read_, now), now};
-    const std::string text = read_file(root_ + "/proc/stat").value_or("");
+    const std::string text = stat_.text();
     for (const std::string_view line :
          split(std::string_view{text}.substr(0, text.find("\nintr")), '\n')) {
         const auto fields = split(line, ' ');

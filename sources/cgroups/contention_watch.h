@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/pacer.h"
+#include "base/system/kept_file.h"
 #include "sources/cgroups/cgroup_files.h"
 #include "timeline/events/note.h"
 
@@ -35,6 +36,7 @@ private:
     std::string root_;
     std::vector<CgroupMount> mounts_;
     std::map<std::string, Quota> quotas_;  // By folder.
+    KeptFile stat_{root_ + "/proc/stat"};
     std::map<CpuId, Duration> stolen_;
     Timestamp steal_read_ = kTimeZero;
     bool has_started_ = false;

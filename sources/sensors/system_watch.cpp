@@ -27,7 +27,7 @@ void SystemWatch::read_gauge(Polled& polled, Timestamp now, Notes& notes) {
 // Caches count as free, as in `free`'s "available".
 void SystemWatch::read_memory(Timestamp now, Notes& notes) {
     const Interval interval{std::exchange(memory_read_, now), now};
-    const std::string text = read_file(root_ + "/proc/meminfo").value_or("");
+    const std::string text = meminfo_.text();
     std::map<std::string_view, double> bytes;
     for (const std::string_view line : split(text, '\n')) {
         const auto [key, rest] = split_once(line, ':');

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/pacer.h"
+#include "base/system/kept_file.h"
 #include "sources/sensors/gauges.h"
 #include "timeline/events/note.h"
 
@@ -34,6 +35,7 @@ private:
     void read_settings(Notes& notes);
 
     std::string root_;
+    KeptFile meminfo_{root_ + "/proc/meminfo"};
     std::vector<CpuId> cpus_;
     Rights& rights_;
     std::vector<Polled> gauges_;

@@ -98,7 +98,8 @@ void MemoryWatch::read_process(Pid pid, Holder& holder, Notes& notes) {
     if (holder.is_kernel) {
         return;
     }
-    holder.cgroups = paths_.read(folder);
+    const std::string cgroups = paths_.read(folder);
+    are_wholes_stale_ |= std::exchange(holder.cgroups, cgroups) != cgroups;
     const MemoryLimits::Nearest nearest = limits_.nearest_for(holder.cgroups);
     const std::int64_t limit = nearest.room <= nearest.limit / 4 ? nearest.limit : 0;
     if (has_changed || is_young || nearest.cgroup != holder.told.cgroup ||
@@ -127,6 +128,7 @@ void MemoryWatch::list_processes() {
             holders_[Pid{id}].meter = {fmt::format("{}/proc/{}", root_, id), Pid{id}};
         }
     }
+    are_wholes_stale_ |= !earlier.empty();
 }
 
 void MemoryWatch::read_round(bool reads_all, Notes& notes) {
@@ -150,7 +152,7 @@ void MemoryWatch::read_round(bool reads_all, Notes& notes) {
 }
 
 void MemoryWatch::read_paging(Timestamp now, Notes& notes) {
-    const MemoryTotals read = parse_vmstat(read_file(root_ + "/proc/vmstat").value_or(""));
+    const MemoryTotals read = parse_vmstat(vmstat_.text());
     if (read.reclaimed != reclaimed_ ||
         std::abs(read.anonymous - anonymous_when_stirred_) >= kStirringBytes) {
         is_stirred_ = true;
@@ -187,21 +189,27 @@ void MemoryWatch::read_pressure(const std::string& pattern, Pid pid, Timestamp n
     }
 }
 
-void MemoryWatch::read_pressures(Timestamp now, Notes& notes) {
-    read_pressure(root_ + "/proc/pressure/{}", kNoPid, now, notes);
+void MemoryWatch::find_wholes() {
     std::map<std::string_view, Pid> members;  // By the text of their cgroups.
     for (const auto& [pid, holder] : holders_) {
         members.try_emplace(holder.cgroups, pid);
     }
-    std::map<std::string, Pid> wholes;
+    wholes_.clear();
     for (const auto& [cgroups, pid] : members) {
         for (const CgroupLine& line : parse_cgroups(cgroups)) {
             if (line.hierarchy == Hierarchy::unified) {
-                wholes.try_emplace(cgroup_of_whole(line.path), pid);
+                wholes_.try_emplace(cgroup_of_whole(line.path), pid);
             }
         }
     }
-    for (const auto& [path, pid] : wholes) {
+}
+
+void MemoryWatch::read_pressures(Timestamp now, Notes& notes) {
+    read_pressure(root_ + "/proc/pressure/{}", kNoPid, now, notes);
+    if (std::exchange(are_wholes_stale_, false)) {
+        find_wholes();
+    }
+    for (const auto& [path, pid] : wholes_) {
         if (unified_ && !path.empty() && path.starts_with(unified_->top)) {
             read_pressure(unified_->folder + path.substr(unified_->top.size()) + "/{}.pressure",
                           pid, now, notes);

@@ -41,6 +41,7 @@ private:
     void read_process(Pid pid, Holder& holder, Notes& notes);
     static void pass_over(Holder& holder, Notes& notes);
     void read_paging(Timestamp now, Notes& notes);
+    void find_wholes();
     void read_pressures(Timestamp now, Notes& notes);
     void read_pressure(const std::string& pattern, Pid pid, Timestamp now, Notes& notes);
     void read_disks(Notes& notes);
@@ -52,7 +53,11 @@ private:
     std::map<Pid, Holder> holders_;
     std::optional<PagingReading> paging_;              // The totals.
     std::map<std::string, PressureTotals> pressures_;  // By the pattern of their files.
+    // The cgroups of containers, guests and services, each with one of its processes.
+    std::map<std::string, Pid> wholes_;
+    bool are_wholes_stale_ = false;
     std::set<std::string> disks_;
+    KeptFile vmstat_{root_ + "/proc/vmstat"};
     ChangeCount starts_ = ChangeCount::of_new_processes(root_ + "/proc");
     int rounds_ = 0;
     // Memory has been reclaimed, or much has been taken, since all processes were last read.

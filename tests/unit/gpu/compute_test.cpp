@@ -82,6 +82,15 @@ TEST_F(Radeon, KfdGivesTheMemoryOfProcessesThatFdinfoHides) {
     EXPECT_EQ(found[0].shared_bytes, std::nullopt);
 }
 
+TEST_F(Radeon, KfdsMemoryIsFoundOnAGpuThatAProcessHadLongLeftAlone) {
+    allocate(60, 52156, 0);
+    start();
+    poll_when_due(60'000, [](std::int64_t /*time*/) {});
+    allocate(60, 52156, kGibibyte);
+    poll_when_due(69'000, [](std::int64_t /*time*/) {});
+    EXPECT_EQ(end_at(69'000).gpus.at(0).processes.value().at(0).bytes, kGibibyte);
+}
+
 TEST_F(Radeon, WhatKfdAndFdinfoBothCountIsCountedOnce) {
     allocate(50, 52156, 8 * kGibibyte);
     hold(9 << 20, 2048);
