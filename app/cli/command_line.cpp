@@ -103,12 +103,23 @@ Result<> place_runs(Options& options, Words runs, const Words& after) {
                                              : Result<>{};
 }
 
+bool is_given(std::string_view names, const Parsed& parsed) {
+    return std::ranges::any_of(parsed.given,
+                               [names](const auto& given) { return given.first->names == names; });
+}
+
 // As in `ringside --terminal run.data`, where a program would be expected.
 bool names_recording(const Words& words) {
     std::error_code error;
     return words.size() == 1 &&
            (words.front() == "-" || (std::filesystem::is_regular_file(words.front(), error) &&
                                      access(words.front().c_str(), X_OK) != 0));
+}
+
+Verb verb_meant(Verb written, const Parsed& parsed) {
+    const bool replays =
+        written == Verb::hud && is_given("--terminal", parsed) && names_recording(parsed.rest);
+    return replays ? Verb::replay : written;
 }
 
 // `after` is what followed "--", if that was there.
@@ -298,7 +309,7 @@ Result<Options> parse_for(const VerbSpec& verb, std::span<const std::string> wor
             parsed.wants_help ? help_for(verb) : fmt::format("ringside {}\n", own_version());
         return options;
     }
-    options.verb = verb.verb;
+    options.verb = verb_meant(verb.verb, parsed);
     options.config_path = default_config_path();
     std::set<std::string> keys;
     for (const auto& [option, value] : parsed.given) {
@@ -311,13 +322,7 @@ Result<Options> parse_for(const VerbSpec& verb, std::span<const std::string> wor
         return fail("put '{}' before the options, or after -- if it is a program",
                     parsed.rest.front());
     }
-    if (verb.verb == Verb::hud && options.terminal && names_recording(parsed.rest)) {
-        options.verb = Verb::replay;
-    }
-    const auto is_format = [](const auto& given) {
-        return std::string_view{given.first->names} == "--format";
-    };
-    if (std::ranges::none_of(parsed.given, is_format)) {
+    if (!is_given("--format", parsed)) {
         choose_format_by_extension(options);
     }
     if (verb.verb == Verb::hud && !parsed.rest.empty() && !parsed.rest.front().empty()) {
@@ -349,19 +354,18 @@ Intent intent_of(std::span<const std::string> arguments) {
     const auto [verb, words] = split_off_verb(arguments);
     const auto separator = std::ranges::find(words, "--");
     const auto parsed = parse_options(verb, Words{words.begin(), separator});
-    Options options;
-    options.verb = verb.verb;
-    if (!parsed || parsed->wants_help || parsed->wants_version ||
-        !place_words(options, parsed->rest, words_after(words, separator))) {
+    if (!parsed || parsed->wants_help || parsed->wants_version) {
         return {};
     }
-    const bool stays_root = std::ranges::any_of(parsed->given, [](const auto& given) {
-        return std::string_view{given.first->names} == "--as-root";
-    });
+    Options options;
+    options.verb = verb_meant(verb.verb, *parsed);
+    if (!place_words(options, parsed->rest, words_after(words, separator))) {
+        return {};
+    }
     Words inputs = options.input ? Words{*options.input} : options.runs_a;
     std::ranges::copy(options.runs_b, std::back_inserter(inputs));
-    return {(set_of(verb.verb) & kPrivileged) != 0 && !options.input, stays_root,
-            verb.verb == Verb::ctl, inputs};
+    return {(set_of(verb.verb) & kPrivileged) != 0 && !options.input,
+            is_given("--as-root", *parsed), verb.verb == Verb::ctl, inputs};
 }
 
 Result<Options> parse_command_line(std::span<const std::string> arguments) {

@@ -25,6 +25,16 @@ protected:
     Sandbox sandbox;
 };
 
+TEST(UnderSudo, ARecordingForTheTerminalViewIsOpenedAndNoRightsAreKept) {
+    const Sandbox sandbox;
+    sandbox.write("run.data", "");
+    const Intent intent =
+        intent_of(std::vector<std::string>{"--terminal", sandbox.path("run.data")});
+    EXPECT_FALSE(intent.needs_rights);
+    EXPECT_THAT(intent.inputs, testing::ElementsAre(sandbox.path("run.data")));
+    EXPECT_TRUE(intent_of(std::vector<std::string>{"--terminal"}).needs_rights);
+}
+
 TEST_F(Configuration, AFileAsPeopleSaveItMeansTheSameAsACleanOne) {
     const Options clean = parse(
                               "[window]\nopacity=0.5\nposition=bottom-centre\ntheme=light\npanels="
