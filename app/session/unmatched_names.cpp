@@ -18,8 +18,13 @@ std::optional<std::string> explain_unmatched(const Model& model, const std::stri
         return std::nullopt;
     }
     const bool has_forgotten = model.limits[Limit::ended_domains] > 0;
-    return fmt::format("no domain {}is called '{}'; the nearest name is '{}'",
-                       has_forgotten ? "that is still listed " : "", name, nearest(name, names));
+    const std::string other = nearest(name, names);
+    const bool is_alike = 2 * edit_distance(name, other) <= std::min(name.size(), other.size()) ||
+                          lower_case(other).contains(lower_case(name));
+    return fmt::format("no domain {}is called '{}'; {}",
+                       has_forgotten ? "that is still listed " : "", name,
+                       is_alike ? fmt::format("the nearest name is '{}'", other)
+                                : "`ringside report` lists their names");
 }
 
 std::vector<std::string> explain_unmatched_names(const Model& model, const Options& options) {

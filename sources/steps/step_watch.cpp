@@ -32,6 +32,12 @@ Result<StepProbes> locate_steps(const StepOptions& options, Pid workload,
             request, request.file.empty()
                          ? files
                          : files_called(request.file, files, is_running ? workload : kNoPid));
+        if (!step && is_running && files.empty()) {
+            return fail(
+                "--step {}: process {} has ended, or is another user's; give a running one, and "
+                "use sudo",
+                request.text, number(workload));
+        }
         if (!step) {
             return fail("--step {}: {}", request.text, step.error().message);
         }

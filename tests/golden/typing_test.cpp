@@ -80,6 +80,8 @@ TEST_F(Typing, ATimeOutsideTheFileGetsItsRange) {
 TEST_F(Typing, ANameThatNoDomainHasGetsTheNearest) {
     expect_one_line("ringside report trace --active game,gmae", 0,
                     "no domain is called 'gmae'; the nearest name is 'game'");
+    expect_one_line("ringside report trace --active database", 0,
+                    "no domain is called 'database'; `ringside report` lists their names");
     EXPECT_EQ(sandbox.run("ringside report trace --passive game").err, "");
     EXPECT_THAT(
         sandbox.run("ringside report --channels sched --trigger 'wait[wbe]>1s' -- true").err,

@@ -157,6 +157,15 @@ TEST_F(LiveSteps, WhatIsNotFoundIsSaidAndTheCommandIsNotRun) {
     EXPECT_FALSE(sandbox.has("ready"));
 }
 
+TEST_F(LiveSteps, AProcessThatHasEndedIsNotTakenForAMissingLibrary) {
+    // Its parent never reaps it.
+    const Outcome outcome = sandbox.run(
+        "sh -c 'sleep 0.1 & echo $! > ended; exec sleep 5' & sleep 0.5; "
+        "ringside report --step libc.so.6:fdatasync --duration 1s --pid $(< ended)");
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.err, HasSubstr("has ended"));
+}
+
 constexpr const char* kZonedProgram = R"(
 #include <stdio.h>
 #include <sys/wait.h>
