@@ -341,12 +341,12 @@ void Session::save_for_server(Dump dump) {
         say("it is not saved, because earlier ones are still being written");
         return;
     }
-    saver_.add([dump = std::move(dump), path = path_for_caught(options_), reply = announce(),
-                bytes = options_.max_disk] {
-        const Result<Answer> saved = save_dump(dump, path, true);
-        reply(saved);
-        keep_caught_within(saved ? saved->text : path, bytes);
-    });
+    const std::string path = path_for_caught(options_);
+    start_dump(std::move(dump), path, true,
+               [path, reply = announce(), bytes = options_.max_disk](const Result<Answer>& saved) {
+                   reply(saved);
+                   keep_caught_within(saved ? saved->text : path, bytes);
+               });
 }
 
 void Session::save_caught_events(bool is_last) {
