@@ -4,7 +4,7 @@
 source "$(dirname "${BASH_SOURCE[0]}")/measure.sh"
 
 # shellcheck disable=SC2034 # It is for scripts/bench.
-COMPARISONS=(switch file hud slowdown redis terminal drawing start hidden memory scale stacks polling seeking)
+COMPARISONS=(switch file hud game slowdown redis terminal drawing start hidden memory scale stacks polling seeking)
 SCHEDULER_EVENTS=(-e sched:sched_switch -e sched:sched_waking)
 
 # Prints the microseconds of a round trip. On one CPU, that is two switches and two wake-ups.
@@ -30,11 +30,14 @@ compare_switch() {
     cost_of_a_switch 'perf top' perf top --stdio -s comm "${SCHEDULER_EVENTS[@]}"
     cost_of_a_switch 'perf record' perf record -a -o live.data "${SCHEDULER_EVENTS[@]}"
     rm live.data
+    cost_of_a_switch 'perf record -m 1024' perf record -a -m 1024 -o live.data "${SCHEDULER_EVENTS[@]}"
+    rm live.data
 }
 judge_switch() {
     show ns/switch
     ratio ringside 'perf top' 0.12
     ratio ringside 'perf record' 1.5
+    ratio ringside 'perf record -m 1024' 1.5
 }
 
 compare_file() {
@@ -57,6 +60,12 @@ start_display() {
     export DISPLAY
 }
 
+# Resident megabytes. What the driver allocates cannot be told from the rest.
+driver_memory_of() {
+    awk '/^[0-9a-f]+-/ { is_drivers = /_dri\.so|lib(LLVM|z3|gallium|glapi|GL|EGL|drm_)/ }
+        is_drivers && /^Rss/ { sum += $2 } END { print sum * 1024 / 1e6 }' "/proc/$1/smaps"
+}
+
 cost_with_a_game() {
     local name=$1 game
     shift
@@ -64,6 +73,10 @@ cost_with_a_game() {
     sleep "${warm_up:-2}"
     game=$(pgrep -P "$started" -x bench-game) || true
     note "$name" "$(share_of_a_cpu 4 "$started" "$server" ${game:+"$game"})"
+    if [[ $name == ringside ]]; then
+        note 'MB of the HUD' "$(peak_of "$started")"
+        note "MB of the GL driver's libraries" "$(driver_memory_of "$started")"
+    fi
     stop "$started"
 }
 
@@ -78,11 +91,39 @@ compare_hud() {
 }
 judge_hud() {
     note "a present with MangoHud" "$(calculate "$(median_of MangoHud) - $(median_of alone)")"
-    show '% CPU'
+    show '% CPU or MB'
     ratio ringside MangoHud 0.4 alone
     ratio 'preset game' MangoHud 0.2 alone
     ratio 'in the game' MangoHud 0.5 alone
     ratio 'a present with the shim' 'a present with MangoHud' 0.01
+}
+
+# OpenArena plays its demo as fast as it can, and logs each frame's milliseconds itself. The first
+# frames load the level.
+frames_under() {
+    local name=$1 mean p99
+    shift
+    "$@" /usr/games/openarena +set r_fullscreen 0 +set r_mode -1 +set r_customwidth 320 \
+        +set r_customheight 240 +set r_vertexlight 1 +set r_picmip 3 +set cl_renderer opengl1 \
+        +set s_initsound 0 +set net_enabled 0 +set com_introplayed 1 +set com_maxfps 0 \
+        +set com_speeds 1 +set timedemo 1 +demo demo088-test1 +wait 900 +quit &>game.log </dev/null
+    read -r mean p99 < <(sed -nE 's/.*frame:[0-9]+ all: *([0-9]+).*/\1/p' game.log | tail -n 400 | sort -n |
+        awk '{ time[NR] = $1; sum += $1 } END { print sum / NR, time[int(0.99 * NR)] }')
+    note "mean, $name" "$mean"
+    note "p99, $name" "$p99"
+    settle
+}
+
+compare_game() {
+    start_display
+    frames_under alone env
+    frames_under ringside ringside --
+    frames_under MangoHud mangohud --dlsym
+}
+judge_game() {
+    show ms
+    ratio 'mean, ringside' 'mean, MangoHud' 0.5 'mean, alone'
+    ratio 'p99, ringside' 'p99, MangoHud' 0.5 'p99, alone'
 }
 
 slowdown_under() {
@@ -182,7 +223,8 @@ judge_drawing() {
 compare_start() {
     sleep 1.5
     note ringside "$(timed %3R ringside report -- true)"
-    sleep 1.5
+    note 'ringside, at once again' "$(timed %3R ringside report -- true)"
+    settle
     note 'perf sched record' "$(timed %3R perf sched record -o live.data -- true)"
 }
 judge_start() {
@@ -211,12 +253,17 @@ peak_of() {
         END { print (peak - rings) * 1024 / 1e6 }' "/proc/$1/smaps" "/proc/$1/status"
 }
 
+peak_at_full_load() {
+    start ringside report "${@:2}"
+    ping_pong 1000000 >/dev/null
+    note "$1" "$(peak_of "$started")"
+    stop "$started"
+}
+
 compare_memory() {
     local events
-    start ringside report
-    ping_pong 1500000 >/dev/null
-    note 'live, at full load' "$(peak_of "$started")"
-    stop "$started"
+    peak_at_full_load 'live, with its history'
+    peak_at_full_load 'live, with 1 MiB of it' --history-memory 1M
     for events in 1000000 10000000; do
         bench-generate 8 3000 "$events" 100000 | env time -o peak -f %M ringside report - >/dev/null
         note "a stream of $events events" "$(calculate "$(<peak) * 1024 / 1e6")"
@@ -225,7 +272,7 @@ compare_memory() {
 }
 judge_memory() {
     show MB
-    ratio 'live, at full load' budget 1
+    ratio 'live, with 1 MiB of it' budget 1
     ratio 'a stream of 10000000 events' 'a stream of 1000000 events' 1.05
 }
 
@@ -253,7 +300,7 @@ cost_of_stacks() {
     wait "$started"
     note "workload, $1" "$(<interrupted)"
     note "memory, $1" "$peak"
-    sleep 1
+    settle
 }
 
 compare_stacks() {

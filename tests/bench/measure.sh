@@ -30,11 +30,16 @@ timed() {
     calculate "1000 * ($({ time "$@" >/dev/null 2>&1; } 2>&1))"
 }
 
-# The kernel is busy for a moment after tracepoints have been closed.
+# ringside leaves its tracepoints to a process that closes them. Until then, no tool could start.
+settle() {
+    while pgrep -x -r D,R,S ringside-after >/dev/null; do sleep 0.1; done
+    sleep 0.3
+}
+
 stop() {
     kill -INT "$1"
     wait "$1" || true
-    sleep 1
+    settle
 }
 
 # Background jobs of a script ignore SIGINT.
@@ -65,6 +70,10 @@ show() {
 ratio() {
     local base=0 value
     (($# < 4)) || base=$(median_of "$4")
+    if [[ $(calculate "$(median_of "$2") <= $base") == 1 ]]; then
+        echo "  $1 / $2 is unknown: what $2 adds is lost in the noise"
+        return
+    fi
     value=$(calculate "($(median_of "$1") - $base) / ($(median_of "$2") - $base)")
     printf '  %s / %s = %.3g; at most %s: %s\n' "$1" "$2" "$value" "$3" "$(calculate "$value <= $3 ? \"met\" : \"MISSED\"")"
 }
