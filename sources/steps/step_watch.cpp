@@ -34,8 +34,7 @@ Result<StepProbes> locate_steps(const StepOptions& options, Pid workload,
                          : files_called(request.file, files, is_running ? workload : kNoPid));
         if (!step && is_running && files.empty()) {
             return fail(
-                "--step {}: process {} has ended, or is another user's; give a running one, and "
-                "use sudo",
+                "--step {}: no code of process {} can be read; it may have ended, or need sudo",
                 request.text, number(workload));
         }
         if (!step) {

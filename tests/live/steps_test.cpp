@@ -157,13 +157,15 @@ TEST_F(LiveSteps, WhatIsNotFoundIsSaidAndTheCommandIsNotRun) {
     EXPECT_FALSE(sandbox.has("ready"));
 }
 
-TEST_F(LiveSteps, AProcessThatHasEndedIsNotTakenForAMissingLibrary) {
-    // Its parent never reaps it.
-    const Outcome outcome = sandbox.run(
-        "sh -c 'sleep 0.1 & echo $! > ended; exec sleep 5' & sleep 0.5; "
-        "ringside report --step libc.so.6:fdatasync --duration 1s --pid $(< ended)");
+// Like a process that has just ended, a thread of the kernel's has no mappings.
+TEST_F(LiveSteps, AProcessWithNoCodeIsNotTakenForAMissingLibrary) {
+    if (read_line("/proc/2/comm") != "kthreadd") {
+        GTEST_SKIP() << "the kernel's threads are out of sight";
+    }
+    const Outcome outcome =
+        sandbox.run("ringside report --step libc.so.6:fdatasync --duration 1s --pid 2");
     EXPECT_EQ(outcome.status, 1);
-    EXPECT_THAT(outcome.err, HasSubstr("has ended"));
+    EXPECT_THAT(outcome.err, HasSubstr("no code of process 2 can be read"));
 }
 
 constexpr const char* kZonedProgram = R"(
