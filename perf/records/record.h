@@ -49,9 +49,9 @@ Bytes for_each_record(Bytes bytes, const auto& visit) {
 // Each record's place depends on the one before, so the CPU would not fetch them early enough.
 [[gnu::always_inline]] inline void fetch_ahead_of(const std::byte* record) {
     constexpr std::uintptr_t kLookAhead = 1024;
+    const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(record) + kLookAhead;
     // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the records, and is not read.
-    __builtin_prefetch(
-        reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(record) + kLookAhead));
+    __builtin_prefetch(reinterpret_cast<void*>(ahead));
 }
 
 // Whole records in time order, few enough to stay in the CPU's nearest cache.
