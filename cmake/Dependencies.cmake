@@ -32,14 +32,14 @@ endif()
 
 find_package(PNG REQUIRED)
 find_package(glfw3 3.3 REQUIRED)
-find_path(GL_HEADERS GL/glcorearb.h REQUIRED) # OpenGL is loaded at run time.
+find_path(GL_HEADERS GL/glcorearb.h REQUIRED) # For the shim.
 find_path(VULKAN_HEADERS vulkan/vk_layer.h REQUIRED)
 
-pkg_check_modules(egl REQUIRED IMPORTED_TARGET egl)
 pkg_check_modules(fontconfig REQUIRED IMPORTED_TARGET fontconfig)
 pkg_check_modules(fribidi REQUIRED IMPORTED_TARGET fribidi)
-pkg_check_modules(wayland REQUIRED IMPORTED_TARGET wayland-client wayland-cursor wayland-egl xkbcommon)
-pkg_check_modules(x11 REQUIRED IMPORTED_TARGET x11 xi xext xrandr)
+pkg_check_modules(pixman REQUIRED IMPORTED_TARGET pixman-1)
+pkg_check_modules(wayland REQUIRED IMPORTED_TARGET wayland-client wayland-cursor xkbcommon)
+pkg_check_modules(x11 REQUIRED IMPORTED_TARGET x11 x11-xcb xcb-shm xi xext xrandr)
 
 include(${CMAKE_CURRENT_LIST_DIR}/ImGui.cmake)
 

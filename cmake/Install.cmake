@@ -26,9 +26,8 @@ if(RINGSIDE_HUD)
     install(FILES assets/ringside.desktop DESTINATION share/applications)
     install(DIRECTORY assets/bindings DESTINATION share/ringside USE_SOURCE_PERMISSIONS)
     # These are loaded or read at run time, so no scan finds them.
-    set(CPACK_DEBIAN_PACKAGE_DEPENDS "fonts-jetbrains-mono, libgl1, libpfm4")
-    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-        "fonts-dejavu-core, fonts-wqy-microhei, libdrm-common, libegl-mesa0, libgl1-mesa-dri, pci.ids")
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS "fonts-jetbrains-mono, libpfm4")
+    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "fonts-dejavu-core, fonts-wqy-microhei, libdrm-common, pci.ids")
 else()
     install(FILES inject/ringside.h DESTINATION include)
     set(CPACK_PACKAGE_NAME ringside-server)

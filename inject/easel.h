@@ -73,6 +73,7 @@ struct Easel {
     // has presented since, and leaves zero.
     std::atomic<std::uint32_t> size;  // The width is in the upper half.
     std::atomic<std::uint32_t> is_vulkan;
+    std::atomic<std::uint32_t> lacks_gpu;  // Its driver draws on the CPU.
     std::atomic<EaselFault> fault;
     std::atomic<std::uint32_t> frames_given;
 
@@ -81,6 +82,6 @@ struct Easel {
 };
 
 // 32-bit programs read what a 64-bit ringside writes.
-static_assert(alignof(Easel) == 4 && offsetof(Easel, pictures) == 28);
+static_assert(alignof(Easel) == 4 && offsetof(Easel, pictures) == 32);
 
 }  // namespace ringside

@@ -88,6 +88,7 @@ struct GlDialect {
     bool is_embedded = false;
     int version = 0;  // 33 for 3.3.
     bool has_fixed_functions = false;
+    bool lacks_gpu = false;
 
     // Blending and the viewport then differ from one output to the next.
     [[nodiscard]] bool is_indexed() const { return !is_embedded && version >= 41; }

@@ -136,6 +136,8 @@ GlDialect dialect_of(const GlCalls& gl) {
         dialect.has_fixed_functions = !is_core && (gl.integer(GL_CONTEXT_FLAGS) &
                                                    GL_CONTEXT_FLAG_FORWARD_COMPATIBLE_BIT) == 0;
     }
+    const auto* renderer = reinterpret_cast<const char*>(gl.get_string(GL_RENDERER));
+    dialect.lacks_gpu = renderer != nullptr && std::strstr(renderer, "llvmpipe") != nullptr;
     return dialect;
 }
 
@@ -283,6 +285,7 @@ EaselFault paint_with(const GlCalls& gl, GlContextKit& kit, Easel& easel, FrameS
     if (kit.dialect.version < 30) {
         return EaselFault::old_gl;
     }
+    easel.lacks_gpu = kit.dialect.lacks_gpu ? 1 : 0;
     const PlacedPicture picture = gl_easel.picture_for(easel, frame);
     if (picture.number == 0 && !EaselReader::is_frame_wanted(easel)) {
         return EaselFault::none;

@@ -202,6 +202,9 @@ void describe_swapchain(const LayerEntry& device, const VkSwapchainCreateInfoKHR
     VkPhysicalDeviceProperties gpu{};
     instance->properties_of(device.gpu, &gpu);
     layer_wire.describe(WireSource::layer, WireTrait::renderer, gpu.deviceName);
+    if (Easel* easel = layer_wire.easel()) {
+        easel->lacks_gpu = gpu.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU ? 1 : 0;
+    }
 
     // NVIDIA divides the bits of its version otherwise than Vulkan does.
     const bool is_nvidia = gpu.vendorID == 0x10de;

@@ -1,4 +1,4 @@
-# All that works with no window system, OpenGL or fonts. A program takes one of the two targets
+# All that works with no window system or fonts. A program takes one of the two targets
 # below with it.
 ringside_library(overlay
     SOURCES
@@ -37,13 +37,15 @@ wayland_protocol(xdg-shell ${WAYLAND_PROTOCOLS}/stable/xdg-shell/xdg-shell.xml)
 
 add_library(ringside_hud OBJECT
     actions/key_names.cpp
-    render/egl_context.cpp render/fonts.cpp render/gl_functions.cpp render/image.cpp
-    render/offscreen.cpp render/renderer.cpp
+    render/fonts.cpp render/image.cpp render/offscreen.cpp render/picture.cpp
+    render/rasteriser.cpp render/renderer.cpp
     window/hotkeys.cpp window/hud_window.cpp window/in_game_surface.cpp
-    window/wayland_connection.cpp window/wayland_input.cpp
-    window/wayland_surface.cpp window/x11_surface.cpp window/x_connection.cpp)
+    window/shared_pixels.cpp
+    window/wayland_buffers.cpp window/wayland_connection.cpp window/wayland_input.cpp
+    window/wayland_surface.cpp
+    window/x11_surface.cpp window/x11_uploader.cpp window/x_connection.cpp)
 target_link_libraries(ringside_hud PUBLIC ringside_overlay ringside_panels
-    PRIVATE glfw protocols PNG::PNG PkgConfig::egl PkgConfig::fontconfig PkgConfig::fribidi
-        imgui::imgui PkgConfig::x11)
-set_source_files_properties(window/hotkeys.cpp window/x11_surface.cpp window/x_connection.cpp
-    PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+    PRIVATE glfw protocols PNG::PNG PkgConfig::fontconfig PkgConfig::fribidi
+        imgui::imgui PkgConfig::pixman PkgConfig::x11)
+set_source_files_properties(window/hotkeys.cpp window/x11_surface.cpp window/x11_uploader.cpp
+    window/x_connection.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

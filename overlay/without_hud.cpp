@@ -1,4 +1,4 @@
-// A build for servers has this in place of all that needs a window system, OpenGL or fonts.
+// A build for servers has this in place of all that needs a window system or fonts.
 #include <functional>
 
 #include "overlay/actions/key_names.h"

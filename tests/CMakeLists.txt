@@ -1,5 +1,6 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
+pkg_check_modules(egl REQUIRED IMPORTED_TARGET egl)
 include(GoogleTest)
 add_subdirectory(bench)
 add_subdirectory(fuzz)
@@ -106,17 +107,29 @@ foreach(target test-steps test-steps-library test-pipelines)
     add_dependencies(test-workload ${target})
 endforeach()
 
-# ringside_tests(LABEL SOURCES ... [LIBRARIES ...]) makes one program of tests that share a label.
+function(discover_tests label filter runs_alone)
+    gtest_discover_tests(${label}-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_FILTER ${filter}
+        PROPERTIES LABELS ${label} TIMEOUT 400 RUN_SERIAL ${runs_alone})
+endfunction()
+
+# ringside_tests(LABEL SOURCES ... [LIBRARIES ...] [TOGETHER ...] [EXCEPT ...]) makes one program of
+# tests that share a label. Many tests measure the machine, so each has it to itself, but for those
+# that match a pattern of TOGETHER and none of EXCEPT.
 function(ringside_tests label)
-    cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;LIBRARIES")
+    cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;LIBRARIES;TOGETHER;EXCEPT")
     add_executable(${label}-tests ${ARG_SOURCES})
     target_link_libraries(${label}-tests PRIVATE test_support ${ARG_LIBRARIES})
     add_dependencies(${label}-tests ringside ringside-headless
         ringside-demo test-workload fake-nvml
         ringside-broker injected swap-limit test-names test-pointer
         test-presenter test-stalls test-swapper)
-    gtest_discover_tests(${label}-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
-        PROPERTIES LABELS ${label} TIMEOUT 400)
+    list(JOIN ARG_TOGETHER : together)
+    list(JOIN ARG_EXCEPT : except)
+    discover_tests(${label} "${together}-${except}" OFF)
+    discover_tests(${label} "-${together}" ON)
+    if(except)
+        discover_tests(${label} "${except}" ON)
+    endif()
 endfunction()
 
 ringside_tests(unit
@@ -142,14 +155,16 @@ ringside_tests(unit
     unit/report/pftrace_test.cpp
     unit/broker/broker_test.cpp
     unit/app/configuration_test.cpp unit/app/manual_test.cpp unit/app/promises_test.cpp
-    LIBRARIES ringside_broker ringside_app ringside_hud rapidcheck PkgConfig::zstd ZLIB::ZLIB)
-ringside_tests(long SOURCES long/month_test.cpp LIBRARIES ringside_report)
+    LIBRARIES ringside_broker ringside_app ringside_hud rapidcheck PkgConfig::zstd ZLIB::ZLIB
+    TOGETHER *)
+ringside_tests(long SOURCES long/month_test.cpp LIBRARIES ringside_report TOGETHER *)
 ringside_tests(golden
     SOURCES golden/bad_input_test.cpp golden/corpus_test.cpp golden/ftrace_text_test.cpp
         golden/gpu_test.cpp golden/guests_test.cpp golden/recording_test.cpp golden/typing_test.cpp
         golden/anonymised_files_test.cpp golden/compare_test.cpp golden/page_test.cpp
         golden/warm_up_test.cpp
-    LIBRARIES ringside_report ZLIB::ZLIB)
+    LIBRARIES ringside_report ZLIB::ZLIB
+    TOGETHER *)
 set_source_files_properties(golden/page_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 ringside_tests(live
     SOURCES live/accuracy_test.cpp live/control_test.cpp live/domains_test.cpp live/faults_test.cpp
@@ -158,15 +173,20 @@ ringside_tests(live
         live/names_test.cpp live/profiles_test.cpp live/stacks_test.cpp live/terminal_test.cpp
         live/steps_test.cpp live/waits_test.cpp live/bookmarks_test.cpp
         live/anonymised_run_test.cpp live/bench_test.cpp live/terminal_view_test.cpp
-    LIBRARIES ringside_capture)
+    LIBRARIES ringside_capture
+    TOGETHER Control.* CtrlC.* Doctor.* Fleet.* Headless.* *InTmux.* Launcher.* TerminalView.*
+    EXCEPT Control.APause* InTmux.TwoPrograms* InTmux.APause* InTmux.AName*
+        Launcher.TheWorkloadIsNamed* Launcher.Children* Launcher.Pid*)
 # The model's names are also those of other tests' fixtures.
 set_source_files_properties(live/bookmarks_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 ringside_tests(gui
     SOURCES gui/inspect_test.cpp gui/looks_test.cpp gui/overlay_test.cpp gui/presents_test.cpp
-        gui/in_game_test.cpp gui/screen.cpp gui/wayland_test.cpp LIBRARIES PkgConfig::x11 PNG::PNG)
+        gui/in_game_test.cpp gui/screen.cpp gui/wayland_test.cpp LIBRARIES PkgConfig::x11 PNG::PNG
+    TOGETHER Inspect.* EXCEPT Inspect.Live*)
 ringside_tests(lab
     SOURCES lab/domains_test.cpp lab/faults_test.cpp lab/frames_test.cpp lab/lab_test.cpp
         lab/linux_7_test.cpp
-    LIBRARIES ringside_sources)
+    LIBRARIES ringside_sources
+    TOGETHER *.AGuestThatHangs*)
 add_dependencies(lab-tests test-composited)
 add_subdirectory(hardware)

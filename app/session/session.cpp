@@ -335,7 +335,7 @@ void Session::watch_triggers() {
     }
 }
 
-// It gets no picture, which would bring OpenGL into a service.
+// It gets no picture, which a build for servers could not draw.
 void Session::save_for_server(Dump dump) {
     if (saver_.is_full()) {
         say("it is not saved, because earlier ones are still being written");

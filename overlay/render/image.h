@@ -17,7 +17,7 @@ struct Size {
 
 struct Image {
     Size size;
-    std::vector<std::uint8_t> rgb;  // The bottom row first, as OpenGL gives it.
+    std::vector<std::uint8_t> rgb;  // The bottom row first.
 };
 
 [[nodiscard]] Result<ByteBuffer> encode_png(const Image& image);

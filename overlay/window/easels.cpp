@@ -1,6 +1,7 @@
 #include "overlay/window/easels.h"
 
 #include <algorithm>
+#include <bit>
 #include <cerrno>
 #include <csignal>
 #include <thread>
@@ -47,12 +48,10 @@ Result<Image> image_of(const EaselFrame& frame) {
     return image;
 }
 
-void copy_upside_down(std::span<const std::uint32_t> pixels, std::size_t width,
-                      EaselPicture& picture) {
-    for (std::size_t row = 0; row < pixels.size(); row += width) {
-        std::ranges::copy(pixels.subspan(pixels.size() - row - width, width),
-                          picture.pixels.begin() + row);
-    }
+void copy_with_red_first(const Picture& from, EaselPicture& to) {
+    std::ranges::transform(from.pixels, to.pixels.begin(), [](std::uint32_t pixel) {
+        return (pixel & 0xFF00FF00U) | std::rotl(pixel & 0x00FF00FFU, 16);
+    });
 }
 
 }  // namespace
@@ -132,19 +131,24 @@ std::optional<Size> Easels::window_size() const {
     return stand != nullptr ? std::optional{stand->size} : std::nullopt;
 }
 
+bool Easels::lacks_gpu() const {
+    const Stand* stand = largest();
+    return stand != nullptr && easel_in(stand->memory).lacks_gpu != 0;
+}
+
 bool Easels::has_room_for(Size size) {
     return size.width * size.height <= EaselPicture::kMostPixels;
 }
 
-void Easels::show(std::span<const std::uint32_t> pixels, Size size, Spot spot) {
+void Easels::show(const Picture& picture, Spot spot) {
     const std::uint32_t picture_number = ++picture_number_;
     for (const Stand& stand : stands_) {
         if (stand.is_drawn_on) {
             Easel& easel = easel_in(stand.memory);
-            EaselPicture& picture = easel.pictures.at(picture_number & 1U);
-            picture.shape = {size.width,       size.height,    spot.anchor.across,
-                             spot.anchor.down, spot.from_side, spot.from_end};
-            copy_upside_down(pixels, static_cast<std::size_t>(size.width), picture);
+            EaselPicture& copy = easel.pictures.at(picture_number & 1U);
+            copy.shape = {picture.size.width, picture.size.height, spot.anchor.across,
+                          spot.anchor.down,   spot.from_side,      spot.from_end};
+            copy_with_red_first(picture, copy);
             easel.shown = picture_number;
         }
     }

@@ -7,7 +7,7 @@
 
 #include "base/ids.h"
 #include "base/system/mapping.h"
-#include "overlay/render/settings.h"
+#include "overlay/render/picture.h"
 
 namespace ringside {
 
@@ -25,11 +25,12 @@ public:
 
     // That of the largest window that is presenting.
     [[nodiscard]] std::optional<Size> window_size() const;
+    // Whether that one is drawn on the CPU.
+    [[nodiscard]] bool lacks_gpu() const;
     [[nodiscard]] bool has_ever_presented() const { return has_ever_presented_; }
 
-    // The pixels are as EaselPicture has them.
     [[nodiscard]] static bool has_room_for(Size size);
-    void show(std::span<const std::uint32_t> pixels, Size size, Spot spot);
+    void show(const Picture& picture, Spot spot);
     void hide();
 
     // The program's next frame, without the HUD. It waits for that.

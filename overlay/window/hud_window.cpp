@@ -5,7 +5,6 @@
 #include "base/system/files.h"
 #include "base/system/messages.h"
 #include "base/text.h"
-#include "inject/easel.h"
 #include "overlay/render/renderer.h"
 #include "overlay/window/x_connection.h"
 
@@ -50,18 +49,6 @@ Result<std::unique_ptr<Surface>> open_surface(WindowKind kind, const WindowSetti
     return plain;
 }
 
-Geometry area_of_lanes(const Layout& layout) {
-    if (layout.rows.empty()) {
-        return {};
-    }
-    const auto left = static_cast<int>(layout.lanes_left);
-    const auto top = static_cast<int>(layout.rows.front().top);
-    return {{static_cast<int>(layout.lanes_right) - left,
-             static_cast<int>(layout.rows.back().bottom) - top},
-            left,
-            top};
-}
-
 Timestamp explained_in(const View& view) {
     if (view.frames.empty()) {
         return kTimeZero;
@@ -70,11 +57,9 @@ Timestamp explained_in(const View& view) {
     return stutter ? stutter->interval.end : kTimeZero;
 }
 
-class GlWindow final : public HudWindow {
+class SurfaceWindow final : public HudWindow {
 public:
-    GlWindow(std::unique_ptr<Surface> surface, std::unique_ptr<Renderer> renderer)
-        : surface_(std::move(surface)), renderer_(std::move(renderer)) {}
-    ~GlWindow() override;
+    explicit SurfaceWindow(std::unique_ptr<Surface> surface) : surface_(std::move(surface)) {}
 
     void configure(const WindowSettings& settings) override;
     void show(const View& view, const HudState& state) override;
@@ -82,34 +67,25 @@ public:
     [[nodiscard]] Result<Image> photograph(const View& view, const HudState& state) override;
 
     [[nodiscard]] Surface& surface() override { return *surface_; }
-    [[nodiscard]] const Layout& layout() const override { return renderer_->layout(); }
+    [[nodiscard]] const Layout& layout() const override { return renderer_.layout(); }
 
 private:
     [[nodiscard]] std::optional<std::size_t> find_monitor() const;
     void set_sheet();
     void follow_changes(const HudState& state);
-    void paint_on_whole_monitor();
+    void present(Geometry part);
 
     std::unique_ptr<Surface> surface_;
-    std::unique_ptr<Renderer> renderer_;
+    Renderer renderer_;
     WindowSettings settings_;
     Monitor monitor_;
     HudShape shape_ = HudShape::lanes;
     std::optional<Size> chosen_size_;
-    Size size_;
     Timestamp last_whole_ = kTimeZero;
     Timestamp last_explained_ = kTimeZero;
 };
 
-GlWindow::~GlWindow() {
-    if (surface_->pending().is_lost) {
-        // Freeing anything of OpenGL's would talk to the server that has gone.
-        std::ignore = renderer_.release();
-        std::ignore = surface_.release();
-    }
-}
-
-std::optional<std::size_t> GlWindow::find_monitor() const {
+std::optional<std::size_t> SurfaceWindow::find_monitor() const {
     const std::vector<std::string> names = surface_->monitor_names();
     for (std::size_t position = 0; position < names.size(); ++position) {
         if (lower_case(names[position]) == lower_case(settings_.monitor) ||
@@ -122,16 +98,16 @@ std::optional<std::size_t> GlWindow::find_monitor() const {
     return std::nullopt;
 }
 
-void GlWindow::configure(const WindowSettings& settings) {
+void SurfaceWindow::configure(const WindowSettings& settings) {
     settings_ = settings;
     surface_->choose_monitor(settings.monitor.empty() ? std::nullopt : find_monitor());
     monitor_ = surface_->monitor();
     set_sheet();
 }
 
-void GlWindow::set_sheet() {
+void SurfaceWindow::set_sheet() {
     if (!chosen_size_) {
-        renderer_->set_sheet(sheet_for(settings_, monitor_, shape_));
+        renderer_.set_sheet(sheet_for(settings_, monitor_, shape_));
         return;
     }
     constexpr int kShortestSide = 128;
@@ -141,10 +117,10 @@ void GlWindow::set_sheet() {
     resized.geometry = Geometry{size};
     Sheet sheet = sheet_for(resized, {size, monitor_.scale, monitor_.grain}, shape_);
     sheet.stretches_lanes = true;
-    renderer_->set_sheet(sheet);
+    renderer_.set_sheet(sheet);
 }
 
-void GlWindow::follow_changes(const HudState& state) {
+void SurfaceWindow::follow_changes(const HudState& state) {
     // Asking X11 is a round trip, so it is done only when something has happened.
     const auto now = std::tuple{surface_->pending().is_damaged ? surface_->monitor() : monitor_,
                                 state.shape(), surface_->chosen_size()};
@@ -154,47 +130,38 @@ void GlWindow::follow_changes(const HudState& state) {
     }
 }
 
-void GlWindow::paint_on_whole_monitor() {
-    const Size screen = monitor_.size;
-    const Spot spot = settings_.spot();
-    if (surface_->prepare(screen, {{0, 0}})) {
-        renderer_->paint_within(
-            screen,
-            offset_on_screen(spot.anchor.across, screen.width - size_.width, spot.from_side),
-            offset_on_screen(spot.anchor.down, screen.height - size_.height, spot.from_end));
-        surface_->present();
+void SurfaceWindow::present(Geometry part) {
+    if (surface_->prepare(renderer_.picture().size, settings_.spot())) {
+        surface_->present(renderer_.picture(), part);
     }
 }
 
-void GlWindow::show(const View& view, const HudState& state) {
+void SurfaceWindow::show(const View& view, const HudState& state) {
     follow_changes(state);
     surface_->pending().is_damaged = false;
     last_whole_ = monotonic_now();
     last_explained_ = explained_in(view);
-    size_ = renderer_->compose(view, state, surface_->blends() ? settings_.opacity : 1);
-    if (surface_->covers_monitor()) {
-        paint_on_whole_monitor();
-    } else if (surface_->prepare(size_, settings_.spot())) {
-        renderer_->paint();
-        surface_->present();
-    }
+    renderer_.draw(view, state, surface_->blends() ? settings_.opacity : 1);
+    present(renderer_.picture().whole());
 }
 
-void GlWindow::move_on(const View& view, const HudState& state) {
+void SurfaceWindow::move_on(const View& view, const HudState& state) {
     constexpr Duration kTextPeriod = 950ms;
-    if (monotonic_now() - last_whole_ < kTextPeriod && explained_in(view) == last_explained_ &&
-        !surface_->pending().is_damaged && surface_->keeps_picture() &&
-        renderer_->compose_lanes(view, state)) {
-        renderer_->paint();
-        surface_->present_part(area_of_lanes(renderer_->layout()));
+    const bool keeps_text = monotonic_now() - last_whole_ < kTextPeriod &&
+                            explained_in(view) == last_explained_ &&
+                            !surface_->pending().is_damaged;
+    if (const auto lanes = keeps_text ? renderer_.draw_lanes(view, state) : std::nullopt) {
+        present(*lanes);
     } else {
         show(view, state);
     }
 }
 
-Result<Image> GlWindow::photograph(const View& view, const HudState& state) {
+Result<Image> SurfaceWindow::photograph(const View& view, const HudState& state) {
     follow_changes(state);
-    const Image hud = TRY(renderer_->photograph(view, state));
+    renderer_.draw(view, state, 1);
+    last_whole_ = kTimeZero;  // That is not the picture on screen.
+    const Image hud = to_image(renderer_.picture());
     const auto whole = settings_.with_backdrop ? surface_->photograph_around(hud) : hud;
     if (!whole) {
         say("the picture is of the HUD alone: {}", whole.error().message);
@@ -216,16 +183,11 @@ bool HudWindow::may_need_easels(const WindowSettings& settings) {
 
 Result<std::unique_ptr<HudWindow>> HudWindow::open(WindowKind kind, const WindowSettings& settings,
                                                    const std::shared_ptr<Easels>& easels) {
-    // With no GPU, Mesa's threads would cost a third more than they save. The workload has its own
-    // environment by now.
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread is at work yet.
-    setenv("LP_NUM_THREADS", "0", 0);
     auto surface = TRY(open_surface(kind, settings, easels));
-    auto renderer = TRY(Renderer::create(surface->loader()));
     if (const std::string limits = surface->limits(); !limits.empty()) {
         say_line(limits);
     }
-    auto window = std::make_unique<GlWindow>(std::move(surface), std::move(renderer));
+    auto window = std::make_unique<SurfaceWindow>(std::move(surface));
     window->configure(settings);
     return window;
 }
@@ -243,7 +205,7 @@ Diagnosis HudWindow::diagnose() {
         const auto surface = open_x11_surface(WindowKind::overlay);
         return surface ? Diagnosis{}
                        : Diagnosis{surface.error().message,
-                                   "sudo apt install libgl1-mesa-dri libglx-mesa0"};
+                                   "use --draw in-game, or in a terminal: ringside --terminal"};
     }
     if (environment("WAYLAND_DISPLAY")) {
         return {open_wayland_surface(WindowKind::overlay).error().message +

@@ -1,12 +1,9 @@
-// The HUD inside the command's own frames. It is drawn off screen, and handed over as pixels.
+// The HUD inside the command's own frames. It is handed over as pixels.
 #include <sys/timerfd.h>
 
 #include "base/system/messages.h"
 #include "base/unique_fd.h"
 #include "inject/easel.h"
-#include "overlay/render/egl_context.h"
-#include "overlay/render/offscreen.h"
-#include "overlay/render/renderer.h"
 #include "overlay/window/easels.h"
 #include "overlay/window/surface.h"
 
@@ -17,15 +14,8 @@ constexpr Duration kBeatPeriod = 250ms;
 
 class InGameSurface final : public Surface {
 public:
-    InGameSurface(std::shared_ptr<Easels> easels, std::unique_ptr<EglContext> context,
-                  const GlFunctions& gl, UniqueFd timer, float opacity)
-        : easels_(std::move(easels)),
-          context_(std::move(context)),
-          gl_(gl),
-          timer_(std::move(timer)),
-          is_software_(is_software_gl(eglGetProcAddress)),
-          // With no GPU, blending costs the game ten times what copying does.
-          blends_(opacity < 0.9F || !is_software_) {}
+    InGameSurface(std::shared_ptr<Easels> easels, UniqueFd timer, float opacity)
+        : easels_(std::move(easels)), timer_(std::move(timer)), opacity_(opacity) {}
     ~InGameSurface() override {
         easels_->hide();
         if (!easels_->has_ever_presented()) {
@@ -36,14 +26,16 @@ public:
 
     [[nodiscard]] std::string_view system() const override { return kInGameSystem; }
     [[nodiscard]] std::string limits() const override { return ""; }
-    [[nodiscard]] GlLoader loader() const override { return eglGetProcAddress; }
-    [[nodiscard]] bool blends() const override { return blends_; }
-    [[nodiscard]] bool is_costly() const override { return is_software_; }
+    // With no GPU, blending costs the game ten times what copying does.
+    [[nodiscard]] bool blends() const override { return opacity_ < 0.9F || !is_costly(); }
+    [[nodiscard]] bool is_costly() const override { return easels_->lacks_gpu(); }
     [[nodiscard]] std::vector<std::string> monitor_names() const override { return {"game"}; }
     void choose_monitor(std::optional<std::size_t> /*position*/) override {}
     [[nodiscard]] Monitor monitor() const override;
     bool prepare(Size size, Spot spot) override;
-    void present() override;
+    void present(const Picture& picture, Geometry /*part*/) override {
+        easels_->show(picture, spot_);
+    }
     void hide() override { easels_->hide(); }
     Result<> take_input(bool /*takes*/) override { return {}; }
     [[nodiscard]] Result<Image> photograph_around(const Image& hud) override;
@@ -52,15 +44,9 @@ public:
 
 private:
     std::shared_ptr<Easels> easels_;
-    std::unique_ptr<EglContext> context_;
-    GlFunctions gl_;
     UniqueFd timer_;
-    bool is_software_;
-    bool blends_;
-    std::optional<GlTarget> target_;
-    Size size_;
+    float opacity_;
     Spot spot_;
-    std::vector<std::uint32_t> pixels_;
     bool has_told_of_size_ = false;
 };
 
@@ -82,16 +68,7 @@ bool InGameSurface::prepare(Size size, Spot spot) {
         hide();
         return false;
     }
-    if (std::exchange(size_, size) != size || !target_) {
-        target_.emplace(gl_, size);
-    }
-    return easels_->window_size() && target_->bind();
-}
-
-void InGameSurface::present() {
-    pixels_.resize(static_cast<std::size_t>(size_.width) * static_cast<std::size_t>(size_.height));
-    gl_.read_pixels(0, 0, size_.width, size_.height, GL_RGBA, GL_UNSIGNED_BYTE, pixels_.data());
-    easels_->show(pixels_, size_, spot_);
+    return easels_->window_size().has_value();
 }
 
 Result<Image> InGameSurface::photograph_around(const Image& hud) {
@@ -112,15 +89,12 @@ void InGameSurface::attend() {
 
 Result<std::unique_ptr<Surface>> open_in_game_surface(std::shared_ptr<Easels> easels,
                                                       float opacity) {
-    auto context = TRY(open_offscreen_context());
-    const GlFunctions gl = TRY(GlFunctions::load(eglGetProcAddress));
     UniqueFd timer{timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK)};
     const itimerspec beats{{0, kBeatPeriod.count()}, {0, 1}};
     if (!timer || timerfd_settime(timer.get(), 0, &beats, nullptr) != 0) {
         return fail_system(errno, "cannot make a timer");
     }
-    return std::make_unique<InGameSurface>(std::move(easels), std::move(context), gl,
-                                           std::move(timer), opacity);
+    return std::make_unique<InGameSurface>(std::move(easels), std::move(timer), opacity);
 }
 
 }  // namespace ringside

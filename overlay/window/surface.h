@@ -1,11 +1,10 @@
-// What the HUD needs of a window system: a place with a current OpenGL context, and its input.
+// What the HUD needs of a window system: a place to show pictures, and its input.
 #pragma once
 
 #include <memory>
 #include <utility>
 
-#include "overlay/render/gl_loader.h"
-#include "overlay/render/settings.h"
+#include "overlay/render/picture.h"
 #include "widgets/canvas/layout.h"
 
 namespace ringside {
@@ -42,14 +41,9 @@ public:
     [[nodiscard]] virtual std::string_view system() const = 0;
     // What will not work here, for the user.
     [[nodiscard]] virtual std::string limits() const = 0;
-    [[nodiscard]] virtual GlLoader loader() const = 0;
     [[nodiscard]] virtual bool blends() const = 0;
-    // Whether each new picture is drawn, and taken over by the game, with no GPU.
+    // Whether the game takes each new picture over with no GPU.
     [[nodiscard]] virtual bool is_costly() const { return false; }
-    // Whether what has been presented is still there to be drawn over.
-    [[nodiscard]] virtual bool keeps_picture() const { return false; }
-    // Whether it must be as large as its monitor, with the HUD placed inside.
-    [[nodiscard]] virtual bool covers_monitor() const { return false; }
     // Of an ordinary window, once the user or the window manager has changed that.
     [[nodiscard]] virtual std::optional<Size> chosen_size() const { return std::nullopt; }
 
@@ -60,9 +54,8 @@ public:
 
     // Brings it on screen. False if it cannot be drawn on now.
     virtual bool prepare(Size size, Spot spot) = 0;
-    virtual void present() = 0;
-    // The same, where all outside `part` is on screen already.
-    virtual void present_part(Geometry /*part*/) { present(); }
+    // All outside `part` is as in the picture before.
+    virtual void present(const Picture& picture, Geometry part) = 0;
     virtual void hide() = 0;
 
     // Takes the mouse and the keyboard from whatever lies under an overlay, or gives them back.

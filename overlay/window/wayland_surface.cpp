@@ -1,8 +1,6 @@
 // The HUD's window on Wayland: a layer above everything, or a plain window.
-#include <wayland-egl.h>
-
-#include "overlay/render/egl_context.h"
-#include "overlay/render/gl_functions.h"
+#include "inject/easel.h"
+#include "overlay/window/wayland_buffers.h"
 #include "overlay/window/wayland_input.h"
 
 namespace ringside {
@@ -14,13 +12,8 @@ public:
                    bool covers_monitor)
         : is_layer_(kind == WindowKind::overlay),
           covers_monitor_(covers_monitor),
-          connection_(std::move(connection)),
-          context_(
-              eglGetPlatformDisplay(EGL_PLATFORM_WAYLAND_KHR, connection_->display.get(), nullptr),
-              EGL_WINDOW_BIT) {}
+          connection_(std::move(connection)) {}
     ~WaylandSurface() override { hide(); }
-
-    [[nodiscard]] bool can_draw() const { return context_.is_current(); }
 
     [[nodiscard]] std::string_view system() const override {
         return is_layer_ ? "layer-shell" : "wayland";
@@ -30,15 +23,13 @@ public:
                            "`ringside ctl` in the compositor"
                          : "";
     }
-    [[nodiscard]] GlLoader loader() const override { return eglGetProcAddress; }
     [[nodiscard]] bool blends() const override { return is_layer_; }
-    [[nodiscard]] bool covers_monitor() const override { return covers_monitor_; }
     [[nodiscard]] std::optional<Size> chosen_size() const override { return chosen_size_; }
     [[nodiscard]] std::vector<std::string> monitor_names() const override;
     void choose_monitor(std::optional<std::size_t> position) override;
     [[nodiscard]] Monitor monitor() const override;
     bool prepare(Size size, Spot spot) override;
-    void present() override { context_.present(); }
+    void present(const Picture& picture, Geometry part) override;
     void hide() override;
     Result<> take_input(bool takes) override;
     [[nodiscard]] int fd() const override { return wl_display_get_fd(connection_->display.get()); }
@@ -51,7 +42,8 @@ private:
         Owned<zwlr_layer_surface_v1, zwlr_layer_surface_v1_destroy> layer{};
         Owned<xdg_surface, xdg_surface_destroy> frame{};
         Owned<xdg_toplevel, xdg_toplevel_destroy> window{};
-        Owned<wl_egl_window, wl_egl_window_destroy> buffers{};
+        std::unique_ptr<WaylandBuffers> buffers{};
+        Monitor monitor{};
         Size size{};
         Spot spot{};
         bool is_configured = false;
@@ -64,13 +56,13 @@ private:
     void make_layer();
     void make_window();
     void note_configured() { shown_->is_configured = pending().is_damaged = true; }
+    void place_layer(Size size, Spot spot, int grain);
     void place(Size size, Spot spot);
 
     bool is_layer_;
-    bool covers_monitor_;
+    bool covers_monitor_;  // The HUD is then placed inside it.
     std::unique_ptr<WaylandConnection> connection_;
     WaylandInput input_{*connection_, pending().inputs};
-    EglContext context_;
     const wl_output* chosen_ = nullptr;
     const wl_output* entered_ = nullptr;
     bool takes_input_ = false;
@@ -162,24 +154,36 @@ void WaylandSurface::make_window() {
     xdg_toplevel_set_app_id(shown_->window.get(), "ringside");
 }
 
+void WaylandSurface::place_layer(Size size, Spot spot, int grain) {
+    constexpr std::array<std::uint32_t, 3> kEdgesDown{1, 0, 2};
+    constexpr std::array<std::uint32_t, 3> kEdgesAcross{4, 0, 8};
+    zwlr_layer_surface_v1* layer = shown_->layer.get();
+    const int side = spot.from_side / grain;
+    const int end = spot.from_end / grain;
+    zwlr_layer_surface_v1_set_size(layer, static_cast<std::uint32_t>(size.width / grain),
+                                   static_cast<std::uint32_t>(size.height / grain));
+    zwlr_layer_surface_v1_set_anchor(
+        layer, kEdgesDown.at(static_cast<std::size_t>(spot.anchor.down)) |
+                   kEdgesAcross.at(static_cast<std::size_t>(spot.anchor.across)));
+    zwlr_layer_surface_v1_set_margin(layer, end, side, end, side);
+}
+
 void WaylandSurface::place(Size size, Spot spot) {
-    const int grain = monitor().grain;
-    const Size units{size.width / grain, size.height / grain};
-    input_.set_grain(grain);
-    wl_surface_set_buffer_scale(shown_->surface.get(), grain);
-    if (zwlr_layer_surface_v1* layer = shown_->layer.get()) {
-        constexpr std::array<std::uint32_t, 3> kEdgesDown{1, 0, 2};
-        constexpr std::array<std::uint32_t, 3> kEdgesAcross{4, 0, 8};
-        const int side = spot.from_side / grain;
-        const int end = spot.from_end / grain;
-        zwlr_layer_surface_v1_set_size(layer, static_cast<std::uint32_t>(units.width),
-                                       static_cast<std::uint32_t>(units.height));
-        zwlr_layer_surface_v1_set_anchor(
-            layer, kEdgesDown.at(static_cast<std::size_t>(spot.anchor.down)) |
-                       kEdgesAcross.at(static_cast<std::size_t>(spot.anchor.across)));
-        zwlr_layer_surface_v1_set_margin(layer, end, side, end, side);
+    const Monitor screen = monitor();
+    input_.set_grain(screen.grain);
+    wl_surface_set_buffer_scale(shown_->surface.get(), screen.grain);
+    Geometry buffer{size};
+    if (covers_monitor_) {
+        buffer = {
+            screen.size,
+            offset_on_screen(spot.anchor.across, screen.size.width - size.width, spot.from_side),
+            offset_on_screen(spot.anchor.down, screen.size.height - size.height, spot.from_end)};
     }
-    wl_egl_window_resize(shown_->buffers.get(), size.width, size.height, 0, 0);
+    if (is_layer_) {
+        place_layer(buffer.size, covers_monitor_ ? Spot{{0, 0}} : spot, screen.grain);
+    }
+    shown_->buffers = std::make_unique<WaylandBuffers>(connection_->memory.get(), buffer);
+    shown_->monitor = screen;
     shown_->size = size;
     shown_->spot = spot;
 }
@@ -195,21 +199,23 @@ bool WaylandSurface::prepare(Size size, Spot spot) {
         shown_ = std::make_unique<Shown>(Shown{
             decltype(Shown::surface){wl_compositor_create_surface(connection_->compositor.get())}});
         wl_surface_add_listener(shown_->surface.get(), &listener, this);
-        shown_->buffers.reset(wl_egl_window_create(shown_->surface.get(), size.width, size.height));
         is_layer_ ? make_layer() : make_window();
         place(size, spot);
         std::ignore = take_input(takes_input_);
         wl_display_roundtrip(connection_->display.get());
-        context_.draw_into(shown_->buffers.get());
-    } else if (shown_ && (size != shown_->size || spot != shown_->spot)) {
+    } else if (shown_ &&
+               (size != shown_->size || spot != shown_->spot || monitor() != shown_->monitor)) {
         place(size, spot);
-        pending().is_damaged = true;
     }
     return shown_ && shown_->is_configured && !shown_->was_withdrawn;
 }
 
+void WaylandSurface::present(const Picture& picture, Geometry part) {
+    shown_->buffers->present(shown_->surface.get(), picture, part);
+    wl_display_flush(connection_->display.get());
+}
+
 void WaylandSurface::hide() {
-    context_.draw_into(nullptr);
     shown_.reset();
     wl_display_flush(connection_->display.get());
 }
@@ -243,10 +249,13 @@ Result<std::unique_ptr<Surface>> open_surface_at(const char* variable, WindowKin
         return fail("the compositor has no {}",
                     kind == WindowKind::overlay ? "wlr-layer-shell" : "xdg-shell");
     }
+    if (!connection->memory) {
+        return fail("the compositor takes no pictures in shared memory");
+    }
     wl_display* display = connection->display.get();
     auto surface = std::make_unique<WaylandSurface>(std::move(connection), kind, covers_monitor);
-    if (wl_display_roundtrip(display) < 0 || !surface->can_draw()) {
-        return fail("EGL cannot draw on this compositor; install Mesa");
+    if (wl_display_roundtrip(display) < 0) {
+        return fail("the compositor does not answer");
     }
     return surface;
 }

@@ -1,12 +1,10 @@
 // The HUD's window on X11 or XWayland.
 #include "base/system/files.h"
 #include "inject/easel.h"
-#include "overlay/render/gl_functions.h"
 #include "overlay/window/surface.h"
-#include "overlay/window/x_connection.h"
+#include "overlay/window/x11_uploader.h"
 
 #define GLFW_INCLUDE_NONE
-#define GLFW_EXPOSE_NATIVE_GLX
 #define GLFW_EXPOSE_NATIVE_X11
 #include <GLFW/glfw3.h>
 #include <GLFW/glfw3native.h>
@@ -43,16 +41,40 @@ std::string last_glfw_error() {
 
 void set_hints(WindowKind kind) {
     const bool is_overlay = kind == WindowKind::overlay;
-    glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
-    glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 0);
-    glfwWindowHint(GLFW_DEPTH_BITS, 0);
-    glfwWindowHint(GLFW_STENCIL_BITS, 0);
+    glfwWindowHint(GLFW_CLIENT_API, GLFW_NO_API);
     glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
     glfwWindowHint(GLFW_RESIZABLE, is_overlay ? GLFW_FALSE : GLFW_TRUE);
     glfwWindowHint(GLFW_DECORATED, is_overlay ? GLFW_FALSE : GLFW_TRUE);
-    glfwWindowHint(GLFW_TRANSPARENT_FRAMEBUFFER, is_overlay ? GLFW_TRUE : GLFW_FALSE);
     glfwWindowHintString(GLFW_X11_CLASS_NAME, "ringside");
     glfwWindowHintString(GLFW_X11_INSTANCE_NAME, "ringside");
+}
+
+bool has_compositor(Display* display) {
+    const std::string name = fmt::format("_NET_WM_CM_S{}", XDefaultScreen(display));
+    return XGetSelectionOwner(display, XInternAtom(display, name.c_str(), False)) != None;
+}
+
+// One whose pixels are as a Picture has them. Only with a depth of 32 do they have an opacity.
+Result<XVisualInfo> choose_visual(Display* display, bool wants_opacity) {
+    for (const int depth : wants_opacity ? std::array{32, 24} : std::array{24, 32}) {
+        XVisualInfo visual{};
+        if (XMatchVisualInfo(display, XDefaultScreen(display), depth, TrueColor, &visual) != 0 &&
+            visual.red_mask == 0xFF0000) {
+            return visual;
+        }
+    }
+    return fail("the X server has no 24-bit colour");
+}
+
+// Without OpenGL, GLFW always takes the screen's default visual. So this one stands in for that.
+GLFWwindow* create_window_with(Display* display, const XVisualInfo& visual) {
+    Screen& screen = *XDefaultScreenOfDisplay(display);
+    Visual* const usual_visual = std::exchange(screen.root_visual, visual.visual);
+    const int usual_depth = std::exchange(screen.root_depth, visual.depth);
+    GLFWwindow* window = glfwCreateWindow(1, 1, "ringside", nullptr, nullptr);
+    screen.root_visual = usual_visual;
+    screen.root_depth = usual_depth;
+    return window;
 }
 
 std::span<GLFWmonitor* const> glfw_monitors() {
@@ -81,10 +103,7 @@ public:
                      "clicks on the HUD may not pass through; bind `ringside ctl` in the compositor"
                    : "";
     }
-    [[nodiscard]] GlLoader loader() const override { return glfwGetProcAddress; }
     [[nodiscard]] bool blends() const override { return blends_; }
-    // llvmpipe presents by copying, and is also where drawing less matters.
-    [[nodiscard]] bool keeps_picture() const override { return is_mapped_ && is_software_; }
     [[nodiscard]] std::optional<Size> chosen_size() const override { return chosen_size_; }
     [[nodiscard]] std::vector<std::string> monitor_names() const override;
     void choose_monitor(std::optional<std::size_t> position) override {
@@ -93,8 +112,7 @@ public:
     }
     [[nodiscard]] Monitor monitor() const override;
     bool prepare(Size size, Spot spot) override;
-    void present() override { glfwSwapBuffers(window_); }
-    void present_part(Geometry part) override;
+    void present(const Picture& picture, Geometry part) override { uploader_->put(picture, part); }
     void hide() override;
     Result<> take_input(bool takes) override;
     bool copy(const std::string& text) override {
@@ -126,16 +144,14 @@ private:
     GLFWwindow* window_ = nullptr;
     Display* display_ = nullptr;
     Window id_ = 0;
-    PFNGLXCOPYSUBBUFFERMESAPROC copy_part_ = nullptr;
+    std::unique_ptr<X11Uploader> uploader_;
     bool is_xwayland_ = false;
-    bool is_software_ = false;
     bool blends_ = false;
     std::optional<std::size_t> monitor_;
     std::optional<Spot> spot_;
     Geometry area_;
     std::vector<Size> sizes_asked_{{1, 1}};  // Of late. Their answers can come in any order.
     std::optional<Size> chosen_size_;
-    Size size_drawn_;
     Point pointer_;
     bool is_mapped_ = false;
     Timestamp last_raised_ = kTimeZero;
@@ -143,11 +159,14 @@ private:
 
 Result<> X11Surface::create() {
     set_hints(is_overlay_ ? WindowKind::overlay : WindowKind::ordinary);
-    window_ = glfwCreateWindow(1, 1, "ringside", nullptr, nullptr);
+    display_ = glfwGetX11Display();
+    const bool wants_opacity = is_overlay_ && has_compositor(display_);
+    const XVisualInfo visual = TRY(choose_visual(display_, wants_opacity));
+    blends_ = wants_opacity && visual.depth == 32;
+    window_ = create_window_with(display_, visual);
     if (window_ == nullptr) {
         return fail("{}", last_glfw_error());
     }
-    display_ = glfwGetX11Display();
     id_ = glfwGetX11Window(window_);
     survive_loss_of(display_, pending().is_lost);
     int unused = 0;
@@ -158,13 +177,7 @@ Result<> X11Surface::create() {
         TRY(become_overlay());
     }
     listen();
-    glfwMakeContextCurrent(window_);
-    is_software_ = is_software_gl(loader());
-    glfwSwapInterval(0);  // The loop sets the pace, and must not wait for a vertical blank.
-    if (glfwExtensionSupported("GLX_MESA_copy_sub_buffer") == GLFW_TRUE) {
-        copy_part_ = reinterpret_cast<PFNGLXCOPYSUBBUFFERMESAPROC>(
-            glfwGetProcAddress("glXCopySubBufferMESA"));
-    }
+    uploader_ = std::make_unique<X11Uploader>(display_, id_, visual.depth);
     return {};
 }
 
@@ -178,7 +191,6 @@ Result<> X11Surface::become_overlay() {
     XChangeProperty(display_, id_, XInternAtom(display_, "GAMESCOPE_EXTERNAL_OVERLAY", False),
                     XA_CARDINAL, 32, PropModeReplace, reinterpret_cast<const unsigned char*>(&yes),
                     1);
-    blends_ = glfwGetWindowAttrib(window_, GLFW_TRANSPARENT_FRAMEBUFFER) == GLFW_TRUE;
     int unused = 0;
     if (XShapeQueryExtension(display_, &unused, &unused) == 0) {
         return fail("the X server has no SHAPE extension, so clicks could not pass through");
@@ -291,27 +303,12 @@ bool X11Surface::prepare(Size size, Spot spot) {
         }
         spot_ = spot;
         XSync(display_, False);
-        // The driver learns of the new size at a swap, so this frame may be cut. Draw one more.
-        pending().is_damaged = true;
-    }
-    if (chosen_size_ && std::exchange(size_drawn_, size) != size) {
-        pending().is_damaged = true;
     }
     if (!std::exchange(is_mapped_, true)) {
         XMapRaised(display_, id_);
         XSync(display_, False);
     }
     return !pending().is_lost;
-}
-
-void X11Surface::present_part(Geometry part) {
-    if (copy_part_ == nullptr) {
-        present();
-        return;
-    }
-    copy_part_(display_, glfwGetGLXWindow(window_), part.left,
-               area_.size.height - part.top - part.size.height, part.size.width, part.size.height);
-    XFlush(display_);
 }
 
 void X11Surface::hide() {

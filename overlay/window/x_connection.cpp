@@ -15,7 +15,7 @@ struct ConnectionBroke : std::exception {};
 thread_local bool abandons_calls = false;
 
 void on_loss(Display* display, void* lost) {
-    // Xlib has locked it for this thread, for good. libGLX would wait for that lock at exit.
+    // Xlib has locked it for this thread, for good. Any other would wait for ever.
     XUnlockDisplay(display);
     *static_cast<bool*>(lost) = true;
     if (abandons_calls) {

@@ -12,7 +12,7 @@ using XConnection = _XDisplay;
 [[nodiscard]] bool can_reach_display();
 
 // `lost` turns true when the connection breaks, and must outlive it. After that, Xlib's calls on
-// the connection fail quietly, but OpenGL must never be used with it again.
+// the connection fail quietly.
 void survive_loss_of(XConnection* connection, bool& lost);
 
 // GLFW does not check that a reply has come, and crashes on a broken connection. So `calls` is

@@ -60,12 +60,6 @@ start_display() {
     export DISPLAY
 }
 
-# Resident megabytes. What the driver allocates cannot be told from the rest.
-driver_memory_of() {
-    awk '/^[0-9a-f]+-/ { is_drivers = /_dri\.so|lib(LLVM|z3|gallium|glapi|GL|EGL|drm_)/ }
-        is_drivers && /^Rss/ { sum += $2 } END { print sum * 1024 / 1e6 }' "/proc/$1/smaps"
-}
-
 cost_with_a_game() {
     local name=$1 game
     shift
@@ -73,10 +67,7 @@ cost_with_a_game() {
     sleep "${warm_up:-2}"
     game=$(pgrep -P "$started" -x bench-game) || true
     note "$name" "$(share_of_a_cpu 4 "$started" "$server" ${game:+"$game"})"
-    if [[ $name == ringside ]]; then
-        note 'MB of the HUD' "$(peak_of "$started")"
-        note "MB of the GL driver's libraries" "$(driver_memory_of "$started")"
-    fi
+    [[ $name != ringside ]] || note 'MB of the HUD' "$(peak_of "$started")"
     stop "$started"
 }
 

@@ -2,22 +2,20 @@
 // its last twelve seconds, of all of it, and of its last 240 ms and 24 µs.
 #include "capture/import/closeup.h"
 #include "capture/import/file_capture.h"
-#include "overlay/render/egl_context.h"
 #include "overlay/render/renderer.h"
 #include "query/view/view_builder.h"
 
 namespace ringside {
 namespace {
 
-Result<> time_pictures(Renderer& renderer, const char* name, const std::function<View()>& view) {
+void time_pictures(Renderer& renderer, const char* name, const std::function<View()>& view) {
     constexpr int kPictures = 40;
-    TRY(renderer.photograph(view(), {}));
+    renderer.draw(view(), {}, 1);
     const Duration before = own_cpu_time();
     for (int picture = 0; picture < kPictures; ++picture) {
-        TRY(renderer.photograph(view(), {}));
+        renderer.draw(view(), {}, 1);
     }
     fmt::print("{} {}\n", name, (own_cpu_time() - before) / kPictures / 1us);
-    return {};
 }
 
 Result<> run(const std::string& path) {
@@ -25,15 +23,12 @@ Result<> run(const std::string& path) {
     while (TRY(file->step())) {
     }
     TRY(file->finish());
-    const EglContext context{
-        eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, nullptr),
-        EGL_PBUFFER_BIT};
-    const auto renderer = TRY(Renderer::create(eglGetProcAddress));
-    renderer->set_sheet(sheet_for({}, {{1920, 1080}}));
+    Renderer renderer;
+    renderer.set_sheet(sheet_for({}, {{1920, 1080}}));
     for (const auto& [name, range] :
          {std::pair{"present", ViewRange::present}, {"whole", ViewRange::whole}}) {
         ViewBuilder builder{range};
-        TRY(time_pictures(*renderer, name, [&] { return builder.build(file->model()); }));
+        time_pictures(renderer, name, [&] { return builder.build(file->model()); });
     }
     const CloseupSource source{
         std::make_shared<UniqueFd>(TRY(file->past())), {}, [] { return false; }};
@@ -42,7 +37,7 @@ Result<> run(const std::string& path) {
         const Timestamp start = file->model().settled().end - step * 241;
         const View view = TRY(view_closely(
             source, {{start - start.time_since_epoch() % step, step, ViewBuilder::kColumns}}));
-        TRY(time_pictures(*renderer, name, [&] { return View{view}; }));
+        time_pictures(renderer, name, [&] { return View{view}; });
     }
     return {};
 }

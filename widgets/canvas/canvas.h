@@ -1,5 +1,5 @@
 // The drawing vocabulary of the panels: headings, legends, lanes and lines, laid out from the top
-// down on one ImGui draw list. It knows nothing of windows or OpenGL.
+// down on one ImGui draw list. It knows nothing of windows.
 #pragma once
 
 #include <cstdint>

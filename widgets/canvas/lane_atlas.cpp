@@ -15,12 +15,11 @@ void LaneAtlas::start(Theme theme, float opacity) {
     pixels_.swap(pixels_before_);
     pixels_.clear();
     theme_ = theme;
-    empty_ = theme::kLane.in(theme).packed(static_cast<std::uint8_t>(255 * opacity));
+    empty_ = theme::kLane.in(theme).pixel(opacity);
 }
 
-// Adds `share` of the way from the lane's own colour to `colour`.
-std::uint32_t LaneAtlas::tint(std::uint32_t pixel, Colour colour, float share) const {
-    const std::uint32_t target = colour.in(theme_).packed();
+// Adds `share` of the way from the lane's own colour to `target`.
+std::uint32_t LaneAtlas::tint(std::uint32_t pixel, std::uint32_t target, float share) const {
     std::uint32_t result = 0;
 #pragma GCC unroll 4
     for (const unsigned shift : {0U, 8U, 16U, 24U}) {
@@ -35,12 +34,13 @@ std::uint32_t LaneAtlas::tint(std::uint32_t pixel, Colour colour, float share) c
 
 // `bottom` is the column's lowest pixel; `from` and `to` are heights above its lower edge.
 void LaneAtlas::fill(std::uint32_t* bottom, float from, float to, const Layer& layer) const {
+    const std::uint32_t solid = layer.colour.in(theme_).pixel();
     for (auto row = static_cast<std::size_t>(from); static_cast<float>(row) < to; ++row) {
         const auto edge = static_cast<float>(row);
         const float stripe = layer.striped && row % 3 == 2 ? 0.55F : 1.0F;
         const float share = (std::min(to, edge + 1) - std::max(from, edge)) * stripe;
         std::uint32_t& pixel = *(bottom - row * LaneAtlas::kWidth);
-        pixel = share >= 1 ? layer.colour.in(theme_).packed() : tint(pixel, layer.colour, share);
+        pixel = share >= 1 ? solid : tint(pixel, solid, share);
     }
 }
 
@@ -70,10 +70,11 @@ std::optional<std::size_t> LaneAtlas::add_rows(std::size_t height) {
 
 std::optional<std::size_t> LaneAtlas::paint(std::span<const HeatRow> rows) {
     const auto first_row = add_rows(rows.size());
+    const std::uint32_t heat = theme::kHeat.in(theme_).pixel();
     for (std::size_t row = 0; first_row && row < rows.size(); ++row) {
         std::ranges::transform(
             rows[row].busy, &pixels_[(*first_row + row) * kWidth],
-            [this](float busy) { return tint(empty_, theme::kHeat, std::min(busy, 1.0F)); });
+            [&](float busy) { return tint(empty_, heat, std::min(busy, 1.0F)); });
     }
     return first_row;
 }

@@ -42,12 +42,12 @@ public:
     // From the first to the last of `rows` that differ from the picture before.
     [[nodiscard]] Rows changed_among(Rows rows) const;
 
-    // Rows of kWidth RGBA pixels, as many as are in use.
+    // Rows of kWidth pixels, as many as are in use. See Rgb::pixel().
     [[nodiscard]] std::span<const std::uint32_t> pixels() const { return pixels_; }
 
 private:
     std::optional<std::size_t> add_rows(std::size_t height);
-    [[nodiscard]] std::uint32_t tint(std::uint32_t pixel, Colour colour, float share) const;
+    [[nodiscard]] std::uint32_t tint(std::uint32_t pixel, std::uint32_t target, float share) const;
     void fill(std::uint32_t* bottom, float from, float to, const Layer& layer) const;
 
     Theme theme_ = Theme::dark;

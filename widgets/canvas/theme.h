@@ -15,7 +15,15 @@ struct Rgb {
     std::uint8_t green = 0;
     std::uint8_t blue = 0;
 
-    // Red in the lowest byte, as both ImGui and an RGBA texture want it.
+    // 0xAARRGGBB, with the colours multiplied by the opacity, as window systems want it.
+    [[nodiscard]] constexpr std::uint32_t pixel(float opacity = 1) const {
+        const auto part = [opacity](float channel) {
+            return static_cast<std::uint32_t>(channel * opacity);
+        };
+        return part(0xFF) << 24U | part(red) << 16U | part(green) << 8U | part(blue);
+    }
+
+    // Red in the lowest byte, as ImGui wants it.
     [[nodiscard]] constexpr std::uint32_t packed(std::uint8_t alpha = 0xFF) const {
         return std::uint32_t{alpha} << 24U | std::uint32_t{blue} << 16U |
                std::uint32_t{green} << 8U | red;
