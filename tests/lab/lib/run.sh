@@ -5,6 +5,8 @@
 # Any oops, lockup or hung task ends the guest at once, with every task's stack on the console.
 PANIC_ARGS=(panic=-1 panic_print=0x41 oops=panic softlockup_panic=1 unknown_nmi_panic
     sysctl.kernel.hung_task_panic=1 sysctl.kernel.hung_task_timeout_secs=60)
+# These spare the emulator seconds of calibrating, of clearing pages and of waiting for RCU.
+SPEED_ARGS=(lpj=10000000 init_on_alloc=0 rcupdate.rcu_expedited=1 cryptomgr.notests mitigations=off)
 DUMP_SECONDS=20
 
 parse_run_options() {
@@ -123,7 +125,8 @@ describe_x86_machine() {
             -initrd "vmlinux console=hvc0 $linux_args,initrd")
     else
         # init starts the other CPUs; see stale_int3.c. Xen's dom0 could not get them back.
-        qemu+=(-cpu max -m 1024 -kernel vmlinux -initrd initrd
+        # With ERMS, the guest would copy memory a byte at a time.
+        qemu+=(-cpu 'max,-erms,-fsrm' -m 1024 -kernel vmlinux -initrd initrd
             -append "console=ttyS0 maxcpus=1 $linux_args")
     fi
 }
@@ -154,7 +157,7 @@ run() {
     # Multiboot splits file names at spaces and commas, so QEMU gets short relative ones.
     ln -s "$linux/vmlinux" "$CACHE/xen/xen.elf" "$WORK"
 
-    local qemu=() linux_args="quiet mitigations=off no_timer_check ${PANIC_ARGS[*]}"
+    local qemu=() linux_args="quiet no_timer_check ${SPEED_ARGS[*]} ${PANIC_ARGS[*]}"
     if ((arm64)); then
         describe_arm64_machine
     else
