@@ -226,6 +226,7 @@ Result<> LiveSources::open_system(const CaptureOptions& options, bool overwrite,
     }
     channels_ = TRY(std::move(opened));
     reach_.targets = {.cpus = machine_.cpus, .overwrite = overwrite};
+    preamble_.emplace_back(Coverage{.idle_exits = true});
     for (const ChannelKind kind : {ChannelKind::gpu, ChannelKind::kvm}) {
         if (is_wanted(kind, options) && !is_given_up[kind]) {
             awaits_drivers_.push_back(kind);

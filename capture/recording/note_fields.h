@@ -24,7 +24,7 @@ inline auto fields(Coverage& note) {
                     note.user_only_period, note.only_some_cpus, note.gpu_waits, note.migrations,
                     note.interrupts, note.guests, note.halts, note.quotas, note.relayed_presents,
                     note.polled_presents, note.hides_quotas, note.unwound_stacks, note.disks,
-                    note.reclaim);
+                    note.reclaim, note.idle_exits);
 }
 
 inline auto fields(CpuListed& note) {

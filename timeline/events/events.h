@@ -39,6 +39,9 @@ struct Coverage {
     bool unwound_stacks = false;   // The workload's stacks are sampled apart, and told late.
     bool disks = false;            // Their requests, and the completions.
     bool reclaim = false;
+    // The way out of idle counts as the woken thread's run. Files that do not say so keep the
+    // figures of the tool that wrote them.
+    bool idle_exits = false;
 };
 
 // The stream's tracepoints follow single tasks, so they do not show all that a CPU ran.

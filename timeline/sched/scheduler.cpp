@@ -6,6 +6,9 @@ namespace {
 // An interrupt that begins this soon after another's end is the rest of that one's work.
 constexpr Duration kBackToBack = 20us;
 
+// An idle CPU that switches later than this after an interrupt has been back to sleep.
+constexpr Duration kLongestWayOutOfIdle = 50us;
+
 }  // namespace
 
 inline Charge Scheduler::charge_of(const Cpu& cpu) const {
@@ -149,6 +152,21 @@ void Scheduler::count_lone_switch(const Switch& event) {
     }
 }
 
+// If an interrupt has woken the CPU for a thread, the kernel charges that thread for the rest of
+// the way to the switch. In a virtual machine, setting the timer makes that 10 µs or more.
+Timestamp Scheduler::end_of_idle(const Cpu& cpu, const Switch& event) const {
+    if (!parts_.coverage.idle_exits || event.previous.tid != kIdleTid ||
+        event.time - cpu.interrupt_ended >= kLongestWayOutOfIdle) {
+        return event.time;
+    }
+    const ThreadIndex next = parts_.threads.find(event.next);
+    if (next == kNoThread || parts_.threads[next].state != RunState::waiting ||
+        parts_.threads[next].state_since > cpu.interrupt_ended) {
+        return event.time;
+    }
+    return std::min(event.time, std::max(cpu.since, cpu.interrupt_ended));
+}
+
 void Scheduler::apply(const Switch& event) {
     if (!follows(event.cpu)) [[unlikely]] {
         count_lone_switch(event);
@@ -161,13 +179,14 @@ void Scheduler::apply(const Switch& event) {
     ++switches_;
     // No switch happens inside an interrupt, so an exit that is still awaited went missing.
     cpu.irq = cpu.softirq = nullptr;
-    observe(cpu, event.previous, event.time);
+    const Timestamp time = cpu.tid == kIdleTid ? end_of_idle(cpu, event) : event.time;
+    observe(cpu, event.previous, time);
     if (cpu.thread != kNoThread) {
         depart(cpu, event);
     }
-    cpu.since = std::max(cpu.since, event.time);
+    cpu.since = std::max(cpu.since, time);
     cpu.confirmed = false;
-    arrive(cpu, {kNoPid, event.next}, event.time);
+    arrive(cpu, {kNoPid, event.next}, time);
     if (cpu.thread != kNoThread && parts_.threads[cpu.thread].is_nameless()) {
         parts_.census.name(cpu.thread, event.next_name, event.time);
     }

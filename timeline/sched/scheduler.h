@@ -85,6 +85,7 @@ private:
     [[nodiscard]] bool follows(CpuId id) const { return parts_.coverage.switches && is_valid(id); }
     // Whether switches are coming from the CPU, as far as can be told.
     [[nodiscard]] bool watches(CpuId id) const;
+    [[nodiscard]] Timestamp end_of_idle(const Cpu& cpu, const Switch& event) const;
     void count_lone_switch(const Switch& event);
     void begin_interrupt(Cpu& cpu, const Interrupt& event);
     [[nodiscard]] Charge charge_of(const Cpu& cpu) const;

@@ -25,6 +25,7 @@ public:
         unwound_stacks |= event.unwound_stacks;
         disks |= event.disks;
         reclaim |= event.reclaim;
+        idle_exits |= event.idle_exits;
         relayed_presents |= event.relayed_presents;
         polled_presents |= event.polled_presents;
         user_only_period = std::max(user_only_period, event.user_only_period);

@@ -71,6 +71,35 @@ TEST_F(Scheduling, InterruptsAreExactAndSamplesSplitTheRest) {
     EXPECT_EQ(time_of_thread(summary, 1).run, 100ms);
 }
 
+TEST_F(Scheduling, TheWayOutOfIdleBelongsToTheThreadThatAnInterruptWoke) {
+    timeline.push(Coverage{.idle_exits = true});
+    const auto run_after_interrupt = [this](int id, Duration woken, Duration switched) {
+        const Timestamp start = at(std::int64_t{10} * id);
+        const Wakeup wakeup{start + woken, Tid{id}, kCpu};
+        tell(Interrupt{start, kCpu, task(0), InterruptEdge::irq_entry});
+        if (woken < 5us) {
+            tell(wakeup);
+        }
+        tell(Interrupt{start + 5us, kCpu, task(0), InterruptEdge::irq_exit});
+        if (woken >= 5us) {
+            tell(wakeup);
+        }
+        tell(Switch{start + switched, kCpu, task(0), Departure::runnable, Tid{id}});
+        tell(Switch{start + switched + 20us, kCpu, task(id), Departure::asleep, kIdleTid});
+    };
+    run_after_interrupt(1, 2us, 20us);
+    run_after_interrupt(2, 9us, 20us);  // The interrupt was for something else.
+    run_after_interrupt(3, 2us, 3ms);   // It was held back, as by a quota.
+    const Summary summary = end_at(40);
+    EXPECT_EQ(time_of_thread(summary, 1).run, 35us);
+    EXPECT_EQ(time_of_thread(summary, 1).wait, 3us);
+    EXPECT_EQ(time_of_thread(summary, 2).run, 20us);
+    EXPECT_EQ(time_of_thread(summary, 2).wait, 11us);
+    EXPECT_EQ(time_of_thread(summary, 3).run, 20us);
+    EXPECT_EQ(time_of_thread(summary, 3).wait, 2998us);
+    EXPECT_EQ(summary.cpus[0].modes[Mode::idle], 40ms - 15us - 75us);
+}
+
 TEST_F(Scheduling, TimeWithNoSampleIsUnsplitAndASilentCpuIsUnknown) {
     timeline.push(CpuListed{CpuId{3}});
     switch_at(40, 1, 0);
