@@ -207,6 +207,9 @@ std::string format_bytes(double bytes) {
 }
 
 std::string valid_utf8(std::string_view text) {
+    if (is_plain(text)) {
+        return std::string{text};
+    }
     std::string result;
     while (!text.empty()) {
         result += take_character(text).bytes;

@@ -10,11 +10,7 @@ void RecordBatcher::gather(Bytes records) {
 }
 
 void RecordBatcher::flush() {
-    for_each_record(batch_, [this](Record record) {
-        if (const auto coming = decoder_.switch_in(record)) {
-            switches_.push_back(*coming);
-        }
-    });
+    decoder_.find_switches(batch_, switches_);
     sink_.look_ahead(switches_);
     decoder_.decode_all(batch_);
     switches_.clear();

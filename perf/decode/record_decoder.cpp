@@ -212,21 +212,25 @@ inline bool RecordDecoder::decode_common(Record record) {
     return true;
 }
 
-std::optional<ComingSwitch> RecordDecoder::switch_in(Record record) const {
-    const Event* event = common_event_of(record);
-    if (event == nullptr || !event->fixed || !event->tracepoint) {
-        return std::nullopt;
-    }
-    const RecordLayout::Fixed& at = *event->fixed;
-    const BoundTracepoint& tracepoint = *event->tracepoint;
-    const Bytes body = record.body();
-    const std::size_t raw = at.raw + sizeof(std::uint32_t);
-    if (tracepoint.next_pid.size == 0 || body.size() < raw + tracepoint.size) {
-        return std::nullopt;
-    }
-    const auto next = static_cast<std::int32_t>(tracepoint.next_pid.number(body.subspan(raw)));
-    return ComingSwitch{load<CpuId>(body, at.cpu), load<Task>(body, at.task).tid,
-                        tracepoints_.ids().mentioned(next)};
+void RecordDecoder::find_switches(Bytes records, std::vector<ComingSwitch>& switches) const {
+    for_each_record(records, [&](Record record) {
+        const Event* event = common_event_of(record);
+        if (event == nullptr || !event->fixed || !event->tracepoint) {
+            return;
+        }
+        const RecordLayout::Fixed& at = *event->fixed;
+        const BoundTracepoint& tracepoint = *event->tracepoint;
+        const Bytes body = record.body();
+        const std::size_t raw = at.raw + sizeof(std::uint32_t);
+        if (tracepoint.next_pid.size == 0 || body.size() < raw + tracepoint.size) {
+            return;
+        }
+        const auto next = static_cast<std::int32_t>(tracepoint.next_pid.number(body.subspan(raw)));
+        ComingSwitch& coming = switches.emplace_back();
+        coming.cpu = load<CpuId>(body, at.cpu);
+        coming.previous = load<Task>(body, at.task).tid;
+        coming.next = tracepoints_.ids().mentioned(next);
+    });
 }
 
 void RecordDecoder::decode_all(Bytes records) {

@@ -60,8 +60,8 @@ public:
     // The samples with a time at the start of `bytes`, as far as they are in order.
     [[nodiscard]] Run run_of_samples(Bytes bytes) const;
 
-    // Nothing unless it is a whole sample of a switch.
-    [[nodiscard]] std::optional<ComingSwitch> switch_in(Record record) const;
+    // Appends one for each whole sample of a switch.
+    void find_switches(Bytes records, std::vector<ComingSwitch>& switches) const;
 
 private:
     enum class Role : std::uint8_t {

@@ -10,8 +10,10 @@ namespace ringside {
 namespace {
 
 float ratio(Duration part, Duration whole) {
-    return whole > 0ns ? static_cast<float>(seconds_of(std::max(part, 0ns)) / seconds_of(whole))
-                       : 0;
+    if (part <= 0ns || whole <= 0ns) {
+        return 0;
+    }
+    return static_cast<float>(part.count()) / static_cast<float>(whole.count());
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "timeline/store/history.h"
 
+#include <numeric>
+
 namespace ringside {
 namespace {
 
@@ -84,17 +86,18 @@ void History::Level::read(std::int64_t first, std::int64_t buckets_of_a_column,
                           std::span<Duration> sums) const {
     const std::int64_t end = first + buckets_of_a_column * std::ssize(sums);
     for (const auto& page : pages) {
-        const std::int64_t start = page ? page->number * kPageBuckets : end;
+        if (!page) {
+            continue;
+        }
+        const std::int64_t start = page->number * kPageBuckets;
+        const std::int64_t last = std::min(start + kPageBuckets, end);
         std::int64_t bucket = std::max(start, first);
-        std::int64_t column = (bucket - first) / buckets_of_a_column;
-        for (std::int64_t next = first + (column + 1) * buckets_of_a_column;
-             bucket < std::min(start + kPageBuckets, end); ++bucket) {
-            if (bucket == next) {
-                ++column;
-                next += buckets_of_a_column;
-            }
-            sums[static_cast<std::size_t>(column)] +=
-                page->sums[static_cast<std::size_t>(bucket - start)];
+        for (std::int64_t column = (bucket - first) / buckets_of_a_column; bucket < last;
+             ++column) {
+            const std::int64_t next = std::min(first + (column + 1) * buckets_of_a_column, last);
+            const Duration* from = &page->sums[static_cast<std::size_t>(bucket - start)];
+            sums[static_cast<std::size_t>(column)] += std::reduce(from, from + (next - bucket));
+            bucket = next;
         }
     }
 }
