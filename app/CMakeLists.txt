@@ -6,6 +6,7 @@ ringside_library(app
     control/control_server.cpp control/control_socket.cpp control/status.cpp
     session/benchmarks.cpp session/display_thread.cpp session/hud_actions.cpp
     session/interval_reports.cpp session/metrics_server.cpp session/outputs.cpp session/session.cpp
+    session/session_actions.cpp session/session_files.cpp
     session/caught_files.cpp session/recording_growth.cpp
     session/terminal_choice.cpp session/unmatched_names.cpp
     commands/anonymised_run.cpp commands/compare_command.cpp commands/ctl_command.cpp

@@ -14,8 +14,8 @@ ringside_library(capture
     import/unread_kinds.cpp import/xentrace_reader.cpp
     sinks/recent_records.cpp sinks/recording_writer.cpp sinks/trigger_catcher.cpp
     live/broker_rights.cpp live/channel_plans.cpp live/flight_recorder.cpp live/live_capture.cpp
-    live/live_sources.cpp live/new_drivers.cpp live/polled_sources.cpp live/profile_sources.cpp
-    live/pump.cpp live/rights_advice.cpp live/run_description.cpp live/shedder.cpp
-    live/stretch_recorder.cpp
+    live/live_dumps.cpp live/live_pauses.cpp live/live_sources.cpp live/new_drivers.cpp
+    live/polled_sources.cpp live/profile_sources.cpp live/pump.cpp live/rights_advice.cpp
+    live/run_description.cpp live/shedder.cpp live/stretch_recorder.cpp
     PUBLIC ringside_query ringside_gpu ringside_sources
     PRIVATE PkgConfig::tracecmd PkgConfig::traceevent PkgConfig::zstd ZLIB::ZLIB)

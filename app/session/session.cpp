@@ -1,45 +1,12 @@
 #include "app/session/session.h"
 
-#include "app/cli/saved_counters.h"
-#include "app/control/status.h"
-#include "app/session/caught_files.h"
-#include "app/session/hud_actions.h"
 #include "app/session/outputs.h"
-#include "app/session/unmatched_names.h"
 #include "app/session/warm_up.h"
 #include "base/system/messages.h"
-#include "base/system/output_file.h"
 #include "base/system/patient_output.h"
 
 namespace ringside {
 namespace {
-
-Result<Answer> save_picture(const Result<Image>& image, const std::string& path) {
-    if (!image) {
-        return std::unexpected(image.error());
-    }
-    return Answer{TRY(save_beside(path, TRY(encode_png(*image)), Readers::anyone))};
-}
-
-Result<Answer> save_dump(const Dump& dump, const std::string& path, bool compress) {
-    Answer answer{.remark = dump.shortfall.value_or("")};
-    if (path == "-") {
-        // The caller copies it at its own pace, so a slow one holds nothing up.
-        answer.file = std::make_shared<UniqueFd>(TRY(dump.to_memory_file()));
-        return answer;
-    }
-    const Contents contents = [&](int fd) {
-        const auto written = dump.write_to(fd, compress);
-        return written ? Result<>{} : std::unexpected(written.error());
-    };
-    answer.text = TRY(save_beside(path, contents, Readers::owner));
-    return answer;
-}
-
-std::unexpected<Error> too_busy() {
-    return std::unexpected(
-        Error{"earlier files are still being saved; try again in a moment", EAGAIN});
-}
 
 HudState first_state(const Options& options) {
     HudState state{.panels = options.panels,
@@ -64,14 +31,6 @@ HudSettings hud_settings_of(const Options& options) {
 
 }  // namespace
 
-struct Session::DisplayRequest {
-    Reply reply;  // Only its first call counts.
-    std::function<Result<Answer>()> if_stalled;
-    std::future<void> done;
-    Timestamp posted = monotonic_now();
-    Timestamp last_well = posted;
-};
-
 Session::Session(const Options& options, EventLoop& loop, Capture& capture, ViewRange range,
                  Doorbell display_bell)
     : options_(options),
@@ -92,14 +51,6 @@ DisplayThread::Hooks Session::display_hooks() {
                      loop_.post([this, summary] { save_report(summary); });
                  }},
             [this](const Action& action) { loop_.post([this, action] { take_hotkey(action); }); }};
-}
-
-void Session::take_hotkey(const Action& action) {
-    if (action.kind == ActionKind::bench) {
-        benchmarks_.perform(action.bench);
-    } else {
-        perform(action, announce());
-    }
 }
 
 Result<> Session::open_terminal(WindowKind kind) {
@@ -209,14 +160,6 @@ void Session::reconfigure(const Result<Options>& options) {
     say("read {} again; what is measured changes at the next start", options_.config_path);
 }
 
-void Session::save_report(const Summary& summary) {
-    saver_.add(
-        [text = text_report(summary), path = dated_path(options_, "txt"), reply = announce()] {
-            const auto saved = save_beside(path, bytes_of(text), Readers::anyone);
-            reply(saved ? Result<Answer>{Answer{*saved}} : std::unexpected(saved.error()));
-        });
-}
-
 void Session::listen() {
     // A flight recorder never wakes until it is asked to.
     if (!options_.flight) {
@@ -278,97 +221,6 @@ void Session::run(const Signals& signals, const std::function<void(Signal)>& on_
     hold_messages_when_stalled(false);
 }
 
-void Session::ask_display(std::function<void(Presenter&, const Reply&)> job, const Reply& reply,
-                          std::function<Result<Answer>()> if_stalled) {
-    const Reply once = [reply, is_answered = std::make_shared<std::atomic<bool>>()](
-                           const Result<Answer>& outcome) {
-        if (!is_answered->exchange(true)) {
-            reply(outcome);
-        }
-    };
-    auto done =
-        display_.post([job = std::move(job), once](Presenter& presenter) { job(presenter, once); });
-    if (display_.has_window()) {
-        watch_request(std::make_shared<DisplayRequest>(
-            DisplayRequest{once, std::move(if_stalled), std::move(done)}));
-    }
-}
-
-void Session::watch_request(const std::shared_ptr<DisplayRequest>& request) {
-    constexpr Duration kLongestWait = 20s;
-    if (request->done.wait_for(0s) == std::future_status::ready) {
-        return;
-    }
-    const Timestamp now = monotonic_now();
-    request->last_well = display_.has_unread_requests() ? request->last_well : now;
-    if (now - request->last_well < (request->if_stalled ? 1s : 2s) &&
-        now - request->posted < kLongestWait) {
-        loop_.after(100ms, [this, request] { watch_request(request); });
-    } else if (request->if_stalled) {
-        request->reply(request->if_stalled());
-    } else {
-        request->reply(fail("the display is stalled; this will be done once it answers"));
-    }
-}
-
-// It runs on the display's thread.
-void Session::start_screenshot(Presenter& presenter, const std::string& path, const Reply& reply,
-                               std::optional<Interval> caught) {
-    if (auto develop = presenter.photograph(caught)) {
-        saver_.add(
-            [develop = std::move(*develop), path, reply] { reply(save_picture(develop(), path)); });
-    } else {
-        reply(std::unexpected(develop.error()));
-    }
-}
-
-void Session::start_dump(Dump dump, const std::string& path, bool compress, const Reply& reply) {
-    saver_.add([dump = std::move(dump), path, reply, compress] {
-        reply(save_dump(dump, path, compress));
-    });
-}
-
-void Session::watch_triggers() {
-    save_caught_events(false);
-    if (events_saved_ < options_.trigger_rules().max_dumps) {
-        loop_.after(100ms, [this] { watch_triggers(); });
-    }
-}
-
-// It gets no picture, which a build for servers could not draw.
-void Session::save_for_server(Dump dump) {
-    if (saver_.is_full()) {
-        say("it is not saved, because earlier ones are still being written");
-        return;
-    }
-    const std::string path = path_for_caught(options_);
-    start_dump(std::move(dump), path, true,
-               [path, reply = announce(), bytes = options_.max_disk](const Result<Answer>& saved) {
-                   reply(saved);
-                   keep_caught_within(saved ? saved->text : path, bytes);
-               });
-}
-
-void Session::save_caught_events(bool is_last) {
-    for (CaughtEvent& caught : capture_.take_caught(is_last)) {
-        say("caught {}", caught.alarm.what);
-        ++events_saved_;
-        if (options_.verb == Verb::serve) {
-            save_for_server(std::move(caught.dump));
-            continue;
-        }
-        const std::string recording = dated_path(options_, "data");
-        start_dump(std::move(caught.dump), recording, true, announce());
-        if (!HudWindow::is_built()) {
-            continue;
-        }
-        display_.post([this, recording, frame = caught.alarm.frame](Presenter& presenter) {
-            start_screenshot(presenter, recording.substr(0, recording.rfind('.')) + ".png",
-                             announce(), frame);
-        });
-    }
-}
-
 Result<bool> Session::check_conditions() {
     if (options_.fail_if.empty()) {
         return false;
@@ -387,153 +239,6 @@ Result<bool> Session::check_conditions(const Summary& summary) const {
         outcome = met ? outcome : std::unexpected(met.error());
     }
     return outcome;
-}
-
-void Session::tell_status(const Reply& reply) {
-    Status of_capture = describe_capture(capture_, attention_, options_.config_path);
-    of_capture["bench"] = benchmarks_.status();
-    ask_display(
-        [of_capture](Presenter& presenter, const Reply& answer) {
-            answer(Answer{join_status(describe_hud(presenter), of_capture, false)});
-        },
-        reply,
-        [this, of_capture] {
-            return Answer{join_status(display_.status_after_last_job(), of_capture, true)};
-        });
-}
-
-void Session::perform(const Action& action, const Reply& reply) {
-    const auto path_for = [&](std::string_view extension) {
-        return action.text.empty() ? dated_path(options_, extension) : action.text;
-    };
-    if (action.kind == ActionKind::status) {
-        tell_status(reply);
-    } else if (action.kind == ActionKind::screenshot) {
-        ask_display(
-            [this, path = path_for("png")](Presenter& presenter, const Reply& answer) {
-                if (saver_.is_full()) {
-                    answer(too_busy());
-                } else {
-                    start_screenshot(presenter, path, answer);
-                }
-            },
-            reply);
-    } else if (action.kind == ActionKind::dump) {
-        if (auto dump = saver_.is_full() ? too_busy() : capture_.dump()) {
-            start_dump(std::move(*dump), path_for("data"), options_.compress || action.text.empty(),
-                       reply);
-        } else {
-            reply(std::unexpected(dump.error()));
-        }
-    } else if (action.kind == ActionKind::bench) {
-        benchmarks_.perform(action.bench, reply);
-    } else if (is_about_hud(action)) {
-        ask_display([action](Presenter& presenter,
-                             const Reply& answer) { answer(perform_on_hud(action, presenter)); },
-                    reply);
-    } else {
-        reply(perform_on_capture(action));
-    }
-}
-
-Result<Answer> Session::choose_counter(const Action& action) {
-    TRY(capture_.choose_counter(action.choice()));
-    if (action.kind == ActionKind::enable) {
-        display_.post([](Presenter& presenter) {
-            presenter.change([](HudState& state) { state.panels[Panel::counters] = true; });
-        });
-    }
-    if (action.changes_config) {
-        TRY(change_saved_counters(options_.config_path, action.choice()));
-    }
-    return Answer{};
-}
-
-Result<Answer> Session::set_attention(const std::string& domain, Attention attention) {
-    AttentionList list = attention_;
-    list[domain] = attention;
-    if (domain == "all" && attention == Attention::active) {
-        list.clear();
-    }
-    TRY(capture_.set_attention(list));
-    attention_ = std::move(list);
-    // The domain may still come, so a name that matches none is no error.
-    Answer answer;
-    std::ignore = capture_.read(
-        [&](const Model& model) { answer.remark = explain_unmatched(model, domain).value_or(""); });
-    return answer;
-}
-
-Result<Answer> Session::perform_on_capture(const Action& action) {
-    switch (action.kind) {
-        case ActionKind::mark:
-            TRY(capture_.mark(action.text));
-            break;
-        case ActionKind::pause:
-        case ActionKind::resume:
-            TRY(capture_.set_paused(action.channel, action.kind == ActionKind::pause));
-            break;
-        case ActionKind::enable:
-        case ActionKind::disable:
-            return choose_counter(action);
-        case ActionKind::make_active:
-            return set_attention(action.text, Attention::active);
-        case ActionKind::make_passive:
-            return set_attention(action.text, Attention::passive);
-        case ActionKind::ignore:
-            return set_attention(action.text, Attention::ignored);
-        case ActionKind::quit:
-            was_told_to_end_ = was_told_to_end_ || options_.interval;
-            loop_.quit();
-            break;
-        default:
-            break;
-    }
-    return Answer{};
-}
-
-// It also closes the window, and waits until all files are saved.
-Result<> Session::leave_picture(bool stands_in) {
-    Result<> outcome;
-    const auto on_saved = [&](const Result<Answer>& saved) {
-        // A picture that nobody asked for is not worth the workload's exit status.
-        if (saved || !options_.screenshot) {
-            announce()(saved);
-        } else {
-            outcome = std::unexpected(saved.error());
-        }
-    };
-    if (options_.screenshot || stands_in) {
-        const std::string path = options_.screenshot.value_or(dated_path(options_, "png"));
-        display_.insist_on(
-            [&](Presenter& presenter) { start_screenshot(presenter, path, on_saved); });
-    }
-    display_.stop();
-    saver_.wait_until_idle();
-    return outcome;
-}
-
-Result<> Session::leave_results() {
-    TRY(check_warm_up());
-    save_caught_events(true);
-    const Result<> benchmark = benchmarks_.conclude();
-    display_.insist_on([](Presenter& /*presenter*/) {});  // A stalled window is gone after this.
-    const bool stands_in = wanted_window_ && !display_.has_window();
-    const Result<> picture = leave_picture(stands_in && HudWindow::is_built());
-    options_.attention = attention_;
-    options_.capture.counters = capture_.counters();
-    std::vector<std::string> warnings;
-    std::ignore = capture_.read(
-        [&](const Model& model) { warnings = explain_unmatched_names(model, options_); });
-    std::ranges::for_each(warnings, say_line);
-
-    const bool asked = options_.verb == Verb::report || options_.format || options_.output ||
-                       options_.lists_stutters;
-    if ((asked || stands_in) && !options_.interval) {
-        const Summary summary = TRY(capture_.summary(Detail::all));
-        TRY(write_report(summary, capture_, options_));
-    }
-    return benchmark ? picture : benchmark;
 }
 
 }  // namespace ringside
