@@ -182,7 +182,7 @@ set_source_files_properties(live/bookmarks_test.cpp PROPERTIES SKIP_UNITY_BUILD_
 ringside_tests(gui
     SOURCES gui/inspect_test.cpp gui/looks_test.cpp gui/overlay_test.cpp gui/presents_test.cpp
         gui/in_game_test.cpp gui/screen.cpp gui/wayland_test.cpp LIBRARIES PkgConfig::x11 PNG::PNG
-    TOGETHER Inspect.* EXCEPT Inspect.Live*)
+    TOGETHER Inspect.* Names.* Pixels.* EXCEPT Inspect.Live*)
 ringside_tests(lab
     SOURCES lab/domains_test.cpp lab/faults_test.cpp lab/frames_test.cpp lab/lab_test.cpp
         lab/linux_7_test.cpp

@@ -80,6 +80,53 @@ TEST_F(Looks, AScreenshotCanHaveWhatLiesAround) {
     }
 }
 
+TEST_F(Looks, UnderACompositorTheDesktopShowsThrough) {
+    const Screen screen{display};
+    const Job compositor = sandbox.start("exec xcompmgr");
+    ASSERT_TRUE(eventually([&] { return screen.look().at(42, 52) == 0x808080; }));  // Its own grey.
+    const Job ringside = sandbox.start_ringside("--channels sched --opacity 0.5 -G 600x300+40+50");
+    const auto is_half_grey = [&] {
+        const std::uint32_t pixel = screen.look().at(42, 52);
+        return std::abs(static_cast<int>(pixel >> 16U) - (0x11 + 0x80) / 2) <= 1 &&
+               std::abs(static_cast<int>(pixel & 0xFFU) - (0x1C + 0x80) / 2) <= 1;
+    };
+    EXPECT_TRUE(eventually(is_half_grey)) << std::hex << screen.look().at(42, 52);
+}
+
+// The demo's replay, alone on a server of its own.
+class ReplayOnAServer {
+public:
+    explicit ReplayOnAServer(const std::string& options)
+        : server_(sandbox_.start(fmt::format(
+              "exec Xvfb -displayfd 3 -nolisten tcp -noreset {} -screen 0 1280x900x24 3> display",
+              options))) {
+        EXPECT_TRUE(eventually([&] { return sandbox_.read("display").ends_with('\n'); }));
+        const std::string display = ":" + std::string{trim(sandbox_.read("display"))};
+        sandbox_.set_display(display);
+        screen_.emplace(display);
+        replay_.emplace(sandbox_.start_ringside("replay $SOURCE/assets/demo.data"));
+    }
+
+    [[nodiscard]] Picture look() const { return screen_->look(); }
+
+private:
+    Sandbox sandbox_;
+    Job server_;
+    std::optional<Screen> screen_;
+    std::optional<Job> replay_;
+};
+
+// A server on another machine is one of those.
+TEST(Pixels, AreTheSameOnAServerThatSharesNoMemory) {
+    constexpr std::uint32_t kUserMode = 0x56B4E9;
+    const ReplayOnAServer sharing{"+extension MIT-SHM"};
+    const ReplayOnAServer apart{"-extension MIT-SHM"};
+    EXPECT_TRUE(eventually([&] {
+        const Picture picture = apart.look();
+        return picture.count(kUserMode) > 5000 && picture == sharing.look();
+    }));
+}
+
 Picture title_of_recording_called(const std::string& name) {
     Sandbox sandbox;
     const Outcome outcome = sandbox.run(
