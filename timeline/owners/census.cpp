@@ -254,6 +254,7 @@ void Census::join(Process& process, Hierarchy hierarchy, CgroupIndex cgroup, Tim
     last_told = told;
     if (process.lineage.cgroups[hierarchy] != cgroup) {
         process.lineage.cgroups[hierarchy] = cgroup;
+        process.first_moved = process.first_moved == kTimeZero ? since : process.first_moved;
         place_all(process, since);
     }
 }
@@ -302,14 +303,16 @@ void Census::apply(const CgroupSampled& event) {
     }
 }
 
-// They have been that owner's for at least as long as they have been in their present domains.
+// They have been that owner's for at least as long as they have been in their present domains,
+// unless they entered its cgroup later than that.
 void Census::place_again(const std::function<bool(const CgroupOwner&)>& is_concerned) {
     for (const auto& [pid, process] : processes_) {
         if (const CgroupOwner* owner = cgroups_.owner_of(process.lineage.cgroups);
             owner != nullptr && is_concerned(*owner)) {
             const Timestamp start = start_of_container(cgroups_, process.lineage.cgroups);
             for (const ThreadIndex index : process.threads) {
-                place(index, std::min(start, threads_[index].joined));
+                place(index,
+                      std::max(process.first_moved, std::min(start, threads_[index].joined)));
             }
         }
     }

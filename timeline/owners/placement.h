@@ -24,6 +24,7 @@ struct Process {
     Lineage lineage{};
     std::unordered_set<ThreadIndex> threads{};
     EnumArray<Hierarchy, std::optional<Timestamp>> cgroups_told{};  // Empty while only inherited.
+    Timestamp first_moved = kTimeZero;  // To another cgroup; zero if it is where it was born.
     bool runs_guest = false;
     std::string guest_name{};
     ProcessName naming{};

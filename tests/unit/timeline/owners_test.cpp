@@ -187,6 +187,21 @@ TEST_F(Owners, AContainerThatIsFoundLateGetsTheTimeOfItsSettingUp) {
     EXPECT_EQ(run_of_domain(summary, "process:runtime"), 2ms);
 }
 
+TEST_F(Owners, NamingAContainerDoesNotGiveItWhatAProcessDidBeforeItEntered) {
+    introduce(10, "first");
+    introduce(20, "runtime");
+    timeline.push(CgroupSeen{at(0), Pid{10}, Hierarchy::unified, "/"});
+    timeline.push(CgroupSeen{at(0), Pid{20}, Hierarchy::unified, "/"});
+    switch_at(0, 0, 20);
+    tell(CgroupJoined{at(1), Tid{10}, 0, "/web/payload"});
+    tell(CgroupJoined{at(5), Tid{20}, 0, "/web/payload"});
+    switch_at(8, 20, 0);
+    timeline.push(ContainerNamed{"web", "web", {}, "/web/payload"});
+    const Summary summary = end_at(9);
+    EXPECT_EQ(run_of_domain(summary, "container:web"), 3ms);
+    EXPECT_EQ(run_of_domain(summary, "process:runtime"), 5ms);
+}
+
 // libvirt leaves all but letters, digits, dots and dashes out of a scope's name.
 TEST_F(Owners, GuestsWhoseScopesHaveOneNameKeepTheirOwn) {
     const auto start = [this](int pid, const char* program, const std::string& scope) {
