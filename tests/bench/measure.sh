@@ -56,6 +56,7 @@ spread_of() {
 }
 
 median_of() { spread_of "$1" | cut -d ' ' -f 1; }
+least_of() { spread_of "$1" | cut -d ' ' -f 2; }
 
 # show UNIT: every name's figures.
 show() {
@@ -66,14 +67,22 @@ show() {
     done < <(cut -f 1 samples | awk '!seen[$0]++')
 }
 
-# ratio NAME PEER TARGET [BASE]: of the medians, each less that of BASE.
+# ratio_of FIGURE NAME PEER [BASE]: each less that of BASE. FIGURE is median_of or least_of.
+ratio_of() {
+    local base=0
+    (($# < 4)) || base=$("$1" "$4")
+    calculate "($("$1" "$3") <= $base) ? \"unknown\" : sprintf(\"%.3g\", ($("$1" "$2") - $base) / ($("$1" "$3") - $base))"
+}
+
+# ratio NAME PEER TARGET [BASE]: the medians are judged. A busy host only adds to a cost, so a ratio
+# that differs from that of the lowest rounds needs more rounds.
 ratio() {
-    local base=0 value
-    (($# < 4)) || base=$(median_of "$4")
-    if [[ $(calculate "$(median_of "$2") <= $base") == 1 ]]; then
+    local value
+    value=$(ratio_of median_of "$1" "$2" "${@:4}")
+    if [[ $value == unknown ]]; then
         echo "  $1 / $2 is unknown: what $2 adds is lost in the noise"
         return
     fi
-    value=$(calculate "($(median_of "$1") - $base) / ($(median_of "$2") - $base)")
-    printf '  %s / %s = %.3g; at most %s: %s\n' "$1" "$2" "$value" "$3" "$(calculate "$value <= $3 ? \"met\" : \"MISSED\"")"
+    printf '  %s / %s = %s (%s in the lowest rounds); at most %s: %s\n' "$1" "$2" "$value" \
+        "$(ratio_of least_of "$1" "$2" "${@:4}")" "$3" "$(calculate "$value <= $3 ? \"met\" : \"MISSED\"")"
 }
