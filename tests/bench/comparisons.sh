@@ -90,11 +90,13 @@ judge_hud() {
 }
 
 # OpenArena plays its demo as fast as it can, and logs each frame's milliseconds itself. The first
-# frames load the level.
+# frames load the level. llvmpipe frees its scene after each frame, and whether the heap then shrinks
+# depends on what else was allocated. That matters more than either tool, so the heap is kept.
 frames_under() {
     local name=$1 mean p99
     shift
-    "$@" /usr/games/openarena +set r_fullscreen 0 +set r_mode -1 +set r_customwidth 320 \
+    MALLOC_TRIM_THRESHOLD_=$((1 << 30)) MALLOC_MMAP_THRESHOLD_=$((32 << 20)) \
+        "$@" /usr/games/openarena +set r_fullscreen 0 +set r_mode -1 +set r_customwidth 320 \
         +set r_customheight 240 +set r_vertexlight 1 +set r_picmip 3 +set cl_renderer opengl1 \
         +set s_initsound 0 +set net_enabled 0 +set com_introplayed 1 +set com_maxfps 0 \
         +set com_speeds 1 +set timedemo 1 +demo demo088-test1 +wait 900 +quit &>game.log </dev/null
