@@ -67,22 +67,25 @@ show() {
     done < <(cut -f 1 samples | awk '!seen[$0]++')
 }
 
-# ratio_of FIGURE NAME PEER [BASE]: each less that of BASE. FIGURE is median_of or least_of.
+# ratio_of FIGURE NAME PEER [BASE]: each less that of BASE. FIGURE is median_of or least_of. It prints
+# nothing if the peer adds nothing.
 ratio_of() {
-    local base=0
-    (($# < 4)) || base=$("$1" "$4")
-    calculate "($("$1" "$3") <= $base) ? \"unknown\" : sprintf(\"%.3g\", ($("$1" "$2") - $base) / ($("$1" "$3") - $base))"
+    local figure=$1 base=0 ours peers
+    (($# < 4)) || base=$("$figure" "$4")
+    ours=$("$figure" "$2") peers=$("$figure" "$3")
+    [[ $(calculate "$peers <= $base") == 1 ]] || calculate "($ours - $base) / ($peers - $base)"
 }
 
 # ratio NAME PEER TARGET [BASE]: the medians are judged. A busy host only adds to a cost, so a ratio
 # that differs from that of the lowest rounds needs more rounds.
 ratio() {
-    local value
+    local value lowest
     value=$(ratio_of median_of "$1" "$2" "${@:4}")
-    if [[ $value == unknown ]]; then
+    if [[ ! $value ]]; then
         echo "  $1 / $2 is unknown: what $2 adds is lost in the noise"
         return
     fi
-    printf '  %s / %s = %s (%s in the lowest rounds); at most %s: %s\n' "$1" "$2" "$value" \
-        "$(ratio_of least_of "$1" "$2" "${@:4}")" "$3" "$(calculate "$value <= $3 ? \"met\" : \"MISSED\"")"
+    lowest=$(ratio_of least_of "$1" "$2" "${@:4}")
+    printf '  %s / %s = %.3g; at most %s: %s\n' "$1" "$2" "$value" "$3" "$(calculate "$value <= $3 ? \"met\" : \"MISSED\"")"
+    [[ ! $lowest ]] || printf '    in the lowest rounds: %.3g\n' "$lowest"
 }
